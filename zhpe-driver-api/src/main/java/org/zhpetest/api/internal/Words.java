@@ -1,0 +1,60 @@
+package org.zhpetest.api.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.zhpetest.api.os.Memory;
+
+/** The bytes of a 64-byte ring entry that is held as eight little-endian words. */
+public final class Words {
+  private Words() {}
+
+  public static byte[] bytes(long[] words, int offset, int length) {
+    byte[] bytes = new byte[length];
+    for (int i = 0; i < length; i++) {
+      int at = offset + i;
+      bytes[i] = (byte) (words[at / Long.BYTES] >>> (at % Long.BYTES * Byte.SIZE));
+    }
+    return bytes;
+  }
+
+  /** Stores bytes where the words hold zeros. */
+  public static void fill(long[] words, int offset, byte[] bytes) {
+    for (int i = 0; i < bytes.length; i++) {
+      int at = offset + i;
+      words[at / Long.BYTES] |= (bytes[i] & 0xffL) << (at % Long.BYTES * Byte.SIZE);
+    }
+  }
+
+  /** Reads an entry, the first word first: it says whether the others are ready. */
+  public static void load(Memory memory, long offset, long[] words) {
+    for (int i = 0; i < words.length; i++) {
+      words[i] = memory.getLongVolatile(offset + (long) i * Long.BYTES);
+    }
+  }
+
+  /** Writes an entry in 64-bit stores, the first word last: that one publishes the others. */
+  public static void publish(long[] words, Memory memory, long offset) {
+    for (int i = words.length - 1; i >= 0; i--) {
+      memory.putLongRelease(offset + (long) i * Long.BYTES, words[i]);
+    }
+  }
+
+  public static String hex(long[] words) {
+    return Arrays.stream(words).mapToObj(HexFormat.of()::toHexDigits).collect(joining(" "));
+  }
+
+  /** Every register of a page as {@code name=value}. */
+  public static String describe(Memory registers, List<Field> fields) {
+    return fields.stream()
+        .map(field -> field.name() + "=" + number(field.read(registers)))
+        .collect(joining(" "));
+  }
+
+  /** Small numbers in decimal, others in hex. */
+  public static String number(long value) {
+    return value >= 0 && value < 10 ? Long.toString(value) : "0x" + Long.toHexString(value);
+  }
+}

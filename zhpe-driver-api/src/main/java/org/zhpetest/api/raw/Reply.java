@@ -1,0 +1,27 @@
+package org.zhpetest.api.raw;
+
+import org.zhpetest.api.internal.Codec;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.ErrnoException;
+
+/**
+ * What the driver answered to a request. After an error only the status means anything.
+ *
+ * @param status {@link Errno#OK}, or the error that the response's header carried
+ */
+public record Reply<R extends Response>(Request<R> request, Errno status, R body) {
+  /** The body, if the request succeeded; else throws {@link ErrnoException}. */
+  public R orThrow() {
+    if (!status.isOk()) {
+      throw new ErrnoException(Codec.describe(request), status);
+    }
+    return body;
+  }
+
+  @Override
+  public String toString() {
+    return Codec.describe(request)
+        + " => "
+        + (status.isOk() ? ("0 " + Codec.describe(body)).strip() : "-" + status);
+  }
+}

@@ -1,0 +1,64 @@
+package org.zhpetest.api.ring;
+
+import java.util.StringJoiner;
+import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.os.Memory;
+
+/**
+ * A ring that the bridge fills. An entry is new when its bit 0 is 1 on the first lap, 0 on the
+ * next, and so on.
+ */
+final class InboundRing {
+  private final Memory memory;
+  private final int entries;
+  private long taken;
+
+  InboundRing(Memory memory, int entries) {
+    this.memory = memory;
+    this.entries = entries;
+  }
+
+  int head() {
+    return (int) taken & (entries - 1);
+  }
+
+  boolean hasNext() {
+    return (memory.getLongVolatile((long) head() * Hw.ENTRY_BYTES) & 1) == expectedValidBit();
+  }
+
+  boolean take(long[] into) {
+    if (!hasNext()) {
+      return false;
+    }
+    Words.load(memory, (long) head() * Hw.ENTRY_BYTES, into);
+    taken++;
+    return true;
+  }
+
+  private int expectedValidBit() {
+    return (taken & entries) == 0 ? 1 : 0;
+  }
+
+  /** The reader's place, and the entries around it. */
+  String describe() {
+    return taken
+        + " read, now waiting for valid="
+        + expectedValidBit()
+        + " in entry "
+        + head()
+        + "\n"
+        + describe(memory, entries, head());
+  }
+
+  static String describe(Memory ring, int entries, int around) {
+    StringJoiner lines = new StringJoiner("\n");
+    long[] words = new long[Hw.ENTRY_WORDS];
+    for (int distance = -1; distance <= 1; distance++) {
+      int slot = (around + distance) & (entries - 1);
+      Words.load(ring, (long) slot * Hw.ENTRY_BYTES, words);
+      lines.add(String.format("    [%d] %s", slot, Words.hex(words)));
+    }
+    return lines.toString();
+  }
+}
