@@ -1,0 +1,71 @@
+package org.zhpetest.runner.internal;
+
+import java.io.PrintWriter;
+import java.util.Objects;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.api.internal.target.NoTargetException;
+import picocli.CommandLine;
+
+/** Parses the command line, and turns every failure into a message and an exit status. */
+@CommandLine.Command(
+    name = "zhpe-test",
+    description = "Tests the Gen-Z zhpe Linux driver.",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Cli.Version.class,
+    exitCodeListHeading = "%nExit status:%n",
+    exitCodeList = {
+      "0:all that ran passed",
+      "1:a test failed",
+      "2:bad usage or input",
+      "125:nothing could be judged"
+    })
+public final class Cli {
+  /** The version in the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "zhpe-test "
+            + Objects.requireNonNullElse(
+                Cli.class.getPackage().getImplementationVersion(), "(not packaged)")
+      };
+    }
+  }
+
+  private Cli() {}
+
+  public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
+    CommandLine cli = new CommandLine(new Cli());
+    cli.setOut(out).setErr(err).setExpandAtFiles(false);
+    cli.setParameterExceptionHandler(
+        (mistake, unused) -> {
+          err.println("zhpe-test: " + mistake.getMessage());
+          CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
+          err.println(
+              "Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+          return ExitStatus.BAD_INPUT;
+        });
+    cli.setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, err));
+    try {
+      return cli.execute(arguments);
+    } catch (Error e) {
+      // Left to the JVM this would exit with 1, which blames the driver.
+      return explain(e, err);
+    } finally {
+      out.flush();
+      err.flush();
+    }
+  }
+
+  private static int explain(Throwable failure, PrintWriter err) {
+    if (failure instanceof BadInputException || failure instanceof NoTargetException) {
+      err.println("zhpe-test: " + failure.getMessage());
+    } else {
+      err.println("zhpe-test: stopped by an error of its own, with no verdict on the driver:");
+      failure.printStackTrace(err);
+    }
+    return failure instanceof BadInputException ? ExitStatus.BAD_INPUT : ExitStatus.NO_VERDICT;
+  }
+}

@@ -1,0 +1,66 @@
+package org.zhpetest.runner.internal;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.TargetChoice;
+import picocli.CommandLine.Option;
+
+/** The options that say where to run. */
+public final class TargetOptions {
+  @Option(
+      names = "--target",
+      paramLabel = "T",
+      description = "sim or device. Default: device if /dev/zhpe exists, else sim.")
+  private @Nullable String target;
+
+  @Option(names = "--devfile", paramLabel = "FILE", description = "The device, if not /dev/zhpe.")
+  private @Nullable String devfile;
+
+  @Option(
+      names = "--fam",
+      paramLabel = "GCID[:SIZE]",
+      description = "A FAM module whose first SIZE bytes (default 2M) may be overwritten.")
+  private List<String> famModules = new ArrayList<>();
+
+  @Option(
+      names = "--sim",
+      paramLabel = "NAME=VALUE",
+      description = "A setting or module parameter of the simulator, such as platform=carbon.")
+  private List<String> settings = new ArrayList<>();
+
+  @Option(
+      names = "--defect",
+      paramLabel = "NAME",
+      description = "Makes the simulator misbehave: flipped-bit, ignored-fence or lost-completion.")
+  private @Nullable String defect;
+
+  TargetOptions() {}
+
+  public TargetChoice choice() {
+    return TargetChoice.parse(byName());
+  }
+
+  /** The options that were given, under the names of their Maven properties. */
+  Map<String, String> byName() {
+    Map<String, String> options = new LinkedHashMap<>();
+    put(options, "target", target);
+    put(options, "devfile", devfile);
+    put(options, "fam", famModules);
+    put(options, "sim", settings);
+    put(options, "defect", defect);
+    return options;
+  }
+
+  static void put(Map<String, String> options, String name, @Nullable String value) {
+    if (value != null) {
+      options.put(name, value);
+    }
+  }
+
+  static void put(Map<String, String> options, String name, List<String> values) {
+    put(options, name, values.isEmpty() ? null : String.join(",", values));
+  }
+}
