@@ -1,0 +1,76 @@
+package org.zhpetest.api.internal.target;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.zhpetest.api.internal.LinuxHost;
+
+/** Whatever answers at the device file. */
+final class DeviceTarget implements Target {
+  private final Path root;
+  private final LinuxHost host;
+  private final List<Fam> famModules;
+
+  DeviceTarget(Path root, Path device, List<Fam> famModules) {
+    this.root = root;
+    this.host = new LinuxHost(device, root.resolve("sys/module/zhpe"));
+    this.famModules = List.copyOf(famModules);
+    if (!Files.exists(device)) {
+      throw new NoTargetException(
+          device + " does not exist: the zhpe driver is not loaded, or found no bridge");
+    }
+    // Requests are written to it, which would ruin a file or a disk.
+    if (!isCharacterDevice(device)) {
+      throw new NoTargetException(device + " is not a character device");
+    }
+    try {
+      host.parameters();
+    } catch (UncheckedIOException e) {
+      throw new NoTargetException(e.getMessage() + ": is the driver loaded?");
+    }
+  }
+
+  private static boolean isCharacterDevice(Path path) {
+    try {
+      return ((int) Files.getAttribute(path, "unix:mode") & 0xf000) == 0x2000;
+    } catch (IOException e) {
+      throw new NoTargetException("cannot examine " + path + ": " + e);
+    }
+  }
+
+  @Override
+  public String name() {
+    return TargetChoice.DEVICE;
+  }
+
+  @Override
+  public String description() {
+    return "the driver at " + host.device();
+  }
+
+  @Override
+  public boolean hasRealKernel() {
+    return true;
+  }
+
+  @Override
+  public String driverVersion() {
+    try {
+      return Files.readString(host.module().resolve("version")).strip();
+    } catch (IOException e) {
+      return "unknown";
+    }
+  }
+
+  @Override
+  public List<Fam> famModules() {
+    return famModules;
+  }
+
+  @Override
+  public Machine start(long seed) {
+    return new LinuxMachine(root, host);
+  }
+}

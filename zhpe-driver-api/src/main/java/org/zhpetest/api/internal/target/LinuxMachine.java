@@ -1,0 +1,117 @@
+package org.zhpetest.api.internal.target;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.zhpetest.api.internal.BlockedSignal;
+import org.zhpetest.api.internal.LinuxHost;
+import org.zhpetest.api.internal.LockedMemory;
+import org.zhpetest.api.os.Host;
+import org.zhpetest.api.os.Memory;
+
+/** This machine, as /proc and /dev/kmsg show it. */
+final class LinuxMachine implements Machine {
+  private final Path proc;
+  private final LinuxHost host;
+  private final KernelLog log;
+
+  LinuxMachine(Path root, LinuxHost host) {
+    this.proc = root.resolve("proc");
+    this.host = host;
+    this.log = new KernelLog(root.resolve("dev/kmsg"));
+  }
+
+  @Override
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public Optional<String> whyNoKernelLog() {
+    return log.whyUnreadable();
+  }
+
+  @Override
+  public List<String> newKernelLog() {
+    return log.newLines();
+  }
+
+  @Override
+  public long taint() {
+    return Long.parseLong(lines("sys/kernel/tainted").get(0).strip());
+  }
+
+  @Override
+  public Usage usage() {
+    String device = realPath(host.device());
+    long mappings = lines("self/maps").stream().filter(line -> line.endsWith(" " + device)).count();
+    long pinnedKib =
+        lines("self/status").stream()
+            .filter(line -> line.startsWith("VmPin:"))
+            .mapToLong(line -> Long.parseUnsignedLong(line.replaceAll("\\D", "")))
+            .sum();
+    try (Stream<Path> descriptors = Files.list(proc.resolve("self/fd"))) {
+      long open =
+          descriptors
+              .map(LinuxMachine::realPath)
+              .filter(path -> path.equals(device) || path.startsWith(device + "_poll_"))
+              .count();
+      return new Usage(open, mappings, pinnedKib * 1024 / Memory.PAGE_BYTES);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String realPath(Path path) {
+    try {
+      return path.toRealPath().toString();
+    } catch (IOException notAFile) {
+      return path.toString();
+    }
+  }
+
+  private List<String> lines(String name) {
+    try {
+      // Mapped files may have names in any encoding.
+      return Files.readAllLines(proc.resolve(name), StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public long lockableBytes() {
+    return LockedMemory.limit();
+  }
+
+  @Override
+  public Scope limitLockedMemory(long bytes) {
+    return LockedMemory.restrict(bytes)::run;
+  }
+
+  @Override
+  public SignalTrap trapOverlapSignal() {
+    BlockedSignal blocked = new BlockedSignal((int) host.parameters().number("signal_mr_overlap"));
+    return new SignalTrap() {
+      @Override
+      public boolean takeSignal() {
+        return blocked.take();
+      }
+
+      @Override
+      public void close() {
+        blocked.close();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    log.close();
+  }
+}

@@ -1,0 +1,56 @@
+package org.zhpetest.api.internal.target;
+
+import java.util.List;
+import java.util.Optional;
+import org.zhpetest.api.os.Host;
+
+/** A machine with the driver loaded, for the length of one test or one recorded case. */
+public interface Machine extends AutoCloseable {
+  /** The test's own process. */
+  Host host();
+
+  /** Why {@link #newKernelLog} sees nothing on this machine, if so. */
+  Optional<String> whyNoKernelLog();
+
+  /** The kernel's log lines since the start, or since the last call. */
+  List<String> newKernelLog();
+
+  /** The kernel's taint flags. */
+  long taint();
+
+  /** What the process holds of the driver now. */
+  Usage usage();
+
+  /** How much memory the process may pin. */
+  long lockableBytes();
+
+  /**
+   * Lets the calling thread pin no more than {@code bytes}, whatever its privileges, until the
+   * scope closes.
+   */
+  Scope limitLockedMemory(long bytes);
+
+  /**
+   * Holds back, from the calling thread, the signal that the driver sends when registered memory is
+   * unmapped.
+   */
+  SignalTrap trapOverlapSignal();
+
+  @Override
+  void close();
+
+  /** Open device files, mappings of them, and pinned pages. */
+  record Usage(long descriptors, long mappings, long pinnedPages) {}
+
+  /** A change to the calling thread, which the same thread must close. */
+  interface Scope extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  /** A scope in which the overlap signal does no harm. */
+  interface SignalTrap extends Scope {
+    /** Whether the signal has been sent since the last call. */
+    boolean takeSignal();
+  }
+}

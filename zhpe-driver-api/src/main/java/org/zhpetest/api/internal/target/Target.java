@@ -1,0 +1,46 @@
+package org.zhpetest.api.internal.target;
+
+import java.util.List;
+import org.zhpetest.api.raw.Uuid;
+
+/** Where tests run. */
+public interface Target {
+  /** The name that {@code --target} takes. */
+  String name();
+
+  /** What this is, in words that never pass a simulator off as hardware. */
+  String description();
+
+  /**
+   * Whether the driver runs in a real kernel, which a test could crash and which keeps state
+   * between tests.
+   */
+  boolean hasRealKernel();
+
+  /** The module's version string. */
+  String driverVersion();
+
+  /** The fabric-attached memory that tests may overwrite. */
+  List<Fam> famModules();
+
+  /**
+   * The machine for one test: freshly booted where the target can do that, with all its chance
+   * drawn from {@code seed}.
+   */
+  Machine start(long seed);
+
+  /** A FAM module. */
+  record Fam(int gcid, long bytes) {
+    private static final long DEFAULT_BYTES = 2 << 20;
+
+    /** Reads {@code GCID} or {@code GCID:SIZE}. */
+    public static Fam parse(String text) {
+      String[] parts = text.split(":", 2);
+      return new Fam(
+          (int) Numbers.parse("a FAM's GCID", parts[0], 0, Uuid.MAX_GCID),
+          parts.length == 1
+              ? DEFAULT_BYTES
+              : Numbers.parse("a FAM's size", parts[1], DEFAULT_BYTES, 1L << 40));
+    }
+  }
+}

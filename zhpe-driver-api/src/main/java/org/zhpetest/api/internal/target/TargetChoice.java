@@ -1,0 +1,143 @@
+package org.zhpetest.api.internal.target;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/**
+ * What the user said about where to run.
+ *
+ * @param name {@code sim} or {@code device}; empty to take what this machine has
+ * @param simulatorSettings the shape of the simulator
+ */
+public record TargetChoice(
+    Optional<String> name,
+    Optional<Path> devfile,
+    List<Target.Fam> famModules,
+    Map<String, String> simulatorSettings) {
+  public static final String SIM = "sim";
+  public static final String DEVICE = "device";
+
+  /** The names of the options that {@link #parse} reads. */
+  public static final List<String> OPTIONS = List.of("target", "devfile", "fam", "sim", "defect");
+
+  /** Reads options by name. One that may be repeated has its values joined by commas. */
+  public static TargetChoice parse(Map<String, String> options) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    // A value may hold commas too, as page grids do.
+    for (String setting : values(options, "sim", ",(?=\\s*\\w+=)")) {
+      String[] parts = setting.split("=", 2);
+      if (parts.length < 2) {
+        throw new BadInputException("--sim takes NAME=VALUE, not '" + setting + "'");
+      }
+      settings.put(parts[0].strip(), parts[1].strip());
+    }
+    Optional.ofNullable(options.get("defect")).ifPresent(defect -> settings.put("defect", defect));
+    return new TargetChoice(
+        Optional.ofNullable(options.get("target")),
+        Optional.ofNullable(options.get("devfile")).map(Path::of),
+        values(options, "fam", ",").stream().map(Target.Fam::parse).toList(),
+        settings);
+  }
+
+  private static List<String> values(Map<String, String> options, String name, String separator) {
+    String text = options.get(name);
+    return text == null ? List.of() : List.of(text.split(separator, -1));
+  }
+
+  /** Finds the target. No target ever stands in for another. */
+  public Target resolve() {
+    return resolve(Path.of("/"));
+  }
+
+  /** As {@link #resolve()}, with /dev, /proc and /sys under {@code root}. */
+  public Target resolve(Path root) {
+    if (!isSimulator(root)) {
+      if (!simulatorSettings.isEmpty()) {
+        throw new BadInputException(
+            "--sim and --defect shape the simulator, but the target is the device; add --target"
+                + " sim");
+      }
+      return new DeviceTarget(root, devicePath(root), famModules);
+    }
+    if (devfile.isPresent()) {
+      throw new BadInputException("--devfile names a device, but the target is the simulator");
+    }
+    Map<String, String> settings = new LinkedHashMap<>(simulatorSettings);
+    if (!famModules.isEmpty()) {
+      settings.put(
+          "fam",
+          famModules.stream().map(fam -> fam.gcid() + ":" + fam.bytes()).collect(joining(",")));
+    }
+    return simulator().create(settings);
+  }
+
+  /** Whether {@link #resolve()} gives the simulator. */
+  public boolean isSimulator() {
+    return isSimulator(Path.of("/"));
+  }
+
+  private boolean isSimulator(Path root) {
+    if (name.isPresent()) {
+      return switch (name.get()) {
+        case SIM -> true;
+        case DEVICE -> false;
+        default ->
+            throw new BadInputException(
+                "unknown target '" + name.get() + "'; the targets are sim and device");
+      };
+    }
+    if (devfile.isPresent() || Files.exists(devicePath(root))) {
+      return false;
+    }
+    Optional<Path> bridge = findBridge(root);
+    if (bridge.isPresent()) {
+      throw new NoTargetException(
+          "this machine has a zhpe bridge at "
+              + bridge.get().getFileName()
+              + " but no "
+              + devicePath(root)
+              + "; load the driver, or ask for the simulator with --target sim");
+    }
+    return true;
+  }
+
+  private Path devicePath(Path root) {
+    return devfile.orElse(root.resolve("dev/zhpe"));
+  }
+
+  public static SimulatorProvider simulator() {
+    return ServiceLoader.load(SimulatorProvider.class)
+        .findFirst()
+        .orElseThrow(() -> new NoTargetException("zhpe-simulator is not on the class path"));
+  }
+
+  private static Optional<Path> findBridge(Path root) {
+    Path bus = root.resolve("sys/bus/pci/devices");
+    if (!Files.isDirectory(bus)) {
+      return Optional.empty();
+    }
+    try (DirectoryStream<Path> functions = Files.newDirectoryStream(bus)) {
+      for (Path function : functions) {
+        if (Files.readString(function.resolve("vendor")).strip().equals("0x1590")
+            && Files.readString(function.resolve("device")).strip().equals("0x0290")) {
+          return Optional.of(function);
+        }
+      }
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new NoTargetException(
+          "cannot tell whether this machine has a zhpe bridge ("
+              + e
+              + "); name the target with --target");
+    }
+  }
+}
