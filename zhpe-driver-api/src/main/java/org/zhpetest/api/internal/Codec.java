@@ -72,7 +72,7 @@ public final class Codec {
     expect(request, bytes, "index", index, Abi.INDEX.get(bytes));
     @SuppressWarnings("unchecked") // Abi pairs each request with the response that it declares.
     R body = (R) read(abi.responseType(), abi.response(), "", bytes);
-    return new Reply<>(request, new Errno(-(int) Abi.STATUS.get(bytes)), body);
+    return new Reply<>(request, status(bytes), body);
   }
 
   /** A request as its opcode and fields, or a response as its fields. */
@@ -90,6 +90,19 @@ public final class Codec {
                     + "="
                     + (value instanceof Number number ? Words.number(unsigned(number)) : value)));
     return text.toString();
+  }
+
+  /** A response of the right size as its status and, after a success, its fields. */
+  public static String describeResponse(Abi abi, byte[] bytes) {
+    return describeOutcome(status(bytes), read(abi.responseType(), abi.response(), "", bytes));
+  }
+
+  public static String describeOutcome(Errno status, Response body) {
+    return status.isOk() ? ("0 " + describe(body)).strip() : "-" + status;
+  }
+
+  private static Errno status(byte[] response) {
+    return new Errno(-(int) Abi.STATUS.get(response));
   }
 
   private static long unsigned(Number number) {

@@ -20,8 +20,6 @@ public record Reply<R extends Response>(Request<R> request, Errno status, R body
 
   @Override
   public String toString() {
-    return Codec.describe(request)
-        + " => "
-        + (status.isOk() ? ("0 " + Codec.describe(body)).strip() : "-" + status);
+    return Codec.describe(request) + " => " + Codec.describeOutcome(status, body);
   }
 }
