@@ -28,6 +28,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
+    <unit.tests.skip>false</unit.tests.skip>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</errorprone.flags>
   </properties>
 
@@ -117,12 +118,43 @@
               </configurationParameters>
             </properties>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-test</id>
+              <configuration>
+                <skip>${unit.tests.skip}</skip>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>
   </build>
 
   <profiles>
+    <!-- Someone who picks driver tests does not want to wait for the framework's own. -->
+    <profile>
+      <id>chosen-tests</id>
+      <activation>
+        <property>
+          <name>zhpe.test</name>
+        </property>
+      </activation>
+      <properties>
+        <unit.tests.skip>true</unit.tests.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>chosen-suites</id>
+      <activation>
+        <property>
+          <name>zhpe.suite</name>
+        </property>
+      </activation>
+      <properties>
+        <unit.tests.skip>true</unit.tests.skip>
+      </properties>
+    </profile>
     <!-- Formatter, linter and nullness checker. Off by default, so that a lab's run needs none of them. -->
     <profile>
       <id>lint</id>

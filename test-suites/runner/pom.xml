@@ -42,9 +42,64 @@
     </dependency>
   </dependencies>
 
+  <properties>
+    <zhpe.out>${repository.root}/target/zhpe-results</zhpe.out>
+    <closing.lines>${project.build.directory}/closing-lines.txt</closing.lines>
+  </properties>
+
   <build>
     <finalName>zhpe-test</finalName>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>closing-lines</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>org.zhpetest.runner.internal.ClosingLines</mainClass>
+              <arguments>
+                <argument>${closing.lines}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>driver-suites</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <dependenciesToScan>
+                <dependency>org.zhpetest:zhpe-suites</dependency>
+              </dependenciesToScan>
+              <includes>
+                <include>org/zhpetest/suites/**/*Suite.*</include>
+                <include>**/MavenVerdict.*</include>
+              </includes>
+              <workingDirectory>${session.executionRootDirectory}</workingDirectory>
+              <systemPropertyVariables>
+                <zhpe.out>${zhpe.out}</zhpe.out>
+                <closing.lines>${closing.lines}</closing.lines>
+              </systemPropertyVariables>
+              <properties>
+                <configurationParameters>
+                  zhpe-test.package = org.zhpetest.suites
+                  junit.jupiter.testclass.order.default = org.zhpetest.harness.internal.SuiteOrder
+                </configurationParameters>
+              </properties>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>

@@ -10,6 +10,7 @@ import picocli.CommandLine;
 /** Parses the command line, and turns every failure into a message and an exit status. */
 @CommandLine.Command(
     name = "zhpe-test",
+    subcommands = {RunCommand.class, ListCommand.class, ReportCommand.class, CompareCommand.class},
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
@@ -38,7 +39,7 @@ public final class Cli {
 
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine cli = new CommandLine(new Cli());
-    cli.setOut(out).setErr(err).setExpandAtFiles(false);
+    cli.setOut(out).setErr(err).setExpandAtFiles(false).setOverwrittenOptionsAllowed(true);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {
           err.println("zhpe-test: " + mistake.getMessage());

@@ -1,0 +1,139 @@
+package org.zhpetest.runner.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.harness.internal.results.Verdict;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code compare}. */
+@CommandLine.Command(
+    name = "compare",
+    description =
+        "Shows how the verdicts of run B differ from those of run A. Exits with 1 if B has new"
+            + " failures, or tests that no longer run.")
+final class CompareCommand implements Callable<Integer> {
+  private static final String ABSENT = "absent";
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "A",
+      description = "The earlier run's folder or summary.json.")
+  private Path first = Path.of("");
+
+  @Parameters(index = "1", paramLabel = "B", description = "The later one's.")
+  private Path second = Path.of("");
+
+  private enum Change {
+    NEW_FAILURE("new failures"),
+    NO_LONGER_RUN("no longer run"),
+    FIXED("fixed"),
+    STILL_FAILING("still failing"),
+    NEWLY_RUN("newly run"),
+    SAME("the same");
+
+    final String heading;
+
+    Change(String heading) {
+      this.heading = heading;
+    }
+
+    static Change between(@Nullable Verdict before, @Nullable Verdict after) {
+      boolean ranBefore = before != null && before != Verdict.NOT_RUN;
+      if (after == null || after == Verdict.NOT_RUN) {
+        return ranBefore ? NO_LONGER_RUN : SAME;
+      }
+      if (!ranBefore) {
+        return after.isRed() ? NEW_FAILURE : NEWLY_RUN;
+      }
+      if (after == Verdict.PASSED) {
+        return before == after ? SAME : FIXED;
+      }
+      if (before == Verdict.PASSED) {
+        return NEW_FAILURE;
+      }
+      return before == after && after == Verdict.KNOWN_FAILURE ? SAME : STILL_FAILING;
+    }
+  }
+
+  @Override
+  public Integer call() {
+    Summary a = Summary.read(first);
+    Summary b = Summary.read(second);
+    Map<String, Verdict> before = verdicts(a);
+    Map<String, Verdict> after = verdicts(b);
+    Map<Change, List<String>> changes = new EnumMap<>(Change.class);
+    Arrays.stream(Change.values()).forEach(change -> changes.put(change, new ArrayList<>()));
+    Stream.concat(before.keySet().stream(), after.keySet().stream())
+        .distinct()
+        .forEach(
+            id ->
+                requireNonNull(changes.get(Change.between(before.get(id), after.get(id))))
+                    .add(
+                        row(
+                            Objects.toString(before.get(id), ABSENT),
+                            Objects.toString(after.get(id), ABSENT),
+                            id)));
+
+    StringJoiner lines =
+        new StringJoiner("\n").add(describe("A", first, a)).add(describe("B", second, b));
+    StringJoiner totals = new StringJoiner(", ");
+    changes.forEach(
+        (change, rows) -> {
+          totals.add(rows.size() + " " + change.heading);
+          if (change != Change.SAME && !rows.isEmpty()) {
+            lines.add("\n" + change.heading + ":").add(row("A", "B", "test"));
+            rows.forEach(lines::add);
+          }
+        });
+    requireNonNull(spec).commandLine().getOut().println(Text.printable(lines + "\n\n" + totals));
+    boolean worse =
+        Stream.of(Change.NEW_FAILURE, Change.NO_LONGER_RUN)
+            .anyMatch(change -> !requireNonNull(changes.get(change)).isEmpty());
+    return worse ? ExitStatus.FAILED : ExitStatus.PASSED;
+  }
+
+  private static Map<String, Verdict> verdicts(Summary summary) {
+    return summary.tests().stream()
+        .collect(
+            Collectors.toMap(
+                Summary.Entry::id,
+                Summary.Entry::status,
+                (one, other) -> other.isWorseThan(one) ? other : one,
+                LinkedHashMap::new));
+  }
+
+  private static String describe(String side, Path path, Summary summary) {
+    return String.format(
+        "%s: %s (target %s, driver %s, seed %d)",
+        side,
+        path,
+        summary.target(),
+        Objects.toString(summary.driverVersion(), "unknown"),
+        summary.seed());
+  }
+
+  private static String row(String before, String after, String id) {
+    return String.format("  %-14s %-14s %s", before, after, id);
+  }
+}

@@ -1,0 +1,107 @@
+package org.zhpetest.runner.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.Launch;
+import org.zhpetest.harness.internal.Run;
+import org.zhpetest.harness.internal.SharedRun;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code run}. The harness checks the values, since they can also come as Maven properties. */
+@CommandLine.Command(
+    name = "run",
+    description = "Runs the suites and writes the reports.",
+    sortOptions = false)
+final class RunCommand implements Callable<Integer> {
+  @Spec private @Nullable CommandSpec spec;
+  @Mixin private TargetOptions target = new TargetOptions();
+  @Mixin private SelectionOptions selection = new SelectionOptions();
+
+  @Option(
+      names = "--datafile",
+      paramLabel = "FILE",
+      description = "The file to send in transfer/datafile.")
+  private @Nullable String datafile;
+
+  @Option(names = "--huge", description = "Also run the 512 MiB PUT, which takes 1 GiB.")
+  private boolean huge;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Decides the data, and the simulator's reordering. Default: 1.")
+  private @Nullable String seed;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where the results go. Default: zhpe-results.")
+  private @Nullable String out;
+
+  @Option(
+      names = "--known-failures",
+      paramLabel = "FILE",
+      description = "Tests that are expected to fail, instead of the shipped list.")
+  private @Nullable String knownFailures;
+
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "Run the selection N times, each with the next seed.")
+  private @Nullable String repeat;
+
+  @Option(
+      names = "--until-failure",
+      description = "Repeat until a test fails, or for --repeat rounds.")
+  private boolean untilFailure;
+
+  @Option(
+      names = "--resume",
+      description = "Go on with the run in DIR, after the test that it died in.")
+  private boolean resume;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a completion or message may take. Default: 10.")
+  private @Nullable String timeout;
+
+  @Option(
+      names = "--watchdog",
+      paramLabel = "SECONDS",
+      description = "How long a test may make no progress. Default: 60.")
+  private @Nullable String watchdog;
+
+  @Override
+  public Integer call() {
+    Map<String, String> options = target.byName();
+    options.putAll(selection.byName());
+    TargetOptions.put(options, "datafile", datafile);
+    TargetOptions.put(options, "huge", huge ? "true" : null);
+    TargetOptions.put(options, "seed", seed);
+    TargetOptions.put(options, "out", out);
+    TargetOptions.put(options, "known-failures", knownFailures);
+    TargetOptions.put(options, "repeat", repeat);
+    TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);
+    TargetOptions.put(options, "resume", resume ? "true" : null);
+    TargetOptions.put(options, "timeout", timeout);
+    TargetOptions.put(options, "watchdog", watchdog);
+    Run run =
+        Run.start(
+            options,
+            Catalog.inPackage(Catalog.SHIPPED_PACKAGE),
+            Launch.JAR,
+            requireNonNull(spec).commandLine().getOut(),
+            TargetChoice::resolve);
+    return SharedRun.runToEnd(run).exitStatus();
+  }
+}

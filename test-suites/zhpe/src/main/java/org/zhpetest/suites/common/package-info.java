@@ -1,0 +1,5 @@
+/** Checks that several suites share. */
+@NullMarked
+package org.zhpetest.suites.common;
+
+import org.jspecify.annotations.NullMarked;
