@@ -15,7 +15,9 @@ public final class ClosingLines {
   public static void main(String[] arguments) throws IOException {
     Path file = Path.of(arguments[0]);
     Files.deleteIfExists(file);
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> print(file)));
+    // The plugin destroys this thread's own group, and a thread of that group could not start.
+    ThreadGroup mavens = Thread.currentThread().getThreadGroup().getParent();
+    Runtime.getRuntime().addShutdownHook(new Thread(mavens, () -> print(file)));
   }
 
   private static void print(Path file) {

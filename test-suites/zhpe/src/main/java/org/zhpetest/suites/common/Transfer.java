@@ -4,6 +4,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.function.Function;
 import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.Memory;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
@@ -17,6 +18,11 @@ public record Transfer(
     Direction direction, long size, long sourceOffset, long targetOffset, Route route) {
   /** A multiple of a cache line, so that the offsets alone decide the alignment. */
   private static final long GUARD_BYTES = 128;
+
+  /** The offset that leaves {@code room} bytes before the end of a page. */
+  public static long beforePageEnd(long room) {
+    return Memory.PAGE_BYTES - GUARD_BYTES - room;
+  }
 
   /** Runs it, and checks the target, its guards and the source. */
   public void check(

@@ -1,7 +1,9 @@
 package org.zhpetest.suites.transfer;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
@@ -11,16 +13,19 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.Direction;
+import org.zhpetest.suites.common.Immediate;
+import org.zhpetest.suites.common.Slices;
 import org.zhpetest.suites.common.Transfer;
 
 /** Sizes and alignments. */
 @ZhpeSuite("transfer")
 final class SweepSuite {
   private static final long MIB = 1 << 20;
+  private static final String ANY_RANGE = "edgetest.c do_client_op";
 
   /**
-   * Each power of two is the size of something: a word, an immediate, a line, a packet, a page, a
-   * huge page.
+   * Each of these is the size of something: a word, an immediate, a line, a packet, a page, a huge
+   * page.
    */
   static final List<Long> SIZES =
       LongStream.of(2, 8, 32, 64, 128, 256, 1024, 4096, 8192, 65536, MIB, 2 * MIB)
@@ -28,10 +33,13 @@ final class SweepSuite {
           .boxed()
           .toList();
 
+  static final List<Long> OFFSETS = List.of(0L, 1L, 3L, 4L, 8L, 31L, 63L);
+  static final List<Integer> IMMEDIATE_LENGTHS = IntStream.rangeClosed(1, 32).boxed().toList();
+
   @ZhpeTest(
       id = "size",
       rule = "PUT and GET move exactly the bytes asked for, of any length.",
-      sourced = "edgetest.c do_client_op")
+      sourced = ANY_RANGE)
   void sizes(
       @Sweep Direction op,
       @Sweep(from = "SIZES") long bytes,
@@ -41,5 +49,106 @@ final class SweepSuite {
       Responder responder,
       CommandQueue queue) {
     new Transfer(op, bytes, 0, 0, via).check(rig, sender, queue, responder::buffer);
+  }
+
+  @ZhpeTest(
+      id = "large",
+      rule = "One command moves several MiB between unaligned addresses.",
+      sourced = "driver.py main")
+  void sizesOfSeveralMib(
+      @Sweep Direction op,
+      @Sweep({3 * MIB + 17, 4 * MIB, 8 * MIB - 1}) long bytes,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    new Transfer(op, bytes, 5, 59, Route.RING).check(rig, sender, queue, responder::buffer);
+  }
+
+  @ZhpeTest(
+      id = "alignment",
+      rule = "Source and target may each start anywhere in a cache line.",
+      sourced = ANY_RANGE)
+  void alignments(
+      @Sweep Direction op,
+      @Sweep({1, 7, 64, 321}) long bytes,
+      @Sweep(from = "OFFSETS") long source,
+      @Sweep(from = "OFFSETS") long target,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    new Transfer(op, bytes, source, target, Route.RING)
+        .check(rig, sender, queue, responder::buffer);
+  }
+
+  @ZhpeTest(
+      id = "page-crossing",
+      rule = "A transfer may cross page boundaries at different places on its two sides.",
+      sourced = ANY_RANGE)
+  void pageCrossings(
+      @Sweep Direction op,
+      @Sweep({66, 4096, 8193}) long bytes,
+      @Sweep({1, 33, 64}) long sourceRoom,
+      @Sweep({1, 33, 64}) long targetRoom,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    new Transfer(
+            op,
+            bytes,
+            Transfer.beforePageEnd(sourceRoom),
+            Transfer.beforePageEnd(targetRoom),
+            Route.RING)
+        .check(rig, sender, queue, responder::buffer);
+  }
+
+  @ZhpeTest(
+      id = "slice",
+      rule = "Every slice holds the same translations.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc")
+  void slices(
+      @Sweep Direction op,
+      @Sweep({0, 1, 2, 3}) int slice,
+      Rig rig,
+      Sender sender,
+      Responder responder) {
+    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(64, Slices.demand(rig, slice)));
+    // Packets are spread over the responder's slices by address.
+    for (long line = 0; line < 4; line++) {
+      new Transfer(op, 1000, line * 64, line * 64, Route.RING)
+          .check(rig, sender, queue, responder::buffer);
+    }
+  }
+
+  @ZhpeTest(
+      id = "put-imm",
+      rule = "PUT_IMM writes exactly its 1 to 32 bytes, also across a cache line.",
+      sourced = "tests.py test_PUT_IMM")
+  void immediatePuts(
+      @Sweep(from = "IMMEDIATE_LENGTHS") int bytes,
+      @Sweep({0, 61}) long offset,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    new Immediate(Direction.PUT, bytes, offset, via).check(rig, sender, queue, responder::buffer);
+  }
+
+  @ZhpeTest(
+      id = "get-imm",
+      rule = "GET_IMM returns its 1 to 32 bytes in the completion, also across a cache line.",
+      sourced = "tests.py test_GET_IMM")
+  void immediateGets(
+      @Sweep(from = "IMMEDIATE_LENGTHS") int bytes,
+      @Sweep({0, 61}) long offset,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    new Immediate(Direction.GET, bytes, offset, via).check(rig, sender, queue, responder::buffer);
   }
 }

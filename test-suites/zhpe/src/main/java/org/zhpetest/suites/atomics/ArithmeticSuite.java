@@ -1,0 +1,141 @@
+package org.zhpetest.suites.atomics;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.List;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Route;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.AtomicWord;
+
+/** What each atomic computes. */
+@ZhpeSuite("atomics")
+final class ArithmeticSuite {
+  static final List<Operation> OPERATIONS = AtomicWord.OPERATIONS;
+
+  private static final String OPCODES = "zhpe_uapi.h zhpe_hw_opcode";
+
+  private static AtomicWord word(
+      Width width, long offset, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    return new AtomicWord(
+        sender, responder.buffer(rig.background(AtomicWord.BUFFER_BYTES)), queue, width, offset);
+  }
+
+  @ZhpeTest(
+      id = "boundaries",
+      rule =
+          "Each atomic is right for every pair of sign and overflow boundaries, and returns the old"
+              + " value if asked.",
+      sourced = OPCODES)
+  void boundaries(
+      @Sweep(from = "OPERATIONS") Operation op,
+      @Sweep Width bits,
+      @Sweep boolean fetch,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    AtomicWord word = word(bits, 8, rig, sender, responder, queue);
+    for (long before : AtomicWord.boundaries(bits)) {
+      for (long operand : AtomicWord.boundaries(bits)) {
+        word.check(op, before, operand, fetch, via);
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "neighbours",
+      rule = "An atomic changes only its own word, wherever that is in a cache line.",
+      sourced = "zhpe_uapi.h zhpe_hw_atomic")
+  void neighbours(
+      @Sweep(from = "OPERATIONS") Operation op,
+      @Sweep Width bits,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    for (long offset : new long[] {0, bits.bytes(), 32 - bits.bytes(), 64 - bits.bytes()}) {
+      AtomicWord word = word(bits, offset, rig, sender, responder, queue);
+      // A carry, a borrow or a sign that spread beyond the word would show in the guards.
+      word.check(op, -1, -1, true, Route.RING);
+      word.check(op, 1, -2, true, Route.RING);
+      word.check(op, -2, 1, true, Route.RING);
+    }
+  }
+
+  @ZhpeTest(
+      id = "sequence-32",
+      rule = "SWAP, CAS and ADD give the values of HPE's 32-bit sequence.",
+      sourced = "driver.py main")
+  void sequence32(
+      @Sweep Route via, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    Width bits = Width.BITS_32;
+    AtomicWord word = word(bits, 0, rig, sender, responder, queue);
+
+    queue.run(via, word.command(Operation.SWAP, 0x12345678).fetching());
+    assertThat(queue.run(via, word.command(Operation.SWAP, 0xdeadbeefL).fetching()))
+        .returned(bits, 0x12345678);
+    assertThat(queue.run(via, word.compareAndSwap(0xdeadbeefL, 0xbda11fedL).fetching()))
+        .returned(bits, 0xdeadbeefL);
+    assertThat(queue.run(via, word.command(Operation.ADD, 0x12345678).fetching()))
+        .returned(bits, 0xbda11fedL);
+    assertThat(queue.run(via, word.command(Operation.SWAP, 0).fetching()))
+        .returned(bits, 0xcfd57665L);
+    word.assertHolds(0);
+  }
+
+  @ZhpeTest(
+      id = "sequence-64",
+      rule = "SWAP, a CAS that misses and ADD give the values of HPE's 64-bit sequence.",
+      sourced = "driver.py main")
+  void sequence64(
+      @Sweep Route via, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    Width bits = Width.BITS_64;
+    AtomicWord word = word(bits, 0, rig, sender, responder, queue);
+
+    queue.run(via, word.command(Operation.SWAP, 0xdeadbeefeda11abL).fetching());
+    assertThat(queue.run(via, word.command(Operation.SWAP, 0x123456789abcdef1L).fetching()))
+        .returned(bits, 0xdeadbeefeda11abL);
+    assertThat(
+            queue.run(
+                via, word.compareAndSwap(0x12356789abcdef12L, 0xbaddecafbaddecafL).fetching()))
+        .returned(bits, 0x123456789abcdef1L);
+    assertThat(queue.run(via, word.command(Operation.ADD, 0x1111111111111111L).fetching()))
+        .returned(bits, 0x123456789abcdef1L);
+    assertThat(queue.run(via, word.command(Operation.SWAP, 0).fetching()))
+        .returned(bits, 0x23456789abcdf002L);
+    word.assertHolds(0);
+  }
+
+  @ZhpeTest(
+      id = "cas-miss",
+      rule =
+          "A CAS that differs in any one bit succeeds, returns the old value and stores nothing.",
+      inferred = "Does a CAS that does not match complete with status 0?")
+  void casMiss(
+      @Sweep Width bits,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    AtomicWord word = word(bits, 16, rig, sender, responder, queue);
+    long value = rig.random().nextLong();
+    word.set(value);
+
+    for (int bit = 0; bit < bits.bytes() * Byte.SIZE; bit++) {
+      assertThat(queue.run(via, word.compareAndSwap(value ^ (1L << bit), ~value).fetching()))
+          .returned(bits, value);
+    }
+
+    word.assertHolds(value);
+  }
+}

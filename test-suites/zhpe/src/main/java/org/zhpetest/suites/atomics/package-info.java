@@ -1,0 +1,5 @@
+/** The ten atomics. */
+@NullMarked
+package org.zhpetest.suites.atomics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,99 @@
+package org.zhpetest.suites.common;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.List;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Completion;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.LocalBuffer;
+import org.zhpetest.harness.Pending;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+
+/**
+ * One of each kind of command, able to fill a ring any number of times and to check what came of
+ * it.
+ */
+public enum Workload {
+  NOP,
+  SYNC,
+  PUT,
+  GET,
+  PUT_IMM,
+  GET_IMM,
+  ADD;
+
+  /** Each command has a slot of its own, so that their order does not matter. */
+  private static final int SLOT_BYTES = 8;
+
+  /** A workload's commands, and the check of their effects. */
+  public final class Batch {
+    private final int count;
+    private final LocalBuffer local;
+    private final FarBuffer far;
+    private final RemoteRegion remote;
+    private final Bytes payload;
+
+    private Batch(int count, Rig rig, Sender sender, Responder responder) {
+      this.count = count;
+      long length = (long) count * SLOT_BYTES;
+      payload = rig.payload(length);
+      Bytes target =
+          Workload.this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
+      local = sender.buffer(reads() ? target : payload);
+      far = responder.buffer(reads() ? payload : target);
+      remote = sender.importRegion(far);
+    }
+
+    public Command command(int number) {
+      long offset = (long) number * SLOT_BYTES;
+      Command command = new Command();
+      return switch (Workload.this) {
+        case NOP -> command.nop();
+        case SYNC -> command.sync();
+        case PUT -> command.put(local.at(offset), remote.at(offset), SLOT_BYTES);
+        case GET -> command.get(remote.at(offset), local.at(offset), SLOT_BYTES);
+        case PUT_IMM -> command.putImmediate(remote.at(offset), slot(number).toArray());
+        case GET_IMM -> command.getImmediate(remote.at(offset), SLOT_BYTES);
+        // Unlike the others, an ADD that runs twice leaves a trace.
+        case ADD ->
+            command.atomic(
+                Operation.ADD, Width.BITS_64, remote.at(offset), local.memory().getLong(offset));
+      };
+    }
+
+    /** Checks every command's status and result, and both buffers. */
+    public void check(List<Pending> submitted, CommandQueue queue) {
+      assertThat(submitted).hasSize(count);
+      for (int number = 0; number < count; number++) {
+        Completion completion = submitted.get(number).await();
+        if (Workload.this == GET_IMM) {
+          assertThat(completion).returned(slot(number));
+        }
+      }
+      queue.sync();
+      boolean writes = Workload.this == PUT || Workload.this == PUT_IMM || Workload.this == ADD;
+      assertThat(far).hasSameBytesAs(writes ? payload : far.initial());
+      assertThat(local).hasSameBytesAs(Workload.this == GET ? payload : local.initial());
+    }
+
+    private Bytes slot(int number) {
+      return payload.range((long) number * SLOT_BYTES, SLOT_BYTES);
+    }
+  }
+
+  public Batch prepare(int count, Rig rig, Sender sender, Responder responder) {
+    return new Batch(count, rig, sender, responder);
+  }
+
+  private boolean reads() {
+    return this == GET || this == GET_IMM;
+  }
+}

@@ -1,0 +1,137 @@
+package org.zhpetest.suites.messaging;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.time.Duration;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import org.zhpetest.api.Interrupt;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.Inbox;
+import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+
+/**
+ * The shared counters and the poll devices. Counters outlive a test, so only their changes are
+ * judged.
+ */
+@ZhpeSuite("messaging")
+final class InterruptSuite {
+  private static final String POLL = "zhpe_intr.c zhpe_poll_poll";
+  private static final Duration LONG_ENOUGH_TO_FIRE = Duration.ofMillis(20);
+
+  /** A queue that shares no vector with the driver's own, whose messages would count too. */
+  private static ReceiveQueue inboxAt(int queue, Rig rig, Sender sender) {
+    int slice = rig.slices().get(rig.slices().size() - 1);
+    ReceiveQueue inbox = sender.receiveQueue(new Request.RqAllocSpecific(64, queue * 4 + slice));
+    inbox.interrupt().acknowledge();
+    return inbox;
+  }
+
+  private static void assertWakes(Interrupt interrupt, Rig rig) {
+    assertThat(interrupt.await(rig.timeout()))
+        .withFailMessage("The poll device of %s did not become readable", interrupt)
+        .isTrue();
+  }
+
+  private static void assertQuiet(Interrupt interrupt) {
+    assertThat(interrupt.await(LONG_ENOUGH_TO_FIRE))
+        .withFailMessage("The poll device of %s is readable with no interrupt due", interrupt)
+        .isFalse();
+  }
+
+  @ZhpeTest(
+      id = "interrupt-counters",
+      rule =
+          "A message raises triggered, and the poll device stays readable until handled catches"
+              + " up.",
+      sourced = POLL)
+  void counters(@Sweep({8, 127, 255}) int receiver, Rig rig, Sender sender, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(receiver, rig, sender);
+    Interrupt interrupt = inbox.interrupt();
+    for (int round = 0; round < 3; round++) {
+      int before = interrupt.triggered();
+      assertThat(interrupt.await(Duration.ZERO)).as("readable before the message").isFalse();
+
+      queue.run(Messages.to(inbox, Messages.payload(rig)));
+
+      assertWakes(interrupt, rig);
+      assertThat(interrupt.triggered() - before).as("new interrupts").isPositive();
+      assertThat(interrupt.handled()).as("handled, which only the program moves").isEqualTo(before);
+      inbox.receive(Inbox.Wait.SPIN);
+      assertThat(interrupt.await(Duration.ZERO))
+          .as("still readable before the acknowledgement")
+          .isTrue();
+      interrupt.acknowledge();
+    }
+    assertQuiet(interrupt);
+  }
+
+  @ZhpeTest(
+      id = "interrupt-wakes-sleeper",
+      rule = "An interrupt wakes a thread that is already asleep in poll.",
+      sourced = "zhpe_intr.c zhpe_rdm_interrupt_handler")
+  void wakesASleeper(Rig rig, Sender sender, CommandQueue queue) throws Exception {
+    ReceiveQueue inbox = inboxAt(200, rig, sender);
+    Interrupt interrupt = inbox.interrupt();
+    // The kernel looks once more when a poll times out, so only an early return shows a wake-up.
+    Duration sleep = rig.timeout().multipliedBy(2);
+    FutureTask<Boolean> sleeper = new FutureTask<>(() -> interrupt.await(sleep));
+    Thread thread = new Thread(sleeper, "sleeper");
+    thread.setDaemon(true);
+    thread.start();
+    thread.join(LONG_ENOUGH_TO_FIRE.toMillis());
+
+    queue.run(Messages.to(inbox, Messages.payload(rig)));
+
+    thread.join(rig.timeout().toMillis());
+    boolean wokeInTime = sleeper.isDone();
+    boolean readable = sleeper.get(sleep.toMillis(), TimeUnit.MILLISECONDS);
+    assertThat(wokeInTime && readable)
+        .withFailMessage("A thread in poll was not woken by the message")
+        .isTrue();
+  }
+
+  @ZhpeTest(
+      id = "interrupt-own-vector",
+      rule = "A message interrupts on its own queue's vector and on no other.",
+      sourced = "zhpe_queue.c zhpe_rdm_queue_to_vector")
+  void ownVector(Rig rig, Sender sender, CommandQueue queue) {
+    ReceiveQueue last = inboxAt(255, rig, sender);
+    int clump = last.rdm().info().clump();
+    rig.require(clump > 1 && clump < 128, "at least four interrupt vectors a slice");
+    ReceiveQueue sameVector = inboxAt(256 - clump, rig, sender);
+    ReceiveQueue otherVector = inboxAt(255 - clump, rig, sender);
+
+    queue.run(Messages.to(sameVector, Messages.payload(rig)));
+
+    assertWakes(last.interrupt(), rig);
+    assertQuiet(otherVector.interrupt());
+  }
+
+  @ZhpeTest(
+      id = "interrupt-only-when-empty",
+      rule = "Only a message into an empty ring interrupts; draining the ring arms it again.",
+      inferred =
+          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
+  void onlyWhenEmpty(Rig rig, Sender sender, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(200, rig, sender);
+    queue.run(Messages.to(inbox, Messages.payload(rig)));
+    assertWakes(inbox.interrupt(), rig);
+    inbox.interrupt().acknowledge();
+
+    queue.run(Messages.to(inbox, Messages.payload(rig)));
+    assertQuiet(inbox.interrupt());
+
+    inbox.receive(Inbox.Wait.SPIN);
+    inbox.receive(Inbox.Wait.SPIN);
+    Messages.assertEmpty(inbox);
+    queue.run(Messages.to(inbox, Messages.payload(rig)));
+    assertWakes(inbox.interrupt(), rig);
+  }
+}

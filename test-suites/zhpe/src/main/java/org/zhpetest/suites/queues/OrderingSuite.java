@@ -1,0 +1,151 @@
+package org.zhpetest.suites.queues;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.LocalBuffer;
+import org.zhpetest.harness.Pending;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Workload;
+
+/**
+ * FENCE and SYNC. Unfenced commands may run and complete in any order, so each test gives disorder
+ * many chances.
+ */
+@ZhpeSuite("queues")
+final class OrderingSuite {
+  private static final int ROUNDS = 40;
+  private static final String FENCE =
+      "Does FENCE hold a command until all earlier ones of its queue have completed?";
+
+  @ZhpeTest(
+      id = "fence-completion",
+      rule = "A fenced command completes after all earlier ones.",
+      inferred = FENCE)
+  void fencedCommandCompletesLast(
+      @Sweep({1, 8, 62}) int earlier,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    Workload.Batch batch = Workload.GET.prepare(earlier, rig, sender, responder);
+    for (int round = 0; round < ROUNDS; round++) {
+      List<Command> commands =
+          new ArrayList<>(IntStream.range(0, earlier).mapToObj(batch::command).toList());
+      commands.add(new Command().nop().fenced());
+
+      List<Pending> submitted = queue.submitTogether(commands);
+      queue.awaitAll();
+
+      Pending fenced = submitted.get(earlier);
+      assertThat(submitted)
+          .as("commands that completed after the fenced one")
+          .noneMatch(pending -> pending.arrival() > fenced.arrival());
+    }
+  }
+
+  @ZhpeTest(
+      id = "fence-write-after-write",
+      rule = "Of two writes to one place, the fenced second one stays.",
+      inferred = FENCE)
+  void writeAfterWrite(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    long size = 2048;
+    FarBuffer far = responder.buffer(rig.background(size));
+    RemoteRegion remote = sender.importRegion(far);
+    LocalBuffer bulk = sender.buffer(rig.background(size));
+    for (int round = 0; round < ROUNDS; round++) {
+      Bytes last = rig.payload(8);
+
+      queue.submitTogether(
+          List.of(
+              new Command().put(bulk.at(0), remote.at(0), size),
+              new Command().putImmediate(remote.at(size - 8), last.toArray()).fenced(),
+              new Command().sync()));
+      queue.awaitAll();
+
+      assertThat(far).holds(size - 8, last);
+    }
+  }
+
+  @ZhpeTest(
+      id = "fence-read-after-write",
+      rule = "A fenced read sees what an earlier command wrote.",
+      inferred = FENCE)
+  void readAfterWrite(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    RemoteRegion remote = sender.importRegion(responder.buffer(rig.background(64)));
+    for (int round = 0; round < ROUNDS; round++) {
+      Bytes payload = rig.payload(32);
+
+      List<Pending> pair =
+          queue.submitTogether(
+              List.of(
+                  new Command().putImmediate(remote.at(0), payload.toArray()),
+                  new Command().getImmediate(remote.at(0), 32).fenced()));
+
+      assertThat(pair.get(1).await()).returned(payload);
+    }
+  }
+
+  @ZhpeTest(
+      id = "fence-write-after-read",
+      rule = "A read does not see what a later, fenced command writes.",
+      inferred = FENCE)
+  void writeAfterRead(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    FarBuffer far = responder.buffer(rig.background(32));
+    RemoteRegion remote = sender.importRegion(far);
+    Bytes current = far.initial();
+    for (int round = 0; round < ROUNDS; round++) {
+      Bytes next = rig.payload(32);
+
+      List<Pending> pair =
+          queue.submitTogether(
+              List.of(
+                  new Command().getImmediate(remote.at(0), 32),
+                  new Command().putImmediate(remote.at(0), next.toArray()).fenced(),
+                  new Command().sync()));
+      queue.awaitAll();
+
+      assertThat(pair.get(0).await()).returned(current);
+      current = next;
+    }
+  }
+
+  @ZhpeTest(
+      id = "sync-after-get",
+      rule = "When a SYNC completes, the data of all earlier GETs is in memory.",
+      sourced = "driver.py main")
+  void syncAfterGets(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    int gets = 16;
+    int size = 256;
+    FarBuffer far = responder.buffer(rig.payload((long) gets * size));
+    RemoteRegion remote = sender.importRegion(far);
+    LocalBuffer local = sender.buffer(rig.background(far.length()));
+    for (int round = 0; round < ROUNDS; round++) {
+      local.initial().copyTo(local.memory(), 0);
+      List<Command> commands =
+          new ArrayList<>(
+              LongStream.range(0, gets)
+                  .mapToObj(i -> new Command().get(remote.at(i * size), local.at(i * size), size))
+                  .toList());
+      commands.add(new Command().sync());
+
+      queue.submitTogether(commands).get(gets).await();
+
+      assertThat(local).hasSameBytesAs(far.initial());
+      queue.awaitAll();
+    }
+  }
+}

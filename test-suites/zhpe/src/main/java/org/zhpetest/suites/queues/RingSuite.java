@@ -1,0 +1,236 @@
+package org.zhpetest.suites.queues;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Status;
+import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Pending;
+import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Route;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Slices;
+import org.zhpetest.suites.common.Workload;
+
+/** How commands get into a queue and completions out of it. */
+@ZhpeSuite("queues")
+final class RingSuite {
+  private static final int LAPS = 3;
+  private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(20);
+
+  @ZhpeTest(
+      id = "nop",
+      rule = "A NOP completes, with or without a fence.",
+      sourced = "driver.py main")
+  void nop(
+      @Sweep Route via,
+      @Sweep boolean fence,
+      @Sweep({0, 1, 2, 3}) int slice,
+      Rig rig,
+      Sender sender) {
+    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(256, Slices.demand(rig, slice)));
+
+    Pending nop = queue.submit(via, fence ? new Command().nop().fenced() : new Command().nop());
+
+    nop.await(Status.SUCCESS);
+  }
+
+  @ZhpeTest(
+      id = "sync",
+      rule = "A SYNC completes on an idle queue.",
+      sourced = "zhpeq.h zhpeq_tq_sync")
+  void sync(@Sweep Route via, CommandQueue queue) {
+    queue.submit(via, new Command().sync()).await(Status.SUCCESS);
+  }
+
+  @ZhpeTest(
+      id = "laps",
+      rule = "Each command runs and completes once, as both rings wrap and the valid bit flips.",
+      sourced = "zhpe_uapi.h zhpe_cqe_valid")
+  void laps(
+      @Sweep Workload op,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    int count = LAPS * queue.xdm().info().cmplq().ent() + 5;
+    Workload.Batch batch = op.prepare(count, rig, sender, responder);
+
+    List<Pending> submitted =
+        IntStream.range(0, count)
+            .mapToObj(number -> queue.submit(via, batch.command(number)))
+            .toList();
+
+    batch.check(submitted, queue);
+  }
+
+  @ZhpeTest(
+      id = "laps-by-size",
+      rule = "Rings of any size wrap, also when the completion ring is the longer one.",
+      sourced = "zhpe_queue.c xdm_qcm_setup")
+  void lapsBySize(
+      @Sweep({64, 256, 4096}) int commands,
+      @Sweep({1, 4}) int completionsPerCommand,
+      Sender sender) {
+    CommandQueue queue =
+        sender.commandQueue(
+            new Request.XqAlloc(commands, commands * completionsPerCommand, 0, 0, 0));
+    Response.XqInfo info = queue.xdm().info();
+    int count = LAPS * info.cmplq().ent() + 5;
+
+    for (int i = 0; i < count; i++) {
+      queue.submit(new Command().nop());
+    }
+    queue.awaitAll();
+
+    Memory registers = queue.xdm().registers();
+    long expectedTail = count % info.cmplq().ent();
+    assertThat(registers.getLongVolatile(0xc0) & 0xffff)
+        .as("command head")
+        .isEqualTo(count % info.cmdq().ent());
+    assertThat(registers.getLongVolatile(0x100) & 0xffff)
+        .as("completion tail")
+        .isEqualTo(expectedTail);
+  }
+
+  @ZhpeTest(
+      id = "doorbell",
+      rule = "One write of the tail starts any number of commands, up to a full ring.",
+      sourced = "zhpe.py queue_cmds")
+  void doorbell(
+      @Sweep({2, 17, 63}) int commands,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    Workload.Batch batch = Workload.ADD.prepare(LAPS * commands, rig, sender, responder);
+    List<Pending> submitted = new ArrayList<>();
+
+    for (int first = 0; first < LAPS * commands; first += commands) {
+      submitted.addAll(
+          queue.submitTogether(
+              IntStream.range(first, first + commands).mapToObj(batch::command).toList()));
+    }
+
+    batch.check(submitted, queue);
+  }
+
+  @ZhpeTest(
+      id = "buffers-and-ring",
+      rule = "Command buffers and the ring work side by side, and share one completion ring.",
+      sourced = "zhpe.py get_cmpl")
+  void buffersAndRing(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    int count = 256;
+    Workload.Batch batch = Workload.ADD.prepare(count, rig, sender, responder);
+
+    List<Pending> submitted =
+        IntStream.range(0, count)
+            .mapToObj(
+                number ->
+                    queue.submit(
+                        rig.random().nextBoolean() ? Route.RING : Route.BUFFER,
+                        batch.command(number)))
+            .toList();
+
+    batch.check(submitted, queue);
+  }
+
+  @ZhpeTest(
+      id = "stop",
+      rule = "A stopped queue takes nothing from its ring until it is started again.",
+      sourced = "libzhpeq.c ztq_stop")
+  void stop(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    FarBuffer far = responder.buffer(rig.background(64));
+    Bytes payload = rig.payload(8);
+    Command put = new Command().putImmediate(sender.importRegion(far).at(8), payload.toArray());
+    queue.run(new Command().nop());
+
+    queue.stop();
+    Pending held = queue.submit(put);
+    queue.assertSilentFor(LONG_ENOUGH_TO_RUN);
+    assertThat(far).isUnchanged();
+    queue.xdm().start();
+
+    held.await();
+    queue.sync();
+    assertThat(far).changedOnlyTo(8, payload);
+  }
+
+  /** Commands that no bridge can run. */
+  enum Malformed {
+    UNKNOWN_OPCODE,
+    IMMEDIATE_OF_33_BYTES,
+    ATOMIC_OF_NO_KNOWN_SIZE;
+
+    Command command(long address) {
+      Command command =
+          this == ATOMIC_OF_NO_KNOWN_SIZE
+              ? new Command().atomic(Operation.SWAP, Width.BITS_64, address, 0)
+              : new Command().putImmediate(address, new byte[32]);
+      long opcode = command.word(0) & 0xffff;
+      return command.word(
+          0,
+          switch (this) {
+            case UNKNOWN_OPCODE -> 0x7f | 8L << 32;
+            case IMMEDIATE_OF_33_BYTES -> opcode | 33L << 32;
+            case ATOMIC_OF_NO_KNOWN_SIZE -> opcode | 0x0eL << 32;
+          });
+    }
+  }
+
+  @ZhpeTest(
+      id = "bad-command",
+      rule = "A malformed command completes with an error and changes nothing.",
+      inferred =
+          "Do an unknown opcode, an oversized immediate and an unknown atomic size each give an"
+              + " error completion?")
+  void badCommand(
+      @Sweep Malformed kind,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    FarBuffer far = responder.buffer(rig.background(256));
+
+    queue.submit(via, kind.command(sender.importRegion(far).at(64))).awaitError();
+    queue.sync();
+
+    assertThat(far).isUnchanged();
+  }
+
+  @ZhpeTest(
+      id = "error-does-not-stop",
+      rule = "A queue keeps running after a command fails.",
+      sourced = "zhpe_core.c csr_set_xdm",
+      needs = Need.QUEUES_SURVIVE_ERRORS)
+  void errorDoesNotStopTheQueue(@Sweep Route via, CommandQueue queue, ReceiveQueue inbox) {
+    Command send = new Command().enqueue(inbox.gcid(), inbox.context(), new byte[0]);
+    for (int i = 0; i < inbox.capacity(); i++) {
+      queue.run(via, send);
+    }
+
+    queue.submit(via, send).await(Status.RDM_QUEUE_FULL);
+
+    queue.run(via, new Command().nop());
+    assertThat(queue.xdm().hasError()).as("the queue's error bit").isFalse();
+  }
+}

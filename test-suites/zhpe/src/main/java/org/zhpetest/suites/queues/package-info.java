@@ -1,0 +1,5 @@
+/** Allocating queues, and how their rings behave. */
+@NullMarked
+package org.zhpetest.suites.queues;
+
+import org.jspecify.annotations.NullMarked;

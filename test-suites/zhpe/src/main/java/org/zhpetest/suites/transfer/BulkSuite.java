@@ -1,0 +1,187 @@
+package org.zhpetest.suites.transfer;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.LocalBuffer;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Pending;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Direction;
+import org.zhpetest.suites.common.Loopback;
+import org.zhpetest.suites.common.Slices;
+import org.zhpetest.suites.common.Workload;
+
+/** Files, the 512 MiB PUT, and long streams of commands. */
+@ZhpeSuite("transfer")
+final class BulkSuite {
+  private static final long MIB = 1 << 20;
+  private static final long GIB = 1 << 30;
+
+  @ZhpeTest(
+      id = "datafile",
+      rule = "A file of any size and content survives a PUT and a GET.",
+      sourced = "driver.py main")
+  void datafile(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    Bytes file = rig.datafile();
+    long piece =
+        Math.min(file.length(), rig.parameters().isSet("no_iommu") ? Memory.PAGE_BYTES : 2 * MIB);
+    LocalBuffer source = sender.buffer(rig.background(piece));
+    LocalBuffer copy = sender.buffer(rig.background(piece));
+    FarBuffer far = responder.buffer(rig.background(piece));
+    RemoteRegion remote = sender.importRegion(far);
+
+    for (long offset = 0; offset < file.length(); offset += piece) {
+      Bytes part = file.range(offset, Math.min(piece, file.length() - offset));
+      Bytes opposite = complement(part);
+      part.copyTo(source.memory(), 0);
+      far.write(0, opposite);
+      opposite.copyTo(copy.memory(), 0);
+
+      queue.submitTogether(
+          List.of(
+              new Command().put(source.at(0), remote.at(0), part.length()).fenced(),
+              new Command().get(remote.at(0), copy.at(0), part.length()).fenced(),
+              new Command().sync()));
+      queue.awaitAll();
+
+      assertThat(far).as("PUT of the file from offset %d", offset).holds(0, part);
+      assertThat(copy).as("GET of the file from offset %d", offset).holds(0, part);
+    }
+    rig.step("sent and fetched " + file.length() + " bytes");
+  }
+
+  /** Whatever the file holds, a target that starts as this differs from it in every byte. */
+  private static Bytes complement(Bytes bytes) {
+    byte[] flipped = bytes.toArray();
+    for (int i = 0; i < flipped.length; i++) {
+      flipped[i] ^= (byte) 0xff;
+    }
+    return Bytes.of(flipped);
+  }
+
+  @ZhpeTest(
+      id = "within-one-region",
+      rule = "One region can be the local and the remote side at once.",
+      sourced = "driver.py main",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void withinOneRegion(Rig rig, Sender sender, CommandQueue queue) {
+    long size = 300_001;
+    Bytes payload = rig.payload(size);
+    LocalBuffer buffer =
+        sender.buffer(rig.background(2 * MIB), Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
+    payload.copyTo(buffer.memory(), 0);
+    RemoteRegion self = Loopback.importOwn(sender, buffer.region());
+
+    queue.run(new Command().put(buffer.at(0), self.at(size), size).fenced());
+    queue.submitTogether(
+        List.of(
+            new Command().get(self.at(size), buffer.at(2 * size), size).fenced(),
+            new Command().sync()));
+    queue.awaitAll();
+
+    assertThat(buffer)
+        .holds(0, payload)
+        .holds(size, payload)
+        .holds(2 * size, payload)
+        .isUnchangedOutside(0, 3 * size);
+  }
+
+  @ZhpeTest(
+      id = "huge-put",
+      rule = "One PUT moves 512 MiB within a region of 1 GiB.",
+      sourced = "driver.py main",
+      needs = {Need.HUGE_TRANSFER, Need.LOOPBACK, Need.IOMMU})
+  void hugePut(Rig rig, Sender sender, CommandQueue queue) {
+    long half = GIB / 2;
+    rig.requireLockedMemory(GIB);
+    Bytes payload = rig.payload(half);
+    Memory memory = rig.memory(GIB, MapFlag.POPULATE);
+    payload.copyTo(memory, 0);
+    LocalBuffer buffer =
+        sender.register(memory, Bytes.of(memory), Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
+    RemoteRegion self = Loopback.importOwn(sender, buffer.region());
+
+    long start = System.nanoTime();
+    queue.run(new Command().put(buffer.at(0), self.at(half), half).fenced());
+    double seconds = (System.nanoTime() - start) / 1e9;
+    queue.sync();
+
+    assertThat(buffer).holds(half, payload);
+    rig.step("the target is right");
+    assertThat(buffer).holds(0, payload);
+    rig.note(String.format(Locale.ROOT, "512 MiB in %.3f s = %.2f GiB/s", seconds, 0.5 / seconds));
+  }
+
+  @ZhpeTest(
+      id = "zmmu-page-crossing",
+      rule =
+          "A region that spans two ZMMU pages of 1 GiB is reached on both sides of the boundary.",
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void zmmuPageCrossing(@Sweep Direction op, Rig rig, Sender sender, CommandQueue queue) {
+    long length = 2 * Memory.PAGE_BYTES + 10;
+    Memory space = rig.memory(GIB + 2 * length, MapFlag.NORESERVE);
+    long start = (-(space.address() + length) & (GIB - 1)) + length / 2;
+    boolean put = op == Direction.PUT;
+    Bytes payload = rig.payload(length);
+    LocalBuffer local = sender.buffer(put ? payload : rig.background(length));
+    (put ? rig.background(length) : payload).copyTo(space, start);
+    RemoteRegion remote =
+        Loopback.importOwn(
+            sender,
+            sender.device().register(space, start, length, Access.REMOTE | Access.INDIVIDUAL));
+
+    queue.run(op.command(local.at(0), remote.at(0), length));
+    queue.sync();
+
+    assertThat(Bytes.of(space)).holds(start, payload);
+    assertThat(local).hasSameBytesAs(payload);
+  }
+
+  @ZhpeTest(
+      id = "stream",
+      rule = "Several queues, each kept as full as it may be, run every command once.",
+      sourced = "ops.py main")
+  void stream(
+      @Sweep Workload op,
+      @Sweep({1, 4}) int queues,
+      @Sweep boolean fence,
+      Rig rig,
+      Sender sender,
+      Responder responder) {
+    int commands = 480;
+    int window = 15;
+    List<CommandQueue> all = Slices.spread(rig, sender, queues, 64);
+    Workload.Batch batch = op.prepare(commands, rig, sender, responder);
+    List<Pending> submitted = new ArrayList<>();
+
+    for (int first = 0; first < commands; first += window) {
+      List<Command> burst =
+          IntStream.range(first, first + window)
+              .mapToObj(batch::command)
+              .map(command -> fence ? command.fenced() : command)
+              .toList();
+      submitted.addAll(all.get(first / window % queues).submitTogether(burst));
+    }
+    all.forEach(CommandQueue::sync);
+
+    batch.check(submitted, all.get(0));
+  }
+}

@@ -1,0 +1,261 @@
+package org.zhpetest.suites.transfer;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.List;
+import java.util.Set;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.NativeMemory;
+import org.zhpetest.api.os.Protection;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.LocalBuffer;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Responder;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Route;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Direction;
+import org.zhpetest.suites.common.Loopback;
+
+/**
+ * Commands that must fail. Their statuses are not stated anywhere, so any error will do, with
+ * memory intact.
+ */
+@ZhpeSuite("transfer")
+final class ProtectionSuite {
+  private static final int REGION_BYTES = 1024;
+  private static final int LENGTH = 8;
+
+  /** Every way for a command to touch remote memory. */
+  enum Touch {
+    PUT,
+    GET,
+    PUT_IMM,
+    GET_IMM,
+    SWAP;
+
+    Command command(LocalBuffer local, long remote) {
+      return switch (this) {
+        case PUT -> new Command().put(local.at(0), remote, LENGTH);
+        case GET -> new Command().get(remote, local.at(0), LENGTH);
+        case PUT_IMM -> new Command().putImmediate(remote, local.initial().toArray());
+        case GET_IMM -> new Command().getImmediate(remote, LENGTH);
+        case SWAP ->
+            new Command().atomic(Operation.SWAP, Width.BITS_64, remote, local.memory().getLong(0));
+      };
+    }
+  }
+
+  static final List<Touch> WRITES = List.of(Touch.PUT, Touch.PUT_IMM, Touch.SWAP);
+
+  /** Where an access lies, beside a region that starts and ends within a page. */
+  enum Beside {
+    BEFORE(-LENGTH),
+    AFTER(REGION_BYTES);
+
+    final long offset;
+
+    Beside(long offset) {
+      this.offset = offset;
+    }
+  }
+
+  @ZhpeTest(
+      id = "outside-window",
+      rule =
+          "A region's window is exact to the byte: its neighbours in the same page cannot be"
+              + " reached.",
+      inferred = "Does the responder ZMMU refuse an address outside va and window_sz?",
+      needs = Need.LOOPBACK)
+  void outsideTheWindow(
+      @Sweep Touch op, @Sweep Beside place, Rig rig, Sender sender, CommandQueue queue) {
+    Bytes background = rig.background(Memory.PAGE_BYTES);
+    Memory page = rig.memory(Memory.PAGE_BYTES);
+    background.copyTo(page, 0);
+    RemoteRegion remote =
+        Loopback.importOwn(
+            sender,
+            sender.device().register(page, 0x240, REGION_BYTES, Access.REMOTE | Access.INDIVIDUAL));
+    LocalBuffer local = sender.buffer(rig.payload(LENGTH));
+
+    queue.submit(op.command(local, remote.at(0) + place.offset)).awaitError();
+    queue.sync();
+
+    assertThat(Bytes.of(page)).hasSameBytesAs(background);
+    assertThat(local).isUnchanged();
+  }
+
+  @ZhpeTest(
+      id = "window-edges",
+      rule = "The first and the last byte of an unaligned region can be reached.",
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
+      needs = Need.LOOPBACK)
+  void windowEdges(
+      @Sweep({1, 0x241, 0xfff}) long start, Rig rig, Sender sender, CommandQueue queue) {
+    long length = Math.min(REGION_BYTES - 1, Memory.PAGE_BYTES - start);
+    Bytes payload = rig.payload(length);
+    LocalBuffer page = sender.buffer(rig.background(Memory.PAGE_BYTES));
+    RemoteRegion remote =
+        Loopback.importOwn(
+            sender,
+            sender
+                .device()
+                .register(page.memory(), start, length, Access.REMOTE | Access.INDIVIDUAL));
+
+    queue.run(new Command().put(sender.buffer(payload).at(0), remote.at(0), length));
+    queue.sync();
+
+    assertThat(page).changedOnlyTo(start, payload);
+  }
+
+  @ZhpeTest(
+      id = "past-the-end",
+      rule = "A PUT that runs one byte past a region fails, and that byte stays as it was.",
+      inferred = "Is a packet that only starts inside the window refused?",
+      needs = Need.LOOPBACK)
+  void pastTheEnd(Rig rig, Sender sender, CommandQueue queue) {
+    LocalBuffer page = sender.buffer(rig.background(Memory.PAGE_BYTES));
+    RemoteRegion remote =
+        Loopback.importOwn(
+            sender,
+            sender
+                .device()
+                .register(page.memory(), 0, REGION_BYTES - 1, Access.REMOTE | Access.INDIVIDUAL));
+
+    queue
+        .submit(
+            new Command()
+                .put(sender.buffer(rig.payload(REGION_BYTES)).at(0), remote.at(0), REGION_BYTES))
+        .awaitError();
+    queue.sync();
+
+    assertThat(page).isUnchangedOutside(0, REGION_BYTES - 1);
+  }
+
+  /** What can be freed under a command. */
+  enum Freed {
+    IMPORT,
+    REGISTRATION
+  }
+
+  @ZhpeTest(
+      id = "after-free",
+      rule = "Memory cannot be reached once its import or its registration is freed.",
+      inferred = "Does a command through an invalid ZMMU entry complete with an error?")
+  void afterFree(
+      @Sweep Touch op,
+      @Sweep Freed freed,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
+    RemoteRegion remote = sender.importRegion(far);
+    long address = remote.at(0);
+    LocalBuffer local = sender.buffer(rig.payload(LENGTH));
+    // Use the translation first, so that any cache holds it.
+    assertThat(queue.run(new Command().getImmediate(address, LENGTH)))
+        .returned(far.initial().range(0, LENGTH));
+
+    if (freed == Freed.IMPORT) {
+      remote.close();
+    } else {
+      responder.deregister(far);
+    }
+    queue.submit(op.command(local, address)).awaitError();
+    queue.sync();
+
+    assertThat(far).isUnchanged();
+    assertThat(local).isUnchanged();
+  }
+
+  @ZhpeTest(
+      id = "bad-local-address",
+      rule = "A transfer whose local memory is not mapped fails.",
+      inferred = "Does a failed IOMMU page request become an error completion?",
+      needs = Need.IOMMU)
+  void badLocalAddress(
+      @Sweep Direction op,
+      @Sweep Route via,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
+    // Linux never maps the lowest pages.
+    long unmapped = 0x100;
+
+    queue
+        .submit(via, op.command(unmapped, sender.importRegion(far).at(0), REGION_BYTES))
+        .awaitError();
+    queue.sync();
+
+    assertThat(far).isUnchanged();
+  }
+
+  @ZhpeTest(
+      id = "get-into-read-only",
+      rule = "A GET cannot write to local memory that the process may only read.",
+      inferred = "Does the IOMMU hold the bridge to the page's protection?",
+      needs = Need.IOMMU)
+  void getIntoReadOnlyMemory(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    Memory readOnly =
+        rig.allocate(
+            () -> NativeMemory.map(0, REGION_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE)));
+    LocalBuffer local = sender.register(readOnly, Bytes.of(new byte[REGION_BYTES]), Access.PUT);
+    RemoteRegion remote = sender.importRegion(responder.buffer(rig.background(REGION_BYTES)));
+
+    queue.submit(new Command().get(remote.at(0), local.at(0), REGION_BYTES)).awaitError();
+    queue.sync();
+
+    assertThat(local).isUnchanged();
+  }
+
+  /** Which side gave up the right to write. */
+  enum ReadOnly {
+    REGISTRATION,
+    IMPORT
+  }
+
+  @ZhpeTest(
+      id = "read-only",
+      rule =
+          "With rkeys on, memory that was registered or imported without PUT_REMOTE can be read but"
+              + " not written.",
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
+      needs = Need.RKEYS)
+  void readOnly(
+      @Sweep(from = "WRITES") Touch op,
+      @Sweep ReadOnly side,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    boolean byOwner = side == ReadOnly.REGISTRATION;
+    FarBuffer far =
+        responder.buffer(
+            rig.background(REGION_BYTES),
+            Access.INDIVIDUAL | (byOwner ? Access.GET_REMOTE : Access.REMOTE));
+    RemoteRegion remote = sender.importRegion(far, byOwner ? Access.REMOTE : Access.GET_REMOTE);
+
+    queue.submit(op.command(sender.buffer(rig.payload(LENGTH)), remote.at(0))).awaitError();
+    queue.sync();
+
+    assertThat(far).isUnchanged();
+    if (!byOwner) {
+      assertThat(queue.run(new Command().getImmediate(remote.at(0), LENGTH)))
+          .returned(far.initial().range(0, LENGTH));
+    }
+  }
+}
