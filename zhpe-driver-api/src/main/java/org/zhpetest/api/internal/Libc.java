@@ -32,7 +32,8 @@ public final class Libc {
 
     int close(int fd);
 
-    long read(int fd, @Out byte[] into, long count);
+    // Not @Out, which would fill the unread rest of the array with garbage.
+    long read(int fd, byte[] into, long count);
 
     long read(int fd, long address, long count);
 

@@ -1,0 +1,98 @@
+package org.zhpetest.runner;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** Dependencies point one way. */
+class ArchitectureTest {
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("org.zhpetest");
+
+  @Test
+  void nothingImportsTheSimulator() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("api")
+        .definedBy("org.zhpetest.api..")
+        .layer("simulator")
+        .definedBy("org.zhpetest.sim..")
+        .layer("harness")
+        .definedBy("org.zhpetest.harness..")
+        .layer("suites")
+        .definedBy("org.zhpetest.suites..")
+        .layer("runner")
+        .definedBy("org.zhpetest.runner..")
+        .whereLayer("api")
+        .mayNotAccessAnyLayer()
+        .whereLayer("simulator")
+        .mayOnlyAccessLayers("api")
+        .whereLayer("harness")
+        .mayOnlyAccessLayers("api")
+        .whereLayer("suites")
+        .mayOnlyAccessLayers("harness", "api")
+        .whereLayer("runner")
+        .mayOnlyAccessLayers("harness", "api")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void eachLayerOfTheSimulatorKnowsOnlyThoseBelow() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("fabric")
+        .definedBy("..sim.internal.fabric..")
+        .layer("bridge")
+        .definedBy("..sim.internal.bridge..")
+        .layer("driver")
+        .definedBy("..sim.internal.driver..")
+        .layer("defects")
+        .definedBy("..sim.internal.defects..")
+        .layer("attach")
+        .definedBy("..sim.internal.attach..")
+        .whereLayer("fabric")
+        .mayNotAccessAnyLayer()
+        .whereLayer("bridge")
+        .mayOnlyAccessLayers("fabric")
+        .whereLayer("driver")
+        .mayOnlyAccessLayers("bridge", "fabric")
+        .whereLayer("defects")
+        .mayOnlyAccessLayers("bridge", "fabric")
+        .check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAnyPackage("..sim.internal.fabric..", "..sim.internal.bridge..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..api.raw..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void suitesUseOnlyWhatAUsersTestsCan() {
+    noClasses()
+        .that()
+        .resideInAPackage("org.zhpetest.suites..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.zhpetest..internal..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void theApiAndTheSimulatorNeedNoTestLibrary() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("org.zhpetest.api..", "org.zhpetest.sim..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.junit..", "org.assertj..", "io.qameta..")
+        .check(PRODUCT);
+  }
+}

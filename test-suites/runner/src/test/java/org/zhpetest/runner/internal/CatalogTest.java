@@ -1,0 +1,84 @@
+package org.zhpetest.runner.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.KnownFailures;
+import org.zhpetest.harness.internal.Selection;
+import org.zhpetest.harness.internal.results.Evidence;
+
+/** The shipped tests, and the files that refer to them. */
+class CatalogTest {
+  private static final List<Case> CASES = Catalog.inPackage(Catalog.SHIPPED_PACKAGE);
+
+  @Test
+  void listPrintsOneIdALine() {
+    assertThat(Tool.call("list").out().lines())
+        .hasSizeGreaterThan(1000)
+        .doesNotHaveDuplicates()
+        .allMatch(id -> id.matches("[a-z-]+/[a-z0-9-]+(\\[\\S+])?"));
+    assertThat(Tool.call("list", "--suite", "fam", "--test", "*/import").out())
+        .isEqualTo("fam/import\n");
+  }
+
+  @Test
+  void everyIdSelectsItselfAlone() {
+    Map<String, List<Case>> byTest = CASES.stream().collect(Collectors.groupingBy(Case::testId));
+
+    assertThat(CASES)
+        .allSatisfy(
+            each ->
+                assertThat(new Selection(Map.of("test", each.id())).from(byTest.get(each.testId())))
+                    .containsExactly(each));
+  }
+
+  @Test
+  void surefireFindsEveryClassThatTheJarDoes() {
+    assertThat(CASES)
+        .allMatch(each -> each.method().getDeclaringClass().getName().matches("[\\w.]+Suite"));
+  }
+
+  @Test
+  void sourcedEvidenceNamesAFileAndAFunction() {
+    assertThat(
+            CASES.stream()
+                .map(Case::evidence)
+                .filter(evidence -> evidence.kind().equals(Evidence.SOURCED))
+                .map(Evidence::detail)
+                .distinct())
+        .allMatch(detail -> detail.matches("\\w+\\.(c|h|py) \\w+.*"));
+  }
+
+  @Test
+  void theContractInDocsIsCurrent() {
+    assertThat(Tool.ROOT.resolve("docs/contract.md"))
+        .as("regenerate it with: list --contract > docs/contract.md")
+        .content(UTF_8)
+        .isEqualTo(Tool.call("list", "--contract").out());
+  }
+
+  @Test
+  void everyShippedKnownFailureNamesATest() {
+    assertThat(KnownFailures.load(Optional.empty()).stale(CASES)).isEmpty();
+  }
+
+  @Test
+  void theShippedPayloadHasItsListedDigest() throws IOException {
+    Path payloads = Tool.ROOT.resolve("datafiles/payloads");
+
+    assertThat(payloads.resolve("SHA256SUMS"))
+        .hasContent(
+            Bytes.of(Files.readAllBytes(payloads.resolve("mixed.bin"))).sha256() + "  mixed.bin");
+  }
+}

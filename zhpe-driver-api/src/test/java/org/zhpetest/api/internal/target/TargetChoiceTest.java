@@ -1,0 +1,155 @@
+package org.zhpetest.api.internal.target;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.zhpetest.api.os.DeviceFile;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.Protection;
+
+/** No target may stand in for another. */
+class TargetChoiceTest {
+  @TempDir Path root;
+
+  private Target resolve(String... namesAndValues) {
+    Map<String, String> options = new HashMap<>();
+    for (int i = 0; i < namesAndValues.length; i += 2) {
+      options.put(namesAndValues[i], namesAndValues[i + 1]);
+    }
+    return TargetChoice.parse(options).resolve(root);
+  }
+
+  private void write(String name, String text) throws IOException {
+    Files.createDirectories(root.resolve(name).getParent());
+    Files.writeString(root.resolve(name), text);
+  }
+
+  private void loadDriver() throws IOException {
+    write("sys/module/zhpe/parameters/no_iommu", "1\n");
+    write("sys/module/zhpe/version", "0:0:g12797ec\n");
+    Files.createDirectories(root.resolve("dev"));
+    Files.createSymbolicLink(root.resolve("dev/zhpe"), Path.of("/dev/zero"));
+    Files.createSymbolicLink(root.resolve("proc"), Path.of("/proc"));
+  }
+
+  @AfterEach
+  void removeLinks() throws IOException {
+    Files.deleteIfExists(root.resolve("dev/zhpe"));
+    Files.deleteIfExists(root.resolve("proc"));
+  }
+
+  @Test
+  void aDeviceIsUsedIfThereIsOne() throws IOException {
+    loadDriver();
+
+    Target target = resolve("fam", "0x40,65:1G");
+
+    assertThat(target.name()).isEqualTo("device");
+    assertThat(target.driverVersion()).isEqualTo("0:0:g12797ec");
+    assertThat(target.famModules())
+        .containsExactly(new Target.Fam(0x40, 2 << 20), new Target.Fam(65, 1 << 30));
+  }
+
+  @Test
+  void aDevicesDescriptorsAndMappingsAreCounted() throws IOException {
+    loadDriver();
+    try (Machine machine = resolve().start(0)) {
+      Machine.Usage before = machine.usage();
+      try (DeviceFile file = machine.host().open();
+          Memory mapping = file.mmap(0, 4096, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE))) {
+        assertThat(machine.usage())
+            .isEqualTo(
+                new Machine.Usage(
+                    before.descriptors() + 1, before.mappings() + 1, before.pinnedPages()));
+      }
+
+      assertThat(machine.usage()).isEqualTo(before);
+      assertThat(machine.host().parameters().isSet("no_iommu")).isTrue();
+      assertThat(machine.whyNoKernelLog())
+          .hasValueSatisfying(why -> assertThat(why).contains("kmsg"));
+    }
+  }
+
+  @Test
+  void onlyNewKernelLinesAreRead() throws IOException {
+    loadDriver();
+    write("dev/kmsg", "4,1,100,-;WARNING: long ago\n");
+    try (Machine machine = resolve().start(0)) {
+      Files.writeString(
+          root.resolve("dev/kmsg"),
+          "3,2,200,-;zhpe: a; b\n SUBSYSTEM=pci\n",
+          StandardOpenOption.APPEND);
+
+      assertThat(machine.newKernelLog()).containsExactly("zhpe: a; b");
+    }
+  }
+
+  @Test
+  void aBridgeWithoutItsDeviceIsAnErrorAndNoReasonToSimulate() throws IOException {
+    write("sys/bus/pci/devices/0000:41:00.1/vendor", "0x1590\n");
+    write("sys/bus/pci/devices/0000:41:00.1/device", "0x0290\n");
+
+    assertThatThrownBy(this::resolve)
+        .isInstanceOf(NoTargetException.class)
+        .hasMessageContaining("0000:41:00.1");
+  }
+
+  @Test
+  void anOrdinaryFileIsNeverWrittenTo() throws IOException {
+    write("notes", "precious");
+
+    assertThatThrownBy(() -> resolve("devfile", root.resolve("notes").toString()))
+        .isInstanceOf(NoTargetException.class)
+        .hasMessageEndingWith("is not a character device");
+  }
+
+  @Test
+  void simulatorSettingsAreNotIgnoredOnADevice() throws IOException {
+    loadDriver();
+
+    assertThatThrownBy(() -> resolve("defect", "flipped-bit"))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("--target sim");
+  }
+
+  @Test
+  void aSettingsValueMayHoldCommas() {
+    assertThat(
+            TargetChoice.parse(Map.of("sim", "req_page_grid=1G*8,1G:16,platform=pfslice"))
+                .simulatorSettings())
+        .isEqualTo(Map.of("req_page_grid", "1G*8,1G:16", "platform", "pfslice"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "true|WARNING: CPU: 0 PID: 1 at lib/refcount.c:28",
+        "true|BUG: scheduling while atomic: java/1",
+        "true|BUG kmalloc-64 (Not tainted): Poison overwritten",
+        "true|kernel BUG at mm/slub.c:419!",
+        "true|Oops: 0002 [#1] SMP",
+        "true|general protection fault, probably for non-canonical address",
+        "true|watchdog: BUG: soft lockup - CPU#0 stuck",
+        "false|zhpe: MR overlap: signalling java(1)",
+        "false|Call Trace:",
+        "false|zhpe:zhpe_write,1,2: Unexpected opcode 0x03",
+        "false|DEBUG: all is well"
+      })
+  void kernelFaultsAreToldFromOrdinaryLines(boolean fault, String line) {
+    assertThat(KernelFaults.isFault(line)).isEqualTo(fault);
+  }
+}
