@@ -1,0 +1,33 @@
+package org.zhpetest.runner.internal.replay;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.runner.internal.TargetOptions;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The options that record and replay share. */
+final class PlayOptions {
+  @Option(
+      names = "--step-timeout",
+      paramLabel = "SECONDS",
+      description = "How long one step may take before the driver counts as stuck. Default: 60.")
+  private String timeout = "60";
+
+  @Parameters(arity = "1..*", paramLabel = "FILE", description = "See docs/recordings.md.")
+  private List<Path> files = new ArrayList<>();
+
+  /** Parses every file, so that nothing is played if any is malformed. */
+  List<Recording> read(String what) {
+    return files.stream().map(file -> RecordingParser.read(what, file)).toList();
+  }
+
+  Stages stages(TargetOptions target, PrintWriter err) {
+    long seconds = Numbers.parse("--step-timeout", timeout, 1, Duration.ofDays(1).toSeconds());
+    return new Stages(target.choice(), Duration.ofSeconds(seconds), err);
+  }
+}
