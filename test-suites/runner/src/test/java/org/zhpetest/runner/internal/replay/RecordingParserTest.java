@@ -33,7 +33,7 @@ class RecordingParserTest {
     }
   }
 
-  @Property(tries = 200, seed = "1")
+  @Property(tries = 1000, seed = "1")
   void termsAreSummedWithWrapAround(@ForAll long signed, @ForAll long hex, @ForAll long unsigned) {
     String text =
         signed + "+0x" + Long.toHexString(hex) + "+GCID+" + Long.toUnsignedString(unsigned);
