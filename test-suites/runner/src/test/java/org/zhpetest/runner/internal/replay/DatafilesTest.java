@@ -1,0 +1,76 @@
+package org.zhpetest.runner.internal.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.zhpetest.api.raw.Opcode;
+
+class DatafilesTest {
+  private static long caseCount(List<Path> files) {
+    return files.stream().mapToLong(file -> RecordingParser.read("", file).cases().size()).sum();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pfslice", "wildcat", "carbon"})
+  void simulatorAnswersAsTheRealDriverDid(String platform) throws IOException {
+    List<Path> recordings = Invocation.filesIn("recordings/" + platform);
+
+    Invocation replay = Invocation.onSimulator("replay", recordings);
+
+    assertThat(replay.out())
+        .contains("a simulated " + platform)
+        .endsWith("\n" + caseCount(recordings) + " passed, 0 failed\n");
+    assertThat(replay.status()).isZero();
+  }
+
+  @Test
+  void noShippedRecordingComesFromASimulator() throws IOException {
+    assertThat(Invocation.filesIn("recordings"))
+        .isNotEmpty()
+        .allSatisfy(file -> assertThat(file).content().contains("source target=device "));
+  }
+
+  @Test
+  void replayPassesWhatRecordPrints(@TempDir Path folder) throws IOException {
+    List<Path> scenarios = Invocation.filesIn("scenarios");
+    Invocation record = Invocation.onSimulator("record", scenarios);
+    Path recording = Files.writeString(folder.resolve("all.txt"), record.out());
+
+    Invocation replay = Invocation.onSimulator("replay", List.of(recording));
+
+    assertThat(record.status()).as(record.err()).isZero();
+    assertThat(record.err()).doesNotContain("no answer kept");
+    assertThat(replay.out()).endsWith("\n" + caseCount(scenarios) + " passed, 0 failed\n");
+    assertThat(replay.status()).isZero();
+  }
+
+  @Test
+  void safeScenariosUseEveryRequestAndEveryVerb() throws IOException {
+    List<Path> safe =
+        Invocation.filesIn("scenarios").stream()
+            .filter(file -> !file.getParent().endsWith("hazardous"))
+            .toList();
+    List<Step> steps =
+        safe.stream()
+            .flatMap(file -> RecordingParser.read("", file).cases().stream())
+            .flatMap(each -> each.steps().stream())
+            .toList();
+
+    assertThat(caseCount(safe)).isGreaterThanOrEqualTo(200);
+    assertThat(steps.stream().map(Step::verb).distinct()).contains(Verb.values());
+    assertThat(
+            steps.stream()
+                .filter(step -> step.verb() == Verb.REQUEST)
+                .flatMap(step -> Stream.of(step.text().split(" ")))
+                .distinct())
+        .containsAll(Stream.of(Opcode.values()).map(Opcode::name).toList());
+  }
+}
