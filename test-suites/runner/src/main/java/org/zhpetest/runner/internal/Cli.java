@@ -5,12 +5,21 @@ import java.util.Objects;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.runner.internal.replay.RecordCommand;
+import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
 
 /** Parses the command line, and turns every failure into a message and an exit status. */
 @CommandLine.Command(
     name = "zhpe-test",
-    subcommands = {RunCommand.class, ListCommand.class, ReportCommand.class, CompareCommand.class},
+    subcommands = {
+      RunCommand.class,
+      ListCommand.class,
+      ReportCommand.class,
+      CompareCommand.class,
+      ReplayCommand.class,
+      RecordCommand.class
+    },
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
