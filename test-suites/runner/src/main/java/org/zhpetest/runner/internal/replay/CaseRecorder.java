@@ -16,7 +16,11 @@ final class CaseRecorder {
   private static final class Play implements Stage.Listener {
     final List<List<Run>> runsOfStep = new ArrayList<>();
 
-    private final Observer observer = new Observer();
+    private final Observer observer;
+
+    Play(Shape shape) {
+      observer = new Observer(shape);
+    }
 
     @Override
     public Optional<String> played(Step step, int round, Outcome outcome, Bindings bindings) {
@@ -44,7 +48,7 @@ final class CaseRecorder {
 
   Optional<Trouble> playTwice(Stage stage) {
     for (Layout layout : Layout.values()) {
-      Play play = new Play();
+      Play play = new Play(stage.shape);
       Optional<Trouble> trouble = stage.play(scenario, layout, play);
       if (trouble.isPresent()) {
         return trouble;

@@ -30,9 +30,15 @@ final class Observer {
 
   private final List<Long> liveImports = new ArrayList<>();
   private final Set<Long> ringBaseRegisters = new HashSet<>();
+  private final boolean distancesRepeat;
   private long triggeredPage = -1;
 
   private record Anchor(String term, long address) {}
+
+  Observer(Shape shape) {
+    // Both plays tend to get the same physical pages, but a later one need not.
+    distancesRepeat = !shape.usesPhysicalAddresses();
+  }
 
   Observation observe(Step step, Outcome outcome, Bindings bindings) {
     if (step.verb().hasResponse()) {
@@ -122,7 +128,7 @@ final class Observer {
     }
     List<Pair> checks = new ArrayList<>();
     checks.add(new Pair(field + "&0xfff", String.format("%#x", value & PAGE_OFFSET)));
-    if (translated) {
+    if (translated && distancesRepeat) {
       distances(value, bindings).forEach(distance -> checks.add(new Pair(field, distance)));
       step.name().ifPresent(name -> anchors.put(name, new Anchor(name + "." + field, value)));
     }

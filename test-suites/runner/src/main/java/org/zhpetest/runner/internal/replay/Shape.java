@@ -63,6 +63,10 @@ record Shape(int gcid, int sliceMask, Map<String, String> settings) {
     return new Shape((int) gcid & Uuid.MAX_GCID, sliceMask, settings);
   }
 
+  boolean usesPhysicalAddresses() {
+    return !settings.getOrDefault("no_iommu", "0").equals("0");
+  }
+
   private static DeviceFile open(Host host) {
     try {
       return host.openNonBlocking();

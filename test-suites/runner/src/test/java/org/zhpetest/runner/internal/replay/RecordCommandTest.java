@@ -87,6 +87,23 @@ class RecordCommandTest {
   }
 
   @Test
+  void keepsNoDistanceBetweenPhysicalAddresses() throws IOException {
+    Invocation record =
+        record(
+            """
+            source no_iommu=1
+            case physical
+            open
+            INIT
+            buffer b 1
+            r = MR_REG vaddr=b len=1 access=0x8f
+            MR_REG vaddr=b len=2 access=0x8f
+            """);
+
+    assertThat(record.lastLine()).contains("rsp_zaddr&0xfff=0x0").doesNotContain("r.rsp_zaddr");
+  }
+
+  @Test
   void replayFailsWhicheverAnswerIsChanged() throws IOException {
     String recording =
         record("case a\nopen\nINIT\nbuffer b 1\nMR_REG vaddr=b len=1 access=0x8f").out();
