@@ -20,7 +20,7 @@ final class SelectionOptions {
   Map<String, String> byName() {
     Map<String, String> options = new LinkedHashMap<>();
     TargetOptions.put(options, "suite", suites);
-    TargetOptions.put(options, "test", tests);
+    TargetOptions.put(options, "test", tests.isEmpty() ? null : String.join(" ", tests));
     return options;
   }
 }

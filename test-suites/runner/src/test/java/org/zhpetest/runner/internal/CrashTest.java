@@ -74,9 +74,11 @@ class CrashTest {
             Deadline.spinUntil(
                 PATIENCE,
                 () ->
-                    journalLines().stream()
-                        .anyMatch(line -> line.startsWith("{\"started\":{\"id\":\"" + TESTS))))
+                    !process.isAlive()
+                        || journalLines().stream()
+                            .anyMatch(line -> line.startsWith("{\"started\":{\"id\":\"" + TESTS))))
         .isTrue();
+    assertThat(process.isAlive()).as("the run is still going").isTrue();
   }
 
   private void kill() throws InterruptedException {

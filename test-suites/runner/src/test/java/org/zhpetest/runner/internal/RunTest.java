@@ -140,11 +140,14 @@ class RunTest {
   @Test
   void knownFailuresStillRunAndOneThatPassesIsReported() throws IOException {
     String known =
-        "\uFEFFformat 1\r\n\r\n"
-            + "transfer/size[op=put,*\tdriver=model-*  flips a bit\r\n"
-            + "queues/sync mended long ago\r\n"
-            + "transfer/size driver=other not this driver\r\n"
-            + "queues/gone renamed\r\n";
+        String.join(
+            "\r\n",
+            "\uFEFFformat 1",
+            "",
+            "transfer/size[op=put,*\tdriver=model-*  flips a bit",
+            "queues/sync mended long ago",
+            "transfer/size driver=other not this driver",
+            "queues/gone renamed");
     Path file = Files.writeString(folder.resolve("known.txt"), known, StandardCharsets.UTF_16LE);
 
     Tool listed =

@@ -48,12 +48,8 @@ final class OrderingSuite {
       commands.add(new Command().nop().fenced());
 
       List<Pending> submitted = queue.submitTogether(commands);
-      queue.awaitAll();
 
-      Pending fenced = submitted.get(earlier);
-      assertThat(submitted)
-          .as("commands that completed after the fenced one")
-          .noneMatch(pending -> pending.arrival() > fenced.arrival());
+      assertLastCompletesLast(submitted, queue);
     }
   }
 
@@ -142,10 +138,26 @@ final class OrderingSuite {
                   .toList());
       commands.add(new Command().sync());
 
-      queue.submitTogether(commands).get(gets).await();
+      List<Pending> submitted = queue.submitTogether(commands);
+      submitted.get(gets).await();
 
       assertThat(local).hasSameBytesAs(far.initial());
-      queue.awaitAll();
+      assertLastCompletesLast(submitted, queue);
+    }
+  }
+
+  private static void assertLastCompletesLast(List<Pending> submitted, CommandQueue queue) {
+    queue.awaitAll();
+    Pending fenced = submitted.get(submitted.size() - 1);
+    for (Pending earlier : submitted) {
+      assertThat(earlier.arrival())
+          .withFailMessage(
+              () ->
+                  "A fenced command overtook an earlier one\n  fenced:  "
+                      + fenced
+                      + "\n  earlier: "
+                      + earlier)
+          .isLessThanOrEqualTo(fenced.arrival());
     }
   }
 }
