@@ -1,0 +1,57 @@
+package org.zhpetest.suites.common;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+
+/** A {@link Client}'s way to its own memory through both ZMMUs. */
+public final class RawLoopback {
+  private static final int PROBE_BYTES = 8;
+
+  private final Rig rig;
+  private final Client client;
+  private final Uuid uuid;
+
+  /** Imports a made-up alias of the client, which closing the device frees. */
+  public RawLoopback(Rig rig, Client client) {
+    this(rig, client, MadeUp.alias(client));
+  }
+
+  /** Imports {@code uuid}, which must stand for the client. */
+  public RawLoopback(Rig rig, Client client, Uuid uuid) {
+    this.rig = rig;
+    this.client = client;
+    this.uuid = uuid;
+    client.ok(new Request.UuidImport(uuid, 0));
+  }
+
+  public Uuid uuid() {
+    return uuid;
+  }
+
+  /** Imports a region for reading and writing, and returns its requester address. */
+  public long reach(Registration region) {
+    return client
+        .ok(new Request.RmrImport(uuid, region.rspZaddr(), region.len(), Access.REMOTE))
+        .reqAddr();
+  }
+
+  /** Checks, in both directions, that a requester address leads to 8 bytes of {@code memory}. */
+  public void assertLeadsTo(long address, Memory memory, long offset) {
+    Bytes before = rig.background(PROBE_BYTES);
+    Bytes after = rig.payload(PROBE_BYTES);
+    before.copyTo(memory, offset);
+
+    assertThat(RawQueue.run(rig, client, new Command().getImmediate(address, PROBE_BYTES)))
+        .returned(before);
+    RawQueue.run(rig, client, new Command().putImmediate(address, after.toArray()));
+    assertThat(Bytes.of(memory)).holds(offset, after);
+  }
+}

@@ -1,0 +1,60 @@
+package org.zhpetest.suites.common;
+
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Completion;
+import org.zhpetest.api.ring.Status;
+import org.zhpetest.api.ring.XdmQueue;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+
+/**
+ * Single commands for a {@link Client}, each on a queue of its own, so that errors halt nothing.
+ */
+public final class RawQueue {
+  private RawQueue() {}
+
+  /** Runs a command that must succeed, and makes its data visible. */
+  public static Completion run(Rig rig, Client client, Command command) {
+    try (XdmQueue queue = new XdmQueue(client.raw(), new Request.XqAlloc(2, 0))) {
+      Completion completion = succeed(rig, queue, command);
+      succeed(rig, queue, new Command().sync());
+      return completion;
+    }
+  }
+
+  /** Fails the test if a requester address can be read. A read harms nobody who has it now. */
+  public static void assertUnreachable(Rig rig, Client client, long address) {
+    try (XdmQueue queue = new XdmQueue(client.raw(), new Request.XqAlloc(2, 0))) {
+      Command read = new Command().getImmediate(address, 1);
+      if (complete(rig, queue, read).status() == Status.SUCCESS) {
+        throw new AssertionError("Expected an error status but " + read + " succeeded");
+      }
+    }
+  }
+
+  /** Runs a command that must succeed on a queue with nothing outstanding. */
+  public static Completion succeed(Rig rig, XdmQueue queue, Command command) {
+    Completion completion = complete(rig, queue, command);
+    if (completion.status() != Status.SUCCESS) {
+      throw new AssertionError("Expected " + command + " to succeed but got " + completion);
+    }
+    return completion;
+  }
+
+  private static Completion complete(Rig rig, XdmQueue queue, Command command) {
+    Completion completion = new Completion();
+    queue.submit(command);
+    if (!queue.poll(completion, rig.timeout())) {
+      throw new AssertionError(
+          "No completion in "
+              + rig.timeout().toMillis()
+              + " ms for "
+              + command
+              + "\n"
+              + queue.dump());
+    }
+    rig.step(command + " => " + completion);
+    return completion;
+  }
+}
