@@ -1,0 +1,47 @@
+package org.zhpetest.suites.protocol;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.zhpetest.harness.Rig;
+
+/** A system call made by a second thread of the test's process. */
+final class OtherThread<T> {
+  /** Long enough, as a rule, for the thread to have gone to sleep in the driver. */
+  private static final long SETTLING_MILLIS = 50;
+
+  private final String what;
+  private final FutureTask<T> task;
+
+  OtherThread(String what, Callable<T> call) {
+    this.what = what;
+    this.task = new FutureTask<>(call);
+    Thread thread = new Thread(task, "zhpe-test " + what);
+    // A faulty driver may never let it go.
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  void assertWaiting(Rig rig) throws InterruptedException {
+    Thread.sleep(SETTLING_MILLIS);
+    if (task.isDone()) {
+      throw new AssertionError("Expected " + what + " to wait but it returned " + result(rig));
+    }
+  }
+
+  /** What the call returned; what it threw is thrown here. */
+  T result(Rig rig) {
+    try {
+      return task.get(rig.timeout().toMillis(), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      throw new AssertionError(what + " did not return in " + rig.timeout().toMillis() + " ms", e);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException(e);
+    }
+  }
+}
