@@ -1,0 +1,208 @@
+package org.zhpetest.suites.memory;
+
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.api.raw.Response.NO_ADDRESS;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Import;
+import org.zhpetest.suites.common.MadeUp;
+
+/**
+ * RMR_IMPORT and RMR_FREE. Most tests import from a FAM that need not exist, and never touch it.
+ */
+@ZhpeSuite("memory")
+final class ImportSuite {
+  private static final long ADDRESS = 0x1242;
+
+  /** A field of RMR_FREE. */
+  enum Field {
+    GCID,
+    RSP_ZADDR,
+    LEN,
+    ACCESS,
+    REQ_ADDR
+  }
+
+  /** How two imports of one address differ. */
+  enum Difference {
+    LEN,
+    ACCESS
+  }
+
+  @ZhpeTest(
+      id = "import",
+      rule = "Remote memory can be imported, freed once, and imported again.",
+      sourced = "zhpe_memreg.c zhpe_user_req_RMR_FREE")
+  void basicCycle(Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+
+    for (int round = 0; round < 2; round++) {
+      Import remote = page(rig, client, fam, ADDRESS);
+      assertThatAddress("mmap offset without REQ_CPU", remote.offset()).isEqualTo(NO_ADDRESS);
+      assertThat(client.call(remote.free())).succeeded();
+      assertThat(client.call(remote.free())).hasStatus(ENOENT);
+    }
+  }
+
+  @ZhpeTest(
+      id = "import-access",
+      rule = "RMR_IMPORT gives EINVAL unless the access is remote.",
+      sourced = "zhpe_memreg.c zhpe_user_req_RMR_IMPORT")
+  void everyAccess(@Sweep boolean individual, Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+
+    for (long bits = 0; bits <= (Access.LOCAL | Access.REMOTE); bits++) {
+      long access = bits | (individual ? Access.INDIVIDUAL : 0);
+      if ((bits & Access.REMOTE) == 0) {
+        assertThat(client.call(new Request.RmrImport(fam, ADDRESS, PAGE_BYTES, access)))
+            .hasStatus(EINVAL);
+      } else {
+        client.ok(Import.of(rig, client, fam, ADDRESS, PAGE_BYTES, access).free());
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "import-unknown-uuid",
+      rule = "RMR_IMPORT gives EINVAL unless that very UUID has been imported.",
+      sourced = "zhpe_memreg.c zhpe_user_req_RMR_IMPORT")
+  void unknownUuid(Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+
+    for (Uuid unknown :
+        List.of(new Uuid(fam.high(), fam.low() ^ 1), MadeUp.alias(client), client.init().uuid())) {
+      assertThat(client.call(new Request.RmrImport(unknown, ADDRESS, PAGE_BYTES, Access.REMOTE)))
+          .hasStatus(EINVAL);
+    }
+  }
+
+  @ZhpeTest(
+      id = "import-several-gcids",
+      rule =
+          "Imports of the same addresses from several GCIDs are separate, and can be freed in any"
+              + " order.",
+      sourced = "zhpe_memreg.c rmr_cmp")
+  void severalGcids(Rig rig, Client client) {
+    Random order = new Random(rig.random().nextLong());
+    List<Uuid> owners = new ArrayList<>();
+    for (int difference : List.of(1, 2, 1 << 12, 1 << 27)) {
+      owners.add(MadeUp.on(client, MadeUp.stranger(client).gcid() ^ difference));
+    }
+    owners.forEach(uuid -> client.ok(new Request.UuidImport(uuid, Request.UuidImport.IS_FAM)));
+    List<Import> imports = new ArrayList<>();
+    for (long address : List.of(PAGE_BYTES, 0L, 2 * PAGE_BYTES)) {
+      Collections.shuffle(owners, order);
+      owners.forEach(uuid -> imports.add(page(rig, client, uuid, address)));
+    }
+    assertThat(imports).extracting(Import::reqAddr).doesNotHaveDuplicates();
+
+    Collections.shuffle(imports, order);
+    for (Import remote : imports) {
+      assertThat(client.call(remote.free())).succeeded();
+      assertThat(client.call(remote.free())).hasStatus(ENOENT);
+    }
+  }
+
+  @ZhpeTest(
+      id = "import-free-mismatch",
+      rule = "RMR_FREE with any one field wrong gives ENOENT and frees nothing.",
+      sourced = "zhpe_memreg.c rmr_search")
+  void freeMismatch(@Sweep Field wrong, Rig rig, Client client) {
+    Import remote = page(rig, client, MadeUp.importedFam(client), ADDRESS);
+
+    for (long error :
+        wrong == Field.GCID || wrong == Field.ACCESS
+            ? List.of(1L, 8L, 1L << 27)
+            : List.of(1L, 1L << 32)) {
+      Request.RmrFree request =
+          new Request.RmrFree(
+              MadeUp.on(client, remote.uuid().gcid() ^ (wrong == Field.GCID ? (int) error : 0)),
+              remote.rspZaddr() ^ (wrong == Field.RSP_ZADDR ? error : 0),
+              remote.len() ^ (wrong == Field.LEN ? error : 0),
+              remote.access() ^ (wrong == Field.ACCESS ? error : 0),
+              remote.reqAddr() ^ (wrong == Field.REQ_ADDR ? error : 0));
+      assertThat(client.call(request)).hasStatus(ENOENT);
+    }
+    assertThat(client.call(remote.free())).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "import-user-flags",
+      rule = "The three user flags are no part of an import's identity.",
+      sourced = "zhpe_memreg.c zhpe_user_req_RMR_FREE")
+  void userFlags(@Sweep({4, 5, 6}) int bit, Rig rig, Client client) {
+    Import remote =
+        Import.of(
+            rig,
+            client,
+            MadeUp.importedFam(client),
+            ADDRESS,
+            PAGE_BYTES,
+            Access.REMOTE | 1L << bit);
+
+    assertThat(
+            client.call(
+                new Request.RmrFree(
+                    remote.uuid(),
+                    ADDRESS,
+                    PAGE_BYTES,
+                    remote.access() ^ Access.USER_FLAGS,
+                    remote.reqAddr())))
+        .succeeded();
+  }
+
+  @ZhpeTest(
+      id = "import-twice",
+      rule = "Repeating an import gives the same answer, and takes one more RMR_FREE.",
+      sourced = "zhpe_memreg.c rmr_insert",
+      needs = Need.EXPENDABLE_KERNEL)
+  void twice(Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import first = page(rig, client, fam, ADDRESS);
+
+    assertThat(page(rig, client, fam, ADDRESS)).isEqualTo(first);
+
+    for (Errno expected : List.of(Errno.OK, Errno.OK, ENOENT)) {
+      assertThat(client.call(first.free())).hasStatus(expected);
+    }
+  }
+
+  @ZhpeTest(
+      id = "import-same-address",
+      rule =
+          "Imports of one address that differ in length or access are each freed by their own"
+              + " fields.",
+      sourced = "zhpe_memreg.c rmr_cmp")
+  void sameAddress(@Sweep Difference other, Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import first = page(rig, client, fam, ADDRESS);
+    Import second =
+        other == Difference.LEN
+            ? Import.of(rig, client, fam, ADDRESS, 2 * PAGE_BYTES, Access.REMOTE)
+            : Import.of(rig, client, fam, ADDRESS, PAGE_BYTES, Access.GET_REMOTE);
+
+    assertThat(client.call(second.free())).succeeded();
+    assertThat(client.call(first.free())).succeeded();
+  }
+
+  private static Import page(Rig rig, Client client, Uuid owner, long address) {
+    return Import.of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);
+  }
+}

@@ -1,0 +1,227 @@
+package org.zhpetest.suites.memory;
+
+import static org.zhpetest.api.os.Errno.EFAULT;
+import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.common.Registration.EXPORTED;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.NativeMemory;
+import org.zhpetest.api.os.Protection;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Addresses;
+import org.zhpetest.suites.common.Direction;
+import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.common.QueueKind.Area;
+import org.zhpetest.suites.common.RawLoopback;
+import org.zhpetest.suites.common.RawQueue;
+import org.zhpetest.suites.common.Registration;
+
+/** Which memory can be pinned, and its physical address. */
+@ZhpeSuite("memory")
+final class PinningSuite {
+  private static final long KERNEL_SPACE = 0xffff_8880_0000_0000L;
+
+  /** Where writable memory comes from. */
+  enum Source {
+    PRIVATE,
+    SHARED,
+    HEAP,
+    PRIVATE_FILE,
+    SHARED_FILE
+  }
+
+  @ZhpeTest(
+      id = "pin-source",
+      rule = "Anonymous, heap and file memory can all be registered, read and written.",
+      sourced = "zhpe_memreg.c zhpe_umem_get",
+      needs = Need.LOOPBACK)
+  void source(@Sweep Source from, Rig rig, Client client) {
+    Memory memory =
+        switch (from) {
+          case PRIVATE -> anonymous(rig, Protection.READ_WRITE, MapFlag.PRIVATE);
+          case SHARED -> anonymous(rig, Protection.READ_WRITE, MapFlag.SHARED);
+          case HEAP -> rig.allocate(() -> NativeMemory.allocate(100, 128));
+          case PRIVATE_FILE -> file(rig, Protection.READ_WRITE, MapFlag.PRIVATE);
+          case SHARED_FILE -> file(rig, Protection.READ_WRITE, MapFlag.SHARED);
+        };
+    RawLoopback loopback = new RawLoopback(rig, client);
+
+    long address = loopback.reach(Registration.of(client, memory, EXPORTED));
+
+    loopback.assertLeadsTo(address + 40, memory, 40);
+  }
+
+  @ZhpeTest(
+      id = "pin-huge-page",
+      rule =
+          "A region in a huge page has that page's offset in its physical address, and can be"
+              + " reached.",
+      sourced = "zhpe_memreg.c zhpe_umem_get",
+      needs = {Need.LOOPBACK, Need.HUGE_PAGES})
+  void hugePage(Rig rig, Client client) {
+    long offset = 0x101242;
+    long length = 3 * PAGE_BYTES;
+    Memory memory = rig.memory(Memory.HUGE_PAGE_BYTES, MapFlag.HUGETLB);
+    RawLoopback loopback = new RawLoopback(rig, client);
+
+    Registration region = Registration.of(client, memory.address() + offset, length, EXPORTED);
+
+    assertThatAddress("physaddr's offset", region.physaddr() % Memory.HUGE_PAGE_BYTES)
+        .isEqualTo(offset);
+    loopback.assertLeadsTo(loopback.reach(region) + length - 8, memory, offset + length - 8);
+  }
+
+  @ZhpeTest(
+      id = "pin-read-only",
+      rule =
+          "Read-only private memory gives EFAULT exactly when the access lets the bridge write it.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void readOnly(@Sweep boolean file, Rig rig, Client client) {
+    Memory memory =
+        file
+            ? file(rig, Protection.READ_ONLY, MapFlag.PRIVATE)
+            : anonymous(rig, Protection.READ_ONLY, MapFlag.PRIVATE);
+
+    for (long access = 0; access <= (Access.LOCAL | Access.REMOTE); access++) {
+      boolean writes = (access & (Access.GET | Access.PUT_REMOTE)) != 0;
+      assertThat(
+              client.call(
+                  new Request.MrReg(memory.address(), PAGE_BYTES, access | Access.INDIVIDUAL)))
+          .hasStatus(writes ? EFAULT : Errno.OK);
+    }
+  }
+
+  @ZhpeTest(
+      id = "pin-read-only-shared",
+      rule = "A read-only shared mapping of a file gives EFAULT for any access.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void readOnlyShared(Rig rig, Client client) {
+    Memory memory = file(rig, Protection.READ_ONLY, MapFlag.SHARED);
+
+    for (long access : List.of(Access.GET, Access.PUT, EXPORTED)) {
+      assertThat(client.call(new Request.MrReg(memory.address(), PAGE_BYTES, access)))
+          .hasStatus(EFAULT);
+    }
+  }
+
+  @ZhpeTest(
+      id = "pin-unmapped",
+      rule = "Memory that is unmapped, inaccessible or the kernel's gives EFAULT.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void unmapped(Rig rig, Client client) {
+    long noAccess = anonymous(rig, Set.of(), MapFlag.PRIVATE).address();
+
+    for (long vaddr : List.of(0L, Addresses.vacant(rig), noAccess, KERNEL_SPACE)) {
+      // Without INDIVIDUAL, remote access would give ENOENT, but only after the pinning.
+      for (long access : List.of(Access.LOCAL, EXPORTED, Access.REMOTE)) {
+        assertThat(client.call(new Request.MrReg(vaddr, PAGE_BYTES, access))).hasStatus(EFAULT);
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "pin-partly-mapped",
+      rule = "A region that reaches one byte into an unmapped page gives EFAULT.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void partlyMapped(Rig rig, Client client) {
+    long page = Addresses.pageAt(rig, Addresses.vacant(rig) + PAGE_BYTES).address();
+
+    assertThat(client.call(new Request.MrReg(page, PAGE_BYTES + 1, Access.LOCAL)))
+        .hasStatus(EFAULT);
+    assertThat(client.call(new Request.MrReg(page + 1, PAGE_BYTES, Access.LOCAL)))
+        .hasStatus(EFAULT);
+    assertThat(client.call(new Request.MrReg(page - 1, 2, Access.LOCAL))).hasStatus(EFAULT);
+    assertThat(client.call(new Request.MrReg(page, PAGE_BYTES, Access.LOCAL))).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "pin-queue-memory",
+      rule = "A queue's registers and rings give EFAULT.",
+      sourced = "zhpe_core.c zhpe_mmap")
+  void queueMemory(Client client) {
+    for (Area area : QueueKind.XDM.allocate(client, 0).areas()) {
+      assertThat(
+              client.call(new Request.MrReg(area.map(client).address(), area.size(), Access.LOCAL)))
+          .hasStatus(EFAULT);
+    }
+  }
+
+  @ZhpeTest(
+      id = "physaddr",
+      rule = "The physical address of a region is that of its first byte.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void physaddr(Rig rig, Client client) {
+    long start = rig.memory(2 * PAGE_BYTES).address();
+    long first = Registration.of(client, start, 2 * PAGE_BYTES, Access.LOCAL).physaddr();
+    long second = Registration.of(client, start + PAGE_BYTES, 1, Access.LOCAL).physaddr();
+
+    assertThatAddress("offset of an aligned region's physaddr", first % PAGE_BYTES).isZero();
+    assertThatAddress("physaddr of the second page", second).isNotEqualTo(first);
+    assertThatAddress(
+            "physaddr of the first page's last byte",
+            Registration.of(client, start + PAGE_BYTES - 1, 2, Access.LOCAL).physaddr())
+        .isEqualTo(first + PAGE_BYTES - 1);
+    assertThatAddress(
+            "physaddr within the second page",
+            Registration.of(client, start + 0x1242, 1, EXPORTED).physaddr())
+        .isEqualTo(second + 0x242);
+  }
+
+  @ZhpeTest(
+      id = "physaddr-transfer",
+      rule = "Without an IOMMU, PUT and GET take a region's physical address.",
+      sourced = "zhpe_queue.c xdm_qcm_setup",
+      needs = {Need.NO_IOMMU, Need.LOOPBACK})
+  void physaddrTransfer(@Sweep Direction op, Rig rig, Client client) {
+    long offset = 0x242;
+    Bytes payload = rig.payload(1000);
+    Memory local = rig.memory(PAGE_BYTES);
+    Memory far = rig.memory(PAGE_BYTES);
+    payload.copyTo(op == Direction.PUT ? local : far, offset);
+    long physaddr =
+        Registration.of(client, local.address() + offset, payload.length(), Access.LOCAL)
+            .physaddr();
+    long remote = new RawLoopback(rig, client).reach(Registration.of(client, far, EXPORTED));
+
+    RawQueue.run(rig, client, op.command(physaddr, remote + offset, payload.length()));
+
+    assertThat(Bytes.of(local)).holds(offset, payload).hasSameBytesAs(Bytes.of(far));
+  }
+
+  private static Memory anonymous(Rig rig, Set<Protection> protection, MapFlag sharing) {
+    return rig.allocate(() -> NativeMemory.map(0, PAGE_BYTES, protection, Set.of(sharing)));
+  }
+
+  private static Memory file(Rig rig, Set<Protection> protection, MapFlag sharing) {
+    try {
+      Path path = Files.createTempFile("zhpe-test", ".page");
+      try {
+        Files.write(path, new byte[(int) PAGE_BYTES]);
+        return rig.allocate(
+            () -> NativeMemory.mapFile(path, 0, PAGE_BYTES, protection, Set.of(sharing)));
+      } finally {
+        Files.delete(path);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,163 @@
+package org.zhpetest.suites.memory;
+
+import static org.zhpetest.api.os.Errno.ENOSPC;
+import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.common.Registration.EXPORTED;
+
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Import;
+import org.zhpetest.suites.common.MadeUp;
+import org.zhpetest.suites.common.RawLoopback;
+import org.zhpetest.suites.common.RawQueue;
+import org.zhpetest.suites.common.Registration;
+
+/** The entries of the requester ZMMU that imports take. */
+@ZhpeSuite("memory")
+final class RequesterSuite {
+  private static final String INVALID_ENTRY =
+      "Does a read through an invalid requester entry complete with an error?";
+
+  @ZhpeTest(
+      id = "import-grid",
+      rule =
+          "An import's page is chosen as a region's is, and its address keeps the offset in that"
+              + " page.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc")
+  void grid(@Sweep Grids.Shape shape, Rig rig, Client client) {
+    Grids.Span span = shape.in(Grids.requester(rig, false));
+
+    Import remote =
+        Import.of(
+            rig, client, MadeUp.importedFam(client), span.address(), span.length(), Access.REMOTE);
+
+    span.assertPlacedAt(remote.reqAddr(), remote.pgPs());
+    assertThatAddress("req_addr", remote.reqAddr())
+        .isGreaterThanOrEqualTo(Grids.LOWEST_HIDDEN_ADDRESS);
+  }
+
+  @ZhpeTest(
+      id = "import-straddling",
+      rule = "An import that crosses a page boundary takes both pages.",
+      sourced = "zhpe_zmmu.c zmmu_pg_page_size")
+  void straddling(Rig rig, Client client) {
+    long page = Grids.requester(rig, false).smallest().pageBytes();
+    Uuid fam = MadeUp.importedFam(client);
+
+    Import across = Import.of(rig, client, fam, page - 1, 2, Access.REMOTE);
+
+    assertApart(across, Import.of(rig, client, fam, 4 * page, 1, Access.REMOTE));
+  }
+
+  @ZhpeTest(
+      id = "import-longer",
+      rule =
+          "A longer import of an address that is already imported gets entries for all its length.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc")
+  void longer(Rig rig, Client client) {
+    long page = Grids.requester(rig, false).smallest().pageBytes();
+    Uuid fam = MadeUp.importedFam(client);
+    Import.of(rig, client, fam, page - 1, 1, Access.REMOTE);
+
+    Import longer = Import.of(rig, client, fam, page - 1, 2, Access.REMOTE);
+
+    assertApart(longer, Import.of(rig, client, fam, 4 * page, 1, Access.REMOTE));
+  }
+
+  @ZhpeTest(
+      id = "import-no-space",
+      rule = "An import that its grid has no room for gives ENOSPC and leaves nothing behind.",
+      sourced = "zhpe_zmmu.c zmmu_find_pte_range",
+      needs = Need.EXPENDABLE_KERNEL)
+  void noSpace(Rig rig, Client client) {
+    long bytes = Grids.requester(rig, false).largest().bytes();
+    Uuid fam = MadeUp.importedFam(client);
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertThat(client.call(new Request.RmrImport(fam, 0, bytes + 1, Access.REMOTE)))
+          .hasStatus(ENOSPC);
+    }
+    client.ok(page(rig, client, fam, 0).free());
+  }
+
+  @ZhpeTest(
+      id = "import-entry-given-back",
+      rule = "RMR_FREE and close give an import's entry back for the next to take.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_free")
+  void entryGivenBack(Rig rig, Client client) {
+    long page = Grids.requester(rig, false).smallest().pageBytes();
+    Uuid fam = MadeUp.importedFam(client);
+    Import first = page(rig, client, fam, 0);
+
+    // Each has another address, or it would share an entry that had been leaked.
+    client.ok(first.free());
+    assertThatAddress("req_addr after RMR_FREE", page(rig, client, fam, page).reqAddr())
+        .isEqualTo(first.reqAddr());
+
+    client.close();
+    Client next = new Client(rig);
+    assertThatAddress(
+            "req_addr after close", page(rig, next, MadeUp.importedFam(next), 2 * page).reqAddr())
+        .isEqualTo(first.reqAddr());
+  }
+
+  @ZhpeTest(
+      id = "import-gone-after-free",
+      rule = "The address of a freed import leads nowhere.",
+      inferred = INVALID_ENTRY,
+      needs = Need.LOOPBACK)
+  void goneAfterFree(Rig rig, Client client) {
+    Memory memory = rig.memory(PAGE_BYTES);
+    RawLoopback loopback = new RawLoopback(rig, client);
+    Import remote =
+        page(rig, client, loopback.uuid(), Registration.of(client, memory, EXPORTED).rspZaddr());
+    loopback.assertLeadsTo(remote.reqAddr(), memory, 0);
+
+    client.ok(remote.free());
+
+    RawQueue.assertUnreachable(rig, client, remote.reqAddr());
+  }
+
+  @ZhpeTest(
+      id = "import-gone-after-close",
+      rule = "The address of an import leads nowhere once its owner has closed the device.",
+      inferred = INVALID_ENTRY,
+      needs = Need.LOOPBACK)
+  void goneAfterClose(Rig rig, Client client) {
+    Memory memory = rig.memory(PAGE_BYTES);
+    RawLoopback loopback = new RawLoopback(rig, client);
+    long address = loopback.reach(Registration.of(client, memory, EXPORTED));
+    loopback.assertLeadsTo(address, memory, 0);
+
+    client.close();
+
+    // The region takes its old entry again, so that a stale import would find something to read.
+    Client next = new Client(rig);
+    Registration.of(next, memory, EXPORTED);
+    RawQueue.assertUnreachable(rig, next, address);
+  }
+
+  private static Import page(Rig rig, Client client, Uuid owner, long address) {
+    return Import.of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);
+  }
+
+  private static void assertApart(Import one, Import other) {
+    assertThat(
+            one.reqAddr() + one.len() <= other.reqAddr()
+                || other.reqAddr() + other.len() <= one.reqAddr())
+        .withFailMessage(
+            "The import of %d bytes at req_addr %#x runs into that of other memory at %#x",
+            one.len(), one.reqAddr(), other.reqAddr())
+        .isTrue();
+  }
+}

@@ -1,0 +1,212 @@
+package org.zhpetest.suites.memory;
+
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENODEV;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.common.Import.CPU_VISIBLE;
+import static org.zhpetest.suites.common.Registration.EXPORTED;
+
+import java.util.List;
+import java.util.Set;
+import org.zhpetest.api.os.DeviceFile;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Protection;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Import;
+import org.zhpetest.suites.common.MadeUp;
+import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.common.QueueKind.Area;
+import org.zhpetest.suites.common.RawLoopback;
+import org.zhpetest.suites.common.Registration;
+
+/**
+ * The addresses and mmap offsets of CPU-visible imports. Only those with memory behind them are
+ * mapped, since a CPU may load from any mapping unasked.
+ */
+@ZhpeSuite("memory")
+final class WindowSuite {
+  private static final long WINDOW_END = 13312L << 30;
+
+  @ZhpeTest(
+      id = "window-grid",
+      rule = "A CPU-visible import takes its page from a CPU-visible grid, inside the window.",
+      sourced = "zhpe_zmmu.c zmmu_pg_page_size",
+      needs = Need.CPU_VISIBLE_IMPORTS)
+  void grid(@Sweep Grids.Shape shape, Rig rig, Client client) {
+    Grids.Span span = shape.in(Grids.requester(rig, true));
+
+    Import window =
+        Import.of(
+            rig, client, MadeUp.importedFam(client), span.address(), span.length(), CPU_VISIBLE);
+
+    span.assertPlacedAt(window.reqAddr(), window.pgPs());
+    assertThatAddress("req_addr", window.reqAddr()).isBetween(0L, WINDOW_END - span.length());
+    assertThat(client.call(window.free())).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "window-offsets",
+      rule = "Each CPU-visible import gets an mmap offset of its own, and RMR_FREE gives it back.",
+      sourced = "zhpe_memreg.c rmr_zmap_alloc",
+      needs = Need.CPU_VISIBLE_IMPORTS)
+  void offsets(Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import first = Import.of(rig, client, fam, 0, 3 * PAGE_BYTES, CPU_VISIBLE);
+    Import second = Import.of(rig, client, fam, 4 * PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE);
+
+    assertThatAddress("the first offset", first.offset())
+        .isEqualTo(client.init().globalSharedOffset() + 2 * PAGE_BYTES);
+    assertThatAddress("the second offset", second.offset())
+        .isEqualTo(first.offset() + 4 * PAGE_BYTES);
+
+    client.ok(first.free());
+    assertThatAddress(
+            "the offset after RMR_FREE",
+            Import.of(rig, client, fam, 8 * PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE).offset())
+        .isEqualTo(first.offset());
+  }
+
+  @ZhpeTest(
+      id = "window-beside-hidden",
+      rule = "One address can be imported both CPU-visible and not, and each is freed alone.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc",
+      needs = Need.CPU_VISIBLE_IMPORTS)
+  void besideHidden(Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import hidden = Import.of(rig, client, fam, 0, PAGE_BYTES, Access.REMOTE);
+    Import window = Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE);
+
+    assertThatAddress("req_addr", window.reqAddr()).isNotEqualTo(hidden.reqAddr());
+    assertThat(client.call(hidden.free())).succeeded();
+    assertThat(client.call(window.free())).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "window-mmap",
+      rule = "A CPU-visible import can be mapped whole and shared, until it is freed.",
+      sourced = "zhpe_memreg.c rmr_free",
+      needs = {Need.LOOPBACK, Need.LOAD_STORE})
+  void mmap(Rig rig, Client client) {
+    Import window = ownPage(rig, client);
+    DeviceFile file = client.file();
+
+    assertFailsWith(ENOENT, () -> file.mmap(window.offset(), 2 * PAGE_BYTES));
+    assertFailsWith(
+        EINVAL,
+        () ->
+            file.mmap(window.offset(), PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE)));
+    file.mmap(window.offset(), PAGE_BYTES).close();
+
+    client.ok(window.free());
+    assertFailsWith(ENOENT, () -> file.mmap(window.offset(), PAGE_BYTES));
+  }
+
+  @ZhpeTest(
+      id = "window-mmap-forbidden",
+      rule =
+          "On wildcat, mapping an import fails with ENODEV unless only slices 2 and 3 are there or"
+              + " allow_mmap is set.",
+      sourced = "zhpe_core.c zhpe_mmap",
+      needs = {Need.LOOPBACK, Need.CPU_VISIBLE_IMPORTS})
+  void mmapForbidden(Rig rig, Client client) {
+    rig.require(
+        rig.parameters().text("platform").equals("wildcat")
+            && !rig.parameters().isSet("allow_mmap")
+            && !rig.slices().equals(List.of(2, 3)),
+        "allow_mmap=0 on a wildcat with more than slices 2 and 3");
+    Import window = ownPage(rig, client);
+
+    assertFailsWith(ENODEV, () -> client.file().mmap(window.offset(), PAGE_BYTES));
+  }
+
+  @ZhpeTest(
+      id = "window-without-slink",
+      rule = "On a wildcat that lacks slice 2 or 3, a CPU-visible import gives ENODEV.",
+      sourced = "zhpe_memreg.c rmr_zmap_alloc")
+  void withoutSlink(Rig rig, Client client) {
+    rig.require(
+        rig.parameters().text("platform").equals("wildcat")
+            && !rig.slices().containsAll(List.of(2, 3)),
+        "a wildcat that lacks slice 2 or 3");
+    Grids.requester(rig, true);
+    Uuid fam = MadeUp.importedFam(client);
+
+    for (int attempt = 0; attempt < 2; attempt++) {
+      assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE));
+    }
+  }
+
+  @ZhpeTest(
+      id = "window-odd-length",
+      rule = "A CPU-visible import that is not whole pages leaves later allocations mappable.",
+      sourced = "zhpe_core.c _zmap_alloc",
+      needs = Need.CPU_VISIBLE_IMPORTS)
+  void oddLength(Rig rig, Client client) {
+    Import.of(rig, client, MadeUp.importedFam(client), 0, 100, CPU_VISIBLE);
+
+    for (Area area : QueueKind.XDM.allocate(client, 0).areas()) {
+      assertThat(area.offset() % PAGE_BYTES)
+          .withFailMessage("A queue's offset, %#x, is not at a page boundary", area.offset())
+          .isZero();
+      area.map(client);
+    }
+  }
+
+  @ZhpeTest(
+      id = "window-twice",
+      rule = "Repeating a CPU-visible import gives the same mmap offset.",
+      sourced = "zhpe_memreg.c zhpe_user_req_RMR_IMPORT",
+      needs = {Need.CPU_VISIBLE_IMPORTS, Need.EXPENDABLE_KERNEL})
+  void twice(Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import first = Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE);
+
+    Import second = Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE);
+
+    assertThatAddress("mmap offset", second.offset()).isEqualTo(first.offset());
+  }
+
+  @ZhpeTest(
+      id = "window-left-to-close",
+      rule = "Close frees a CPU-visible import that is still outstanding.",
+      sourced = "zhpe_core.c zhpe_release",
+      needs = {Need.CPU_VISIBLE_IMPORTS, Need.EXPENDABLE_KERNEL})
+  void leftToClose(Rig rig, Client client) {
+    long page = Grids.requester(rig, true).smallest().pageBytes();
+    long address =
+        client
+            .ok(new Request.RmrImport(MadeUp.importedFam(client), 0, PAGE_BYTES, CPU_VISIBLE))
+            .reqAddr();
+
+    client.close();
+
+    Client next = new Client(rig);
+    assertThatAddress(
+            "req_addr of the next import",
+            Import.of(rig, next, MadeUp.importedFam(next), page, PAGE_BYTES, CPU_VISIBLE).reqAddr())
+        .isEqualTo(address);
+  }
+
+  private static Import ownPage(Rig rig, Client client) {
+    Registration region = Registration.of(client, rig.memory(PAGE_BYTES), EXPORTED);
+    return Import.of(
+        rig,
+        client,
+        new RawLoopback(rig, client).uuid(),
+        region.rspZaddr(),
+        PAGE_BYTES,
+        CPU_VISIBLE);
+  }
+}

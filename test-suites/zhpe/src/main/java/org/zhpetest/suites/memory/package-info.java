@@ -1,0 +1,5 @@
+/** Registering local memory and importing remote memory. */
+@NullMarked
+package org.zhpetest.suites.memory;
+
+import org.jspecify.annotations.NullMarked;
