@@ -1,0 +1,238 @@
+package org.zhpetest.suites.queues;
+
+import static org.zhpetest.api.os.Errno.EADDRINUSE;
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.api.os.Errno.EPERM;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.QueueKind.demand;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.common.QueueKind.Allocated;
+
+/** Which slice, queue and vector an allocation gets. No other process may hold queues meanwhile. */
+@ZhpeSuite("queues")
+final class ChoiceSuite {
+  private static final int ALL_SLICES = 0xf;
+
+  @ZhpeTest(
+      id = "slice-mask",
+      rule =
+          "Allocations go round those slices of the mask that exist, or round all if it is a hint"
+              + " that names none.",
+      sourced = "zhpe_queue.c alloc_xqueue")
+  void mask(@Sweep QueueKind kind, @Sweep boolean binding, Rig rig, Client client) {
+    for (int bits = binding ? 1 : 0; bits <= ALL_SLICES; bits++) {
+      int mask = bits | (binding ? Request.SLICE_DEMAND : 0);
+      List<Integer> named =
+          rig.slices().stream().filter(slice -> (mask & 1 << slice) != 0).toList();
+      if (binding && named.isEmpty()) {
+        assertThat(client.call(kind.request(2, mask))).hasStatus(ENOENT);
+      } else {
+        assertGoesRound(client, kind, mask, named.isEmpty() ? rig.slices() : named);
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "slice-mask-spare-bits",
+      rule =
+          "Bits 4 to 6 of a slice mask mean nothing, and never give the driver's receive queue 0.",
+      sourced = "zhpe_queue.c zhpe_req_RQALLOC")
+  void maskSpareBits(@Sweep QueueKind kind, Rig rig, Client client) {
+    assertGoesRound(client, kind, 0x70, rig.slices());
+    for (int slice : rig.slices()) {
+      Allocated queue = kind.allocate(client, 0x70 | demand(slice));
+
+      assertThat(queue.slice()).as("slice").isEqualTo(slice);
+      if (kind == QueueKind.RDM) {
+        assertThat(queue.queue()).as("queue").isNotZero();
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "slice-demand-none",
+      rule =
+          "A binding mask without slices gives EINVAL for a command queue, and EPERM for a receive"
+              + " queue.",
+      sourced = "zhpe_queue.c alloc_rqueue")
+  void maskDemandsNone(@Sweep QueueKind kind, Client client) {
+    assertThat(client.call(kind.request(2, Request.SLICE_DEMAND)))
+        .hasStatus(kind == QueueKind.XDM ? EINVAL : EPERM);
+  }
+
+  @ZhpeTest(
+      id = "slice-turns-apart",
+      rule = "Command and receive queues take their turns apart, and RQALLOC_SPECIFIC takes none.",
+      sourced = "zhpe_queue.c rdm_choose_slice_queue")
+  void turnsApart(Rig rig, Client client) {
+    List<Integer> slices = rig.slices();
+    rig.require(slices.size() > 1, "more than one slice");
+    QueueKind.RDM.allocate(client, demand(slices.get(0)));
+    QueueKind.XDM.allocate(client, demand(slices.get(1)));
+    client.ok(new Request.RqAllocSpecific(2, context(slices.get(1), 200)));
+
+    assertThat(QueueKind.RDM.allocate(client, 0).slice()).as("RDM slice").isEqualTo(slices.get(1));
+    assertThat(QueueKind.XDM.allocate(client, 0).slice())
+        .as("XDM slice")
+        .isEqualTo(slices.get(2 % slices.size()));
+  }
+
+  @ZhpeTest(
+      id = "lowest-queue",
+      rule = "A command queue gets the lowest free number of its slice.",
+      sourced = "zhpe_queue.c xdm_choose_slice_queue")
+  void lowestQueue(Rig rig, Client client) {
+    int mask = demand(rig.slices().get(0));
+    List<Allocated> queues =
+        Stream.generate(() -> QueueKind.XDM.allocate(client, mask)).limit(5).toList();
+    assertThat(queues.stream().map(Allocated::queue).toList()).isSorted().doesNotHaveDuplicates();
+
+    client.ok(queues.get(1).free());
+    client.ok(queues.get(3).free());
+
+    for (int freed : List.of(1, 3)) {
+      assertThat(QueueKind.XDM.allocate(client, mask).queue())
+          .as("queue")
+          .isEqualTo(queues.get(freed).queue());
+    }
+  }
+
+  @ZhpeTest(
+      id = "vector-choice",
+      rule =
+          "A receive queue gets the first free number on the first vector with the fewest queues.",
+      sourced = "zhpe_queue.c distribute_irq")
+  void vectorChoice(Rig rig, Client client) {
+    for (int slice : rig.slices()) {
+      Response.RqInfo info = client.ok(new Request.RqAlloc(2, demand(slice))).info();
+      assertNumbering(info);
+      int vectors = Hw.QUEUES_PER_SLICE / info.clump();
+
+      // Queue 0 is the driver's, and counts as the first.
+      for (int nth = 1; nth <= 2 * vectors; nth++) {
+        assertThat(info.queue())
+            .as("receive queue %d of slice %d", nth, slice)
+            .isEqualTo(nth % vectors * info.clump() + nth / vectors);
+        info = client.ok(new Request.RqAlloc(2, demand(slice))).info();
+        assertNumbering(info);
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "specific",
+      rule = "RQALLOC_SPECIFIC gives the queue whose context id is asked for, with its vector.",
+      sourced = "zhpe_queue.c alloc_rqspecific")
+  void specific(@Sweep({1, 7, 8, 64, 255}) int queue, Rig rig, Client client) {
+    for (int slice : rig.slices()) {
+      Response.RqInfo info =
+          client.ok(new Request.RqAllocSpecific(100, context(slice, queue))).info();
+
+      assertThat(info.rspctxid()).as("rspctxid").isEqualTo(context(slice, queue));
+      assertThat(info.cmplq().ent()).as("entries").isEqualTo(128);
+      assertNumbering(info);
+      rig.host().openPoll(info.irqVector()).close();
+    }
+  }
+
+  @ZhpeTest(
+      id = "specific-any",
+      rule = "RQALLOC_SPECIFIC of context 0 chooses as RQALLOC does.",
+      sourced = "zhpe_queue.c zhpe_req_RQALLOC")
+  void specificAny(Rig rig, Client client) {
+    List<Integer> slices = rig.slices();
+    QueueKind.RDM.allocate(client, demand(slices.get(slices.size() - 1)));
+
+    for (int slice : slices) {
+      Response.RqInfo info = client.ok(new Request.RqAllocSpecific(2, 0)).info();
+      assertThat(info.slice()).as("slice").isEqualTo(slice);
+      assertNumbering(info);
+    }
+  }
+
+  @ZhpeTest(
+      id = "specific-invalid",
+      rule =
+          "RQALLOC_SPECIFIC gives EINVAL for queue 0 of a slice, and for a context beyond the"
+              + " last.",
+      sourced = "zhpe_queue.c zhpe_user_req_RQALLOC_SPECIFIC")
+  void specificInvalid(Client client) {
+    for (int context : List.of(1, 2, 3, 1024, 1028, 1 << 24 | 4, Integer.MIN_VALUE | 4, -1)) {
+      assertThat(client.call(new Request.RqAllocSpecific(2, context))).hasStatus(EINVAL);
+    }
+  }
+
+  @ZhpeTest(
+      id = "specific-absent-slice",
+      rule = "RQALLOC_SPECIFIC gives ENOENT for a slice that the bridge lacks.",
+      sourced = "zhpe_queue.c alloc_rqspecific")
+  void specificAbsentSlice(Rig rig, Client client) {
+    rig.require(rig.slices().size() < Hw.SLICES, "a bridge that lacks a slice");
+
+    for (int slice = 0; slice < Hw.SLICES; slice++) {
+      assertThat(client.call(new Request.RqAllocSpecific(2, context(slice, 1))))
+          .hasStatus(rig.slices().contains(slice) ? Errno.OK : ENOENT);
+    }
+  }
+
+  @ZhpeTest(
+      id = "specific-in-use",
+      rule =
+          "RQALLOC_SPECIFIC gives EADDRINUSE until the queue is freed, and RQALLOC passes over what"
+              + " it took.",
+      sourced = "zhpe_queue.c alloc_rqspecific")
+  void specificInUse(Client client) {
+    Response.RqInfo first = client.ok(new Request.RqAlloc(2, 0)).info();
+    Request.RqAllocSpecific same = new Request.RqAllocSpecific(2, first.rspctxid());
+
+    assertThat(client.call(same)).hasStatus(EADDRINUSE);
+    client.ok(new Request.RqFree(first));
+    assertThat(client.call(same)).succeeded();
+    assertThat(client.call(same)).hasStatus(EADDRINUSE);
+    assertThat(QueueKind.RDM.allocate(client, demand(first.slice())).queue())
+        .as("queue")
+        .isNotEqualTo(first.queue());
+  }
+
+  private static int context(int slice, int queue) {
+    return queue * Hw.SLICES + slice;
+  }
+
+  /** Where the round starts depends on earlier allocations. */
+  private static void assertGoesRound(
+      Client client, QueueKind kind, int mask, List<Integer> slices) {
+    int previous = kind.allocate(client, mask).slice();
+    assertThat(previous).as("slice for mask %#x", mask).isIn(slices);
+    for (int i = 0; i < slices.size(); i++) {
+      int expected = slices.get((slices.indexOf(previous) + 1) % slices.size());
+      assertThat(kind.allocate(client, mask).slice())
+          .as("slice after %d for mask %#x", previous, mask)
+          .isEqualTo(expected);
+      previous = expected;
+    }
+  }
+
+  private static void assertNumbering(Response.RqInfo info) {
+    assertThat(info.queue()).as("queue of %s", info).isNotZero();
+    assertThat(info.clump()).as("clump of %s", info).isIn(8, 16, 32, 64, 128, 256);
+    assertThat(info.rspctxid())
+        .as("rspctxid of %s", info)
+        .isEqualTo(context(info.slice(), info.queue()));
+    assertThat(info.irqVector())
+        .as("irq_vector of %s", info)
+        .isEqualTo(info.slice() * Hw.VECTORS_PER_SLICE + info.queue() / info.clump());
+  }
+}

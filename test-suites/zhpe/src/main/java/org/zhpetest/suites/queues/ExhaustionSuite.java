@@ -1,0 +1,102 @@
+package org.zhpetest.suites.queues;
+
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.QueueKind.demand;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.raw.Reply;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.common.QueueKind.Allocated;
+
+/** Allocating every queue. No other process may hold queues meanwhile. */
+@ZhpeSuite("queues")
+final class ExhaustionSuite {
+  @ZhpeTest(
+      id = "exhaust",
+      rule =
+          "A hint fills its slice first, all queues but the driver's can be had before ENOENT, and"
+              + " all come back.",
+      sourced = "zhpe_queue.c alloc_xqueue")
+  void exhaust(@Sweep QueueKind kind, @Sweep({0, 1, 2}) int hint, Client client) {
+    List<Allocated> queues = takeAll(client, kind, hint);
+
+    assertThat(queues.size()).as("queues allocated").isEqualTo(available(client, kind));
+    assertThat(queues.stream().map(Allocated::name).distinct().count())
+        .as("different queues")
+        .isEqualTo(queues.size());
+    List<Allocated> hinted =
+        queues.stream().filter(queue -> (hint & 1 << queue.slice()) != 0).toList();
+    assertThat(queues.subList(0, hinted.size()).equals(hinted))
+        .withFailMessage("Another slice was used while the hinted one had queues left")
+        .isTrue();
+
+    queues.forEach(queue -> client.ok(queue.free()));
+    assertThat(takeAll(client, kind, hint).size())
+        .as("queues allocated again")
+        .isEqualTo(queues.size());
+  }
+
+  @ZhpeTest(
+      id = "exhaust-demand",
+      rule = "A binding mask gives ENOENT when its slice is full, until a queue there is freed.",
+      sourced = "zhpe_queue.c alloc_rqueue")
+  void exhaustDemand(@Sweep QueueKind kind, Rig rig, Client client) {
+    int slice = rig.slices().get(rig.slices().size() - 1);
+    List<Allocated> queues = takeAll(client, kind, demand(slice));
+    assertThat(queues.stream().map(Allocated::slice).distinct())
+        .as("slices")
+        .containsExactly(slice);
+    assertThat(queues.size())
+        .as("queues allocated")
+        .isBetween(Hw.QUEUES_PER_SLICE - 1, Hw.QUEUES_PER_SLICE);
+    Allocated freed = queues.get(rig.random().nextInt(queues.size()));
+
+    client.ok(freed.free());
+
+    assertThat(takeAll(client, kind, demand(slice)))
+        .extracting(Allocated::name)
+        .containsExactly(freed.name());
+  }
+
+  @ZhpeTest(
+      id = "exhaust-close",
+      rule = "Close frees every queue that is left.",
+      sourced = "zhpe_core.c zhpe_release")
+  void exhaustClose(@Sweep QueueKind kind, Rig rig, Client client) {
+    takeAll(client, kind, 0);
+
+    client.close();
+
+    assertThat(takeAll(new Client(rig), kind, 0).size())
+        .as("queues allocated")
+        .isEqualTo(available(client, kind));
+  }
+
+  /** The driver keeps one command queue, and receive queue 0 of each slice. */
+  private static int available(Client client, QueueKind kind) {
+    Response.Attributes limits = client.init().attr();
+    return kind == QueueKind.XDM
+        ? limits.maxTxQueues() - 1
+        : limits.maxRxQueues() - limits.numSlices();
+  }
+
+  private static List<Allocated> takeAll(Client client, QueueKind kind, int mask) {
+    List<Allocated> queues = new ArrayList<>();
+    Reply<?> reply = client.call(kind.request(2, mask));
+    while (reply.status().isOk() && queues.size() < Hw.SLICES * Hw.QUEUES_PER_SLICE) {
+      queues.add(kind.describe(reply.body()));
+      reply = client.call(kind.request(2, mask));
+    }
+    assertThat(reply).hasStatus(ENOENT);
+    return queues;
+  }
+}
