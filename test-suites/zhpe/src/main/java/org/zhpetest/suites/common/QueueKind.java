@@ -1,8 +1,9 @@
 package org.zhpetest.suites.common;
 
+import static org.zhpetest.suites.common.Hardware.ENTRY_BYTES;
+
 import java.util.ArrayList;
 import java.util.List;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -47,7 +48,7 @@ public enum QueueKind {
 
     private Response.Ring ring(int area) {
       int size = (int) areas.get(area).size;
-      return new Response.Ring(size / Hw.ENTRY_BYTES, size, areas.get(area).offset);
+      return new Response.Ring(size / ENTRY_BYTES, size, areas.get(area).offset);
     }
   }
 

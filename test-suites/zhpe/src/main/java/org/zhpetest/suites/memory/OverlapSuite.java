@@ -9,7 +9,6 @@ import static org.zhpetest.suites.common.Registration.EXPORTED;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -22,6 +21,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.Addresses;
 import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.common.Register;
 import org.zhpetest.suites.common.Registration;
 
 /** What the overlap-checking feature does when registered memory is unmapped. */
@@ -178,7 +178,7 @@ final class OverlapSuite {
     private void assertState(boolean signal, long masterStop, Errno nextRequest) {
       assertThat(signalled.getAsBoolean()).as("the overlap signal came").isEqualTo(signal);
       for (Memory queue : registers) {
-        assertThat(Hw.Xdm.MASTER_STOP.read(queue)).as("master stop").isEqualTo(masterStop);
+        assertThat(Register.XDM_MASTER_STOP.read(queue)).as("master stop").isEqualTo(masterStop);
       }
       assertThat(client.call(new Request.Feature(0))).hasStatus(nextRequest);
     }

@@ -9,12 +9,12 @@ import static org.zhpetest.api.os.Errno.ENXIO;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Hardware.SLICES;
 import static org.zhpetest.suites.common.QueueKind.demand;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -95,7 +95,7 @@ final class OpenSuite {
     Response.RqInfo first = receiveQueue(client);
     rig.require(
         first.queue() >= first.clump(), "a vector that the driver's own queue cannot share");
-    int neighbour = first.rspctxid() ^ Hw.SLICES;
+    int neighbour = first.rspctxid() ^ SLICES;
     Response.RqInfo second = client.ok(new Request.RqAllocSpecific(2, neighbour)).info();
 
     client.ok(new Request.RqFree(first));

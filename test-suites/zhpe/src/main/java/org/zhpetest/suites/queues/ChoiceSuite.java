@@ -5,11 +5,13 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Errno.EPERM;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Hardware.QUEUES_PER_SLICE;
+import static org.zhpetest.suites.common.Hardware.SLICES;
+import static org.zhpetest.suites.common.Hardware.VECTORS_PER_SLICE;
 import static org.zhpetest.suites.common.QueueKind.demand;
 
 import java.util.List;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -119,7 +121,7 @@ final class ChoiceSuite {
     for (int slice : rig.slices()) {
       Response.RqInfo info = client.ok(new Request.RqAlloc(2, demand(slice))).info();
       assertNumbering(info);
-      int vectors = Hw.QUEUES_PER_SLICE / info.clump();
+      int vectors = QUEUES_PER_SLICE / info.clump();
 
       // Queue 0 is the driver's, and counts as the first.
       for (int nth = 1; nth <= 2 * vectors; nth++) {
@@ -180,9 +182,9 @@ final class ChoiceSuite {
       rule = "RQALLOC_SPECIFIC gives ENOENT for a slice that the bridge lacks.",
       sourced = "zhpe_queue.c alloc_rqspecific")
   void specificAbsentSlice(Rig rig, Client client) {
-    rig.require(rig.slices().size() < Hw.SLICES, "a bridge that lacks a slice");
+    rig.require(rig.slices().size() < SLICES, "a bridge that lacks a slice");
 
-    for (int slice = 0; slice < Hw.SLICES; slice++) {
+    for (int slice = 0; slice < SLICES; slice++) {
       assertThat(client.call(new Request.RqAllocSpecific(2, context(slice, 1))))
           .hasStatus(rig.slices().contains(slice) ? Errno.OK : ENOENT);
     }
@@ -208,7 +210,7 @@ final class ChoiceSuite {
   }
 
   private static int context(int slice, int queue) {
-    return queue * Hw.SLICES + slice;
+    return queue * SLICES + slice;
   }
 
   /** Where the round starts depends on earlier allocations. */
@@ -233,6 +235,6 @@ final class ChoiceSuite {
         .isEqualTo(context(info.slice(), info.queue()));
     assertThat(info.irqVector())
         .as("irq_vector of %s", info)
-        .isEqualTo(info.slice() * Hw.VECTORS_PER_SLICE + info.queue() / info.clump());
+        .isEqualTo(info.slice() * VECTORS_PER_SLICE + info.queue() / info.clump());
   }
 }

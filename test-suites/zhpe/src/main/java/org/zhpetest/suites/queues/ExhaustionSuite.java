@@ -2,11 +2,12 @@ package org.zhpetest.suites.queues;
 
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Hardware.QUEUES_PER_SLICE;
+import static org.zhpetest.suites.common.Hardware.SLICES;
 import static org.zhpetest.suites.common.QueueKind.demand;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.harness.Client;
@@ -57,7 +58,7 @@ final class ExhaustionSuite {
         .containsExactly(slice);
     assertThat(queues.size())
         .as("queues allocated")
-        .isBetween(Hw.QUEUES_PER_SLICE - 1, Hw.QUEUES_PER_SLICE);
+        .isBetween(QUEUES_PER_SLICE - 1, QUEUES_PER_SLICE);
     Allocated freed = queues.get(rig.random().nextInt(queues.size()));
 
     client.ok(freed.free());
@@ -92,7 +93,7 @@ final class ExhaustionSuite {
   private static List<Allocated> takeAll(Client client, QueueKind kind, int mask) {
     List<Allocated> queues = new ArrayList<>();
     Reply<?> reply = client.call(kind.request(2, mask));
-    while (reply.status().isOk() && queues.size() < Hw.SLICES * Hw.QUEUES_PER_SLICE) {
+    while (reply.status().isOk() && queues.size() < SLICES * QUEUES_PER_SLICE) {
       queues.add(kind.describe(reply.body()));
       reply = client.call(kind.request(2, mask));
     }

@@ -5,12 +5,13 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Hardware.ENTRY_BYTES;
+import static org.zhpetest.suites.common.Hardware.QUEUES_PER_SLICE;
+import static org.zhpetest.suites.common.Hardware.SLICES;
 import static org.zhpetest.suites.common.QueueKind.demand;
 import static org.zhpetest.suites.common.Registration.EXPORTED;
 
 import java.util.List;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -29,6 +30,7 @@ import org.zhpetest.suites.common.QueueKind.Allocated;
 import org.zhpetest.suites.common.QueueKind.Area;
 import org.zhpetest.suites.common.RawLoopback;
 import org.zhpetest.suites.common.RawQueue;
+import org.zhpetest.suites.common.Register;
 import org.zhpetest.suites.common.Registration;
 
 /** XQFREE and RQFREE. */
@@ -67,8 +69,8 @@ final class FreeSuite {
   void notOwned(@Sweep QueueKind kind, Client client) {
     Allocated own = kind.allocate(client, 0);
 
-    for (int slice = 0; slice < Hw.SLICES; slice++) {
-      for (int queue : List.of(0, own.queue(), own.queue() + 1, Hw.QUEUES_PER_SLICE - 1)) {
+    for (int slice = 0; slice < SLICES; slice++) {
+      for (int queue : List.of(0, own.queue(), own.queue() + 1, QUEUES_PER_SLICE - 1)) {
         if (slice != own.slice() || queue != own.queue()) {
           assertThat(client.call(own.at(slice, queue).free())).hasStatus(EINVAL);
         }
@@ -101,7 +103,7 @@ final class FreeSuite {
   void rdmBadSlice(Client client) {
     Allocated own = QueueKind.RDM.allocate(client, 0);
 
-    for (int slice : List.of(Hw.SLICES + own.slice(), 255)) {
+    for (int slice : List.of(SLICES + own.slice(), 255)) {
       assertThat(client.call(own.at(slice, own.queue()).free())).hasStatus(EINVAL);
     }
     assertThat(client.call(own.free())).succeeded();
@@ -116,8 +118,8 @@ final class FreeSuite {
     Allocated xdm = QueueKind.XDM.allocate(client, 0);
     Allocated rdm = QueueKind.RDM.allocate(client, 0);
 
-    for (int slice = Hw.SLICES; slice < 2 * Hw.SLICES; slice++) {
-      for (int queue = 0; queue < Hw.QUEUES_PER_SLICE; queue++) {
+    for (int slice = SLICES; slice < 2 * SLICES; slice++) {
+      for (int queue = 0; queue < QUEUES_PER_SLICE; queue++) {
         assertThat(client.call(xdm.at(slice, queue).free())).hasStatus(EINVAL);
       }
     }
@@ -203,15 +205,20 @@ final class FreeSuite {
   private static void flood(Rig rig, Client client, Allocated queue, Command command) {
     try (Memory registers = queue.areas().get(0).map(client);
         Memory ring = queue.areas().get(1).map(client)) {
-      long commands = ring.length() / Hw.ENTRY_BYTES - 1;
-      for (long word = 0; word < commands * Hw.ENTRY_WORDS; word++) {
-        ring.putLong(word * Long.BYTES, command.word((int) (word % Hw.ENTRY_WORDS)));
+      long commands = ring.length() / ENTRY_BYTES - 1;
+      for (int at = 0; at < commands * ENTRY_BYTES; at += Long.BYTES) {
+        ring.putLong(at, command.word(at % ENTRY_BYTES / Long.BYTES));
       }
-      registers.putLongVolatile(Hw.Xdm.STOP.offset(), 0);
-      registers.putLongVolatile(Hw.Xdm.COMMAND_TAIL.offset(), commands);
-      assertThat(Deadline.spinUntil(rig.timeout(), () -> Hw.Xdm.COMMAND_HEAD.read(registers) != 0))
-          .withFailMessage("The bridge fetched no command from %s", queue.name())
-          .isTrue();
+      registers.putLongVolatile(Register.XDM_STOP.offset(), 0);
+      registers.putLongVolatile(Register.XDM_COMMAND_TAIL.offset(), commands);
+      long start = System.nanoTime();
+      while (Register.XDM_COMMAND_HEAD.read(registers) == 0
+          && System.nanoTime() - start < rig.timeout().toNanos()) {
+        Thread.onSpinWait();
+      }
+      assertThat(Register.XDM_COMMAND_HEAD.read(registers))
+          .as("commands fetched from %s", queue.name())
+          .isNotZero();
     }
   }
 }

@@ -4,11 +4,10 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOMEM;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.common.Hardware.ENTRY_BYTES;
 import static org.zhpetest.suites.common.QueueKind.demand;
 
 import java.util.List;
-import org.zhpetest.api.internal.Field;
-import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
@@ -28,6 +27,7 @@ import org.zhpetest.suites.common.QueueKind;
 import org.zhpetest.suites.common.QueueKind.Allocated;
 import org.zhpetest.suites.common.QueueKind.Area;
 import org.zhpetest.suites.common.RawQueue;
+import org.zhpetest.suites.common.Register;
 
 /** The sizes, rings and registers of a new queue. */
 @ZhpeSuite("queues")
@@ -77,8 +77,8 @@ final class SetUpSuite {
     rig.require(!reply.status().equals(ENOMEM), "contiguous kernel memory for the largest rings");
     rings(reply.orThrow()).forEach(ring -> assertEntries(ring, entries));
     Memory registers = client.file().mmap(reply.body().info().qcm().off(), PAGE_BYTES);
-    assertRegister(registers, Hw.Xdm.COMMAND_SIZE, entries - 1);
-    assertRegister(registers, Hw.Xdm.COMPLETION_SIZE, entries - 1);
+    assertRegister(registers, Register.XDM_COMMAND_SIZE, entries - 1);
+    assertRegister(registers, Register.XDM_COMPLETION_SIZE, entries - 1);
   }
 
   @ZhpeTest(
@@ -145,10 +145,10 @@ final class SetUpSuite {
       Memory registers = client.file().mmap(info.qcm().off(), PAGE_BYTES);
 
       assertNewXdm(registers);
-      assertRegister(registers, Hw.Xdm.COMMAND_SIZE, 127);
-      assertRegister(registers, Hw.Xdm.COMPLETION_SIZE, 511);
-      assertRegister(registers, Hw.Xdm.VIRTUAL, rig.parameters().isSet("no_iommu") ? 0 : 1);
-      assertRegister(registers, Hw.Xdm.FABRIC_PASID, FABRIC_PASID);
+      assertRegister(registers, Register.XDM_COMMAND_SIZE, 127);
+      assertRegister(registers, Register.XDM_COMPLETION_SIZE, 511);
+      assertRegister(registers, Register.XDM_VIRTUAL, rig.parameters().isSet("no_iommu") ? 0 : 1);
+      assertRegister(registers, Register.XDM_FABRIC_PASID, FABRIC_PASID);
     }
   }
 
@@ -164,7 +164,7 @@ final class SetUpSuite {
       Memory registers = client.file().mmap(info.qcm().off(), PAGE_BYTES);
 
       assertNewRdm(registers);
-      assertRegister(registers, Hw.Rdm.SIZE, 255);
+      assertRegister(registers, Register.RDM_SIZE, 255);
     }
   }
 
@@ -173,11 +173,11 @@ final class SetUpSuite {
       rule = "All queues of one open carry the same PASID, which is not the kernel's.",
       sourced = "zhpe_queue.c zhpe_req_XQALLOC")
   void registersPasid(Client client) {
-    long pasid = Hw.Xdm.PASID.read(registers(client, QueueKind.XDM));
+    long pasid = Register.XDM_PASID.read(registers(client, QueueKind.XDM));
 
     assertThat(pasid).as("local_pasid").isNotZero();
-    assertRegister(registers(client, QueueKind.XDM), Hw.Xdm.PASID, pasid);
-    assertRegister(registers(client, QueueKind.RDM), Hw.Rdm.PASID, pasid);
+    assertRegister(registers(client, QueueKind.XDM), Register.XDM_PASID, pasid);
+    assertRegister(registers(client, QueueKind.RDM), Register.RDM_PASID, pasid);
   }
 
   @ZhpeTest(
@@ -187,8 +187,8 @@ final class SetUpSuite {
   void trafficClass(@Sweep({0, 1, 15, 17, 255}) int asked, Client client) {
     Memory registers = registers(client, new Request.XqAlloc(2, 2, asked, 1, 0));
 
-    assertRegister(registers, Hw.Xdm.TRAFFIC_CLASS, asked > 15 ? 0 : asked);
-    assertRegister(registers, Hw.Xdm.PRIORITY, 1);
+    assertRegister(registers, Register.XDM_TRAFFIC_CLASS, asked > 15 ? 0 : asked);
+    assertRegister(registers, Register.XDM_PRIORITY, 1);
   }
 
   @ZhpeTest(
@@ -198,8 +198,8 @@ final class SetUpSuite {
   void priority(@Sweep({0, 1, 3, 255}) int asked, Client client) {
     Memory registers = registers(client, new Request.XqAlloc(2, 2, 5, asked, 0));
 
-    assertRegister(registers, Hw.Xdm.PRIORITY, asked > 1 ? 0 : asked);
-    assertRegister(registers, Hw.Xdm.TRAFFIC_CLASS, 5);
+    assertRegister(registers, Register.XDM_PRIORITY, asked > 1 ? 0 : asked);
+    assertRegister(registers, Register.XDM_TRAFFIC_CLASS, 5);
   }
 
   @ZhpeTest(
@@ -250,7 +250,7 @@ final class SetUpSuite {
   }
 
   private static void assertEntries(Response.Ring ring, int entries) {
-    assertThat(ring).isEqualTo(new Response.Ring(entries, entries * Hw.ENTRY_BYTES, ring.off()));
+    assertThat(ring).isEqualTo(new Response.Ring(entries, entries * ENTRY_BYTES, ring.off()));
   }
 
   private static void assertZeros(Client client, Area ring) {
@@ -258,26 +258,27 @@ final class SetUpSuite {
   }
 
   private static void assertNewXdm(Memory registers) {
-    List.of(Hw.Xdm.STOP, Hw.Xdm.TOGGLE).forEach(field -> assertRegister(registers, field, 1));
+    List.of(Register.XDM_STOP, Register.XDM_TOGGLE)
+        .forEach(field -> assertRegister(registers, field, 1));
     List.of(
-            Hw.Xdm.MASTER_STOP,
-            Hw.Xdm.COMMAND_TAIL,
-            Hw.Xdm.COMMAND_HEAD,
-            Hw.Xdm.COMPLETION_TAIL,
-            Hw.Xdm.ACTIVE,
-            Hw.Xdm.IN_FLIGHT,
-            Hw.Xdm.ERROR)
+            Register.XDM_MASTER_STOP,
+            Register.XDM_COMMAND_TAIL,
+            Register.XDM_COMMAND_HEAD,
+            Register.XDM_COMPLETION_TAIL,
+            Register.XDM_ACTIVE,
+            Register.XDM_IN_FLIGHT,
+            Register.XDM_ERROR)
         .forEach(field -> assertRegister(registers, field, 0));
   }
 
   private static void assertNewRdm(Memory registers) {
-    List.of(Hw.Rdm.STOP, Hw.Rdm.TOGGLE, Hw.Rdm.INTERRUPT_ENABLE)
+    List.of(Register.RDM_STOP, Register.RDM_TOGGLE, Register.RDM_INTERRUPT_ENABLE)
         .forEach(field -> assertRegister(registers, field, 1));
-    List.of(Hw.Rdm.MASTER_STOP, Hw.Rdm.TAIL, Hw.Rdm.HEAD, Hw.Rdm.ACTIVE)
+    List.of(Register.RDM_MASTER_STOP, Register.RDM_TAIL, Register.RDM_HEAD, Register.RDM_ACTIVE)
         .forEach(field -> assertRegister(registers, field, 0));
   }
 
-  private static void assertRegister(Memory registers, Field field, long expected) {
-    assertThat(field.read(registers)).as("register %s", field.name()).isEqualTo(expected);
+  private static void assertRegister(Memory registers, Register field, long expected) {
+    assertThat(field.read(registers)).as("register %s", field).isEqualTo(expected);
   }
 }
