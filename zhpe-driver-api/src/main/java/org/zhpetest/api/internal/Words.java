@@ -43,7 +43,9 @@ public final class Words {
   }
 
   public static String hex(long[] words) {
-    return Arrays.stream(words).mapToObj(HexFormat.of()::toHexDigits).collect(joining(" "));
+    return Arrays.stream(words)
+        .mapToObj(word -> word == 0 ? "0" : HexFormat.of().toHexDigits(word))
+        .collect(joining(" "));
   }
 
   /** Every register of a page as {@code name=value}. */

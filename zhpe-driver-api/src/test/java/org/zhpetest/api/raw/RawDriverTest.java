@@ -27,6 +27,15 @@ class RawDriverTest {
   }
 
   @Test
+  void everyErrnoConstantHasTheNumberOfItsName() throws IllegalAccessException {
+    for (var constant : Errno.class.getFields()) {
+      assertThat(constant.get(null)).hasToString(constant.getName());
+    }
+    assertThat(Errno.byName("EHWPOISON")).contains(new Errno(133));
+    assertThat(new Errno(41)).hasToString("errno 41");
+  }
+
+  @Test
   void aPositiveStatusIsNoSuccess() {
     assertThat(
             RawDriver.decode(REQUEST, 5, hex("01 8d 0500 16000000 0000000000000000"))

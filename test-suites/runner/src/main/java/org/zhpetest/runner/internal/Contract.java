@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.results.Evidence;
 
@@ -31,7 +32,7 @@ final class Contract {
     Map<String, Case> tests = new LinkedHashMap<>();
     cases.forEach(each -> tests.putIfAbsent(each.testId(), each));
     StringBuilder page = new StringBuilder(INTRODUCTION);
-    StringBuilder questions = new StringBuilder(QUESTIONS);
+    Map<String, StringJoiner> testsByQuestion = new LinkedHashMap<>();
     String suite = "";
     for (Case test : tests.values()) {
       if (!test.suite().equals(suite)) {
@@ -48,14 +49,16 @@ final class Contract {
               cell(test.rule()),
               inferred ? Evidence.INFERRED : cell(test.evidence().toString())));
       if (inferred) {
-        questions
-            .append("\n- `")
-            .append(test.testId())
-            .append("`: ")
-            .append(test.evidence().detail());
+        testsByQuestion
+            .computeIfAbsent(
+                test.evidence().detail(), question -> new StringJoiner("`, `", "(`", "`)"))
+            .add(test.testId());
       }
     }
-    return page.append(questions).toString();
+    page.append(QUESTIONS);
+    testsByQuestion.forEach(
+        (question, ids) -> page.append("\n- ").append(question).append(' ').append(ids));
+    return page.toString();
   }
 
   private static String cell(String text) {

@@ -61,6 +61,24 @@ class CatalogTest {
   }
 
   @Test
+  void recordedEvidenceNamesACaseOfARecording() {
+    assertThat(
+            CASES.stream()
+                .map(Case::evidence)
+                .filter(evidence -> evidence.kind().equals(Evidence.RECORDED))
+                .map(evidence -> evidence.detail().split(" ", 2)))
+        .isNotEmpty()
+        .allSatisfy(
+            fileAndCase ->
+                assertThat(
+                        Files.readAllLines(
+                            Tool.ROOT
+                                .resolve("datafiles/recordings/wildcat")
+                                .resolve(fileAndCase[0])))
+                    .contains("case " + fileAndCase[1]));
+  }
+
+  @Test
   void theContractInDocsIsCurrent() {
     assertThat(Tool.ROOT.resolve("docs/contract.md"))
         .as("regenerate it with: list --contract > docs/contract.md")

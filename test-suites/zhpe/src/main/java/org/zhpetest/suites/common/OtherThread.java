@@ -1,4 +1,4 @@
-package org.zhpetest.suites.protocol;
+package org.zhpetest.suites.common;
 
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -8,14 +8,14 @@ import java.util.concurrent.TimeoutException;
 import org.zhpetest.harness.Rig;
 
 /** A system call made by a second thread of the test's process. */
-final class OtherThread<T> {
+public final class OtherThread<T> {
   /** Long enough, as a rule, for the thread to have gone to sleep in the driver. */
   private static final long SETTLING_MILLIS = 50;
 
   private final String what;
   private final FutureTask<T> task;
 
-  OtherThread(String what, Callable<T> call) {
+  public OtherThread(String what, Callable<T> call) {
     this.what = what;
     this.task = new FutureTask<>(call);
     Thread thread = new Thread(task, "zhpe-test " + what);
@@ -24,7 +24,7 @@ final class OtherThread<T> {
     thread.start();
   }
 
-  void assertWaiting(Rig rig) throws InterruptedException {
+  public void assertWaiting(Rig rig) throws InterruptedException {
     Thread.sleep(SETTLING_MILLIS);
     if (task.isDone()) {
       throw new AssertionError("Expected " + what + " to wait but it returned " + result(rig));
@@ -32,11 +32,11 @@ final class OtherThread<T> {
   }
 
   /** What the call returned; what it threw is thrown here. */
-  T result(Rig rig) {
+  public T result(Rig rig) {
     try {
       return task.get(rig.timeout().toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException e) {
-      throw new AssertionError(what + " did not return in " + rig.timeout().toMillis() + " ms", e);
+      throw rig.timedOut(what + " did not return", "on its own thread");
     } catch (ExecutionException e) {
       throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
     } catch (InterruptedException e) {

@@ -46,13 +46,7 @@ public final class RawQueue {
     Completion completion = new Completion();
     queue.submit(command);
     if (!queue.poll(completion, rig.timeout())) {
-      throw new AssertionError(
-          "No completion in "
-              + rig.timeout().toMillis()
-              + " ms for "
-              + command
-              + "\n"
-              + queue.dump());
+      throw rig.timedOut("No completion", "for " + command + "\n" + queue.dump());
     }
     rig.step(command + " => " + completion);
     return completion;

@@ -93,7 +93,7 @@ final class PinningSuite {
       id = "pin-read-only",
       rule =
           "Read-only private memory gives EFAULT exactly when the access lets the bridge write it.",
-      sourced = "zhpe_memreg.c zhpe_umem_get")
+      recorded = "registration.txt read-only-memory-put")
   void readOnly(@Sweep boolean file, Rig rig, Client client) {
     Memory memory =
         file
@@ -125,7 +125,7 @@ final class PinningSuite {
   @ZhpeTest(
       id = "pin-unmapped",
       rule = "Memory that is unmapped, inaccessible or the kernel's gives EFAULT.",
-      sourced = "zhpe_memreg.c zhpe_umem_get")
+      recorded = "registration.txt range-unmapped")
   void unmapped(Rig rig, Client client) {
     long noAccess = anonymous(rig, Set.of(), MapFlag.PRIVATE).address();
 
@@ -140,7 +140,7 @@ final class PinningSuite {
   @ZhpeTest(
       id = "pin-partly-mapped",
       rule = "A region that reaches one byte into an unmapped page gives EFAULT.",
-      sourced = "zhpe_memreg.c zhpe_umem_get")
+      recorded = "registration.txt range-past-the-end")
   void partlyMapped(Rig rig, Client client) {
     long page = Addresses.pageAt(rig, Addresses.vacant(rig) + PAGE_BYTES).address();
 
@@ -155,7 +155,7 @@ final class PinningSuite {
   @ZhpeTest(
       id = "pin-queue-memory",
       rule = "A queue's registers and rings give EFAULT.",
-      sourced = "zhpe_core.c zhpe_mmap")
+      recorded = "mmap.txt registering-a-ring")
   void queueMemory(Client client) {
     for (Area area : QueueKind.XDM.allocate(client, 0).areas()) {
       assertThat(

@@ -3,8 +3,6 @@ package org.zhpetest.suites.messaging;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import org.zhpetest.api.Interrupt;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
@@ -15,6 +13,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.OtherThread;
 
 /**
  * The shared counters and the poll devices. Counters outlive a test, so only their changes are
@@ -34,9 +33,9 @@ final class InterruptSuite {
   }
 
   private static void assertWakes(Interrupt interrupt, Rig rig) {
-    assertThat(interrupt.await(rig.timeout()))
-        .withFailMessage("The poll device of %s did not become readable", interrupt)
-        .isTrue();
+    if (!interrupt.await(rig.timeout())) {
+      throw rig.timedOut("No interrupt", "on the poll device of " + interrupt);
+    }
   }
 
   private static void assertQuiet(Interrupt interrupt) {
@@ -76,25 +75,17 @@ final class InterruptSuite {
       id = "interrupt-wakes-sleeper",
       rule = "An interrupt wakes a thread that is already asleep in poll.",
       sourced = "zhpe_intr.c zhpe_rdm_interrupt_handler")
-  void wakesASleeper(Rig rig, Sender sender, CommandQueue queue) throws Exception {
+  void wakesASleeper(Rig rig, Sender sender, CommandQueue queue) throws InterruptedException {
     ReceiveQueue inbox = inboxAt(200, rig, sender);
     Interrupt interrupt = inbox.interrupt();
     // The kernel looks once more when a poll times out, so only an early return shows a wake-up.
     Duration sleep = rig.timeout().multipliedBy(2);
-    FutureTask<Boolean> sleeper = new FutureTask<>(() -> interrupt.await(sleep));
-    Thread thread = new Thread(sleeper, "sleeper");
-    thread.setDaemon(true);
-    thread.start();
-    thread.join(LONG_ENOUGH_TO_FIRE.toMillis());
+    OtherThread<Boolean> sleeper = new OtherThread<>("poll", () -> interrupt.await(sleep));
+    sleeper.assertWaiting(rig);
 
     queue.run(Messages.to(inbox, Messages.payload(rig)));
 
-    thread.join(rig.timeout().toMillis());
-    boolean wokeInTime = sleeper.isDone();
-    boolean readable = sleeper.get(sleep.toMillis(), TimeUnit.MILLISECONDS);
-    assertThat(wokeInTime && readable)
-        .withFailMessage("A thread in poll was not woken by the message")
-        .isTrue();
+    assertThat(sleeper.result(rig)).as("the poll device is readable").isTrue();
   }
 
   @ZhpeTest(

@@ -26,6 +26,7 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.OtherThread;
 
 /** Who may open the device and the poll devices. */
 @ZhpeSuite("protocol")
@@ -48,7 +49,7 @@ final class OpenSuite {
   @ZhpeTest(
       id = "open-while-mapped",
       rule = "A mapping keeps the device open after its descriptor is closed.",
-      sourced = "zhpe_core.c zhpe_open")
+      recorded = "mmap.txt mapping-holds-the-file")
   void openWhileMapped(Rig rig, Client client) {
     Memory page = client.file().mmap(client.init().localSharedOffset(), PAGE_BYTES);
     client.close();

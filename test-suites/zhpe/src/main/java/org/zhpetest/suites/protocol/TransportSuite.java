@@ -23,6 +23,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.OtherThread;
 import org.zhpetest.suites.common.QueueKind;
 
 /** One write for each request, and one read for each response. */
