@@ -85,6 +85,9 @@
                 <include>org/zhpetest/suites/**/*Suite.*</include>
                 <include>**/MavenVerdict.*</include>
               </includes>
+              <includeJUnit5Engines>
+                <engine>junit-jupiter</engine>
+              </includeJUnit5Engines>
               <workingDirectory>${session.executionRootDirectory}</workingDirectory>
               <systemPropertyVariables>
                 <zhpe.out>${zhpe.out}</zhpe.out>
@@ -92,6 +95,7 @@
               </systemPropertyVariables>
               <properties>
                 <configurationParameters>
+                  jqwik.database =
                   zhpe-test.package = org.zhpetest.suites
                   junit.jupiter.testclass.order.default = org.zhpetest.harness.internal.SuiteOrder
                 </configurationParameters>
@@ -110,6 +114,12 @@
             </goals>
             <configuration>
               <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <!-- The same classes as jakarta.activation-api. -->
+                  <exclude>javax.activation:javax.activation-api</exclude>
+                </excludes>
+              </artifactSet>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
@@ -118,11 +128,35 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <exclude>**/OSGI-INF/**</exclude>
                     <exclude>**/module-info.class</exclude>
                   </excludes>
                 </filter>
               </filters>
               <transformers>
+                <!-- Keep every library's licence and notice. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.txt</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE.md</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/LICENSE-notice.md</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/FastDoubleParser-LICENSE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE.txt</resource>
+                </transformer>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>org.zhpetest.runner.Main</mainClass>

@@ -81,7 +81,7 @@ class ArchitectureTest {
         .resideInAPackage("org.zhpetest.suites..")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("org.zhpetest..internal..")
+        .resideInAnyPackage("org.zhpetest.api.internal..", "org.zhpetest.harness.internal..")
         .check(PRODUCT);
   }
 

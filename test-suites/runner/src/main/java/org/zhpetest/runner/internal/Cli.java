@@ -48,7 +48,7 @@ public final class Cli {
 
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine cli = new CommandLine(new Cli());
-    cli.setOut(out).setErr(err).setExpandAtFiles(false).setOverwrittenOptionsAllowed(true);
+    cli.setOut(out).setErr(err).setExpandAtFiles(false);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {
           err.println("zhpe-test: " + mistake.getMessage());

@@ -69,7 +69,7 @@ final class CompareCommand implements Callable<Integer> {
       if (after == Verdict.PASSED) {
         return before == after ? SAME : FIXED;
       }
-      if (before == Verdict.PASSED) {
+      if (before == Verdict.PASSED || (before == Verdict.KNOWN_FAILURE && after.isRed())) {
         return NEW_FAILURE;
       }
       return before == after && after == Verdict.KNOWN_FAILURE ? SAME : STILL_FAILING;

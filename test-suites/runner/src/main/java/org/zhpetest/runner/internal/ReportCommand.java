@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.harness.internal.Run;
+import org.zhpetest.harness.internal.results.Console;
+import org.zhpetest.harness.internal.results.OutputFolder;
+import org.zhpetest.harness.internal.results.Results;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
@@ -28,6 +30,11 @@ final class ReportCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    return Run.report(folder, requireNonNull(spec).commandLine().getOut()).exitStatus();
+    OutputFolder output = new OutputFolder(folder.toAbsolutePath().normalize());
+    Console console = new Console(requireNonNull(spec).commandLine().getOut(), true);
+    Results results = output.rewriteReports();
+    results.culprit().ifPresent(console::show);
+    console.sumUp(results, output);
+    return results.exitStatus();
   }
 }

@@ -2,6 +2,8 @@ package org.zhpetest.runner.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,7 @@ final class RunCommand implements Callable<Integer> {
       names = "--out",
       paramLabel = "DIR",
       description = "Where the results go. Default: zhpe-results.")
-  private @Nullable String out;
+  private List<String> outs = new ArrayList<>();
 
   @Option(
       names = "--known-failures",
@@ -88,7 +90,8 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "datafile", datafile);
     TargetOptions.put(options, "huge", huge ? "true" : null);
     TargetOptions.put(options, "seed", seed);
-    TargetOptions.put(options, "out", out);
+    // The last one counts, so that it can be appended to a rerun command.
+    TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
     TargetOptions.put(options, "known-failures", knownFailures);
     TargetOptions.put(options, "repeat", repeat);
     TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);

@@ -29,7 +29,7 @@ class BadInputTest {
     Path device = folder.resolve("zhpe");
 
     assertRefused(
-        run("--target", "device", "--devfile", device),
+        Tool.call("run", "--target", "device", "--devfile", device, "--out", folder.resolve("out")),
         125,
         device + " does not exist",
         "driver is not loaded");
@@ -54,7 +54,7 @@ class BadInputTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "--target|hardware|unknown target 'hardware'",
+        "--target|sim|should be specified only once",
         "--suite|transfers|unknown suite 'transfers'",
         "--test|transfer/sizes*|no test matches 'transfer/sizes*'",
         "--test|queues/nop,queues/nap|'queues/nap'",
@@ -80,12 +80,29 @@ class BadInputTest {
         "queues/nop|:2: expected",
         "queues/nop driver=1|:2: expected",
         "nop because|:2: expected",
+        "queues/nop driver = 1 why|:2: expected",
+        "queues/nop drivr=1 why|:2: expected",
         "format 2|:2: this release reads format 1"
       })
   void aWrongKnownFailureIsNamedByItsLine(String line, String said) throws IOException {
     Path file = Files.writeString(folder.resolve("known.txt"), "# ours\n" + line);
 
     assertRefused(run("--known-failures", file), 2, file + said);
+  }
+
+  @Test
+  void anUnknownTargetIsNamed() {
+    assertRefused(
+        Tool.call("run", "--target", "lab", "--out", folder.resolve("out")),
+        2,
+        "unknown target 'lab'");
+  }
+
+  @Test
+  void resultsNeedAFolder() throws IOException {
+    Path file = Files.createFile(folder.resolve("file"));
+
+    assertRefused(Tool.run(file, "--test", "queues/sync"), 2, file + " is a file, not a folder");
   }
 
   @Test

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.harness.internal.results.Boot;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Verdict;
 import org.zhpetest.runner.Main;
@@ -104,8 +105,7 @@ class CrashTest {
     Tool report = Tool.call("report", out);
     assertThat(report.status()).isOne();
     assertThat(report.out())
-        .contains(
-            "BROKEN " + TESTS, "The run was killed", "5 passed, 0 failed, 1 broken, 1 not run");
+        .contains("BROKEN " + TESTS, "The run died", "5 passed, 0 failed, 1 broken, 1 not run");
     assertThat(Tool.run(out, "--resume", "--seed", "2").err()).contains("--seed was 1, not 2");
 
     Tool resumed = Tool.call("run", "--resume", "--out", out);
@@ -121,8 +121,13 @@ class CrashTest {
     kill();
     Files.writeString(
         journal(),
-        Files.readString(journal()).replaceAll("\"bootId\":\"[^\"]*\"", "\"bootId\":\"earlier\"")
-            + "\0\0\0\0");
+        Files.readString(journal()).replace(Boot.current().id(), "earlier") + "\0\0\0\0");
+    assertThat(Tool.call("report", out).out())
+        .as("a simulator crashes no kernel")
+        .contains("BROKEN " + TESTS);
+    Files.writeString(
+        journal(),
+        Files.readString(journal()).replace("\"realKernel\":false", "\"realKernel\":true"));
 
     assertThat(Tool.call("run", "--resume", "--out", out).out())
         .contains("FAILED " + TESTS, "The machine went down", "6 passed, 1 failed");

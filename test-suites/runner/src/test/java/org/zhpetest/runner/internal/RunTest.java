@@ -169,6 +169,9 @@ class RunTest {
             "NOW PASSES queues/sync[via=ring]",
             file + ":6: no test matches queues/gone",
             "1 passed, 0 failed, 0 broken, 0 not run, 1 known failures");
+    Path unlisted = folder.resolve("unlisted");
+    Tool.run(unlisted, "--defect", "flipped-bit", "--test", ONE_PUT);
+    assertThat(Tool.call("compare", out(), unlisted).out()).contains("1 new failures");
     assertThat(
             Tool.run(
                     out(),
@@ -189,6 +192,35 @@ class RunTest {
     assertThat(tool.status()).isZero();
     assertThat(tool.out()).contains("round 3, seed 3");
     assertThat(only().runs()).isEqualTo(3);
+  }
+
+  @Test
+  void roundsThatWereNeverReachedLeaveNoVerdictUntilResumed() throws IOException {
+    Tool.run(out(), "--test", ONE_PUT, "--repeat", "4");
+    Path journal = out().resolve("journal.jsonl");
+    Files.write(journal, Files.readAllLines(journal).subList(0, 5));
+
+    assertThat(Tool.call("report", out()).status()).isEqualTo(125);
+    assertThat(Tool.call("run", "--resume", "--out", out()).status()).isZero();
+    assertThat(only().runs()).isEqualTo(4);
+  }
+
+  @Test
+  void damageWithinAJournalIsNamedAndNothingIsCut() throws IOException {
+    Tool.run(out(), "--test", ONE_PUT, "--defect", "flipped-bit");
+    Path journal = out().resolve("journal.jsonl");
+    String damaged = Files.readString(journal).replaceFirst("started", "sta\0ted");
+    Files.writeString(journal, damaged);
+
+    assertThat(List.of(Tool.call("report", out()), Tool.call("run", "--resume", "--out", out())))
+        .allMatch(tool -> tool.status() == 2 && tool.err().contains(journal + ":2: damaged line"));
+    assertThat(journal).hasContent(damaged);
+  }
+
+  @Test
+  void anOptionThatNoSelectedTestUsesIsPointedOut() {
+    assertThat(Tool.run(out(), "--test", "queues/sync", "--huge").out())
+        .contains("no selected test uses --huge");
   }
 
   @Test

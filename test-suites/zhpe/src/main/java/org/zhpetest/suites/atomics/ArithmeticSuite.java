@@ -13,7 +13,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.AtomicWord;
+import org.zhpetest.suites.internal.AtomicWord;
 
 /** What each atomic computes. */
 @ZhpeSuite("atomics")

@@ -17,8 +17,8 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.AtomicWord;
-import org.zhpetest.suites.common.Slices;
+import org.zhpetest.suites.internal.AtomicWord;
+import org.zhpetest.suites.internal.Slices;
 
 /** Many queues, on all slices, on one word. */
 @ZhpeSuite("atomics")

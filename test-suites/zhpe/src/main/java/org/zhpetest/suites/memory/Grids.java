@@ -1,7 +1,7 @@
 package org.zhpetest.suites.memory;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.Comparator;
 import java.util.List;

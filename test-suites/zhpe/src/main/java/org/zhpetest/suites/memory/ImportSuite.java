@@ -5,7 +5,7 @@ import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.api.raw.Response.NO_ADDRESS;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,8 +21,8 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Import;
-import org.zhpetest.suites.common.MadeUp;
+import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.MadeUp;
 
 /**
  * RMR_IMPORT and RMR_FREE. Most tests import from a FAM that need not exist, and never touch it.

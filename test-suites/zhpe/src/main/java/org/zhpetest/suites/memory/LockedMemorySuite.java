@@ -8,7 +8,7 @@ import static org.zhpetest.api.os.Errno.ENOMEM;
 import static org.zhpetest.api.os.Errno.EPERM;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -18,8 +18,8 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Addresses;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.Registration;
 
 /** The limit on locked memory. */
 @ZhpeSuite("memory")

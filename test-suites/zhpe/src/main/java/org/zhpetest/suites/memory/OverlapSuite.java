@@ -4,7 +4,7 @@ import static org.zhpetest.api.os.Errno.EBADRQC;
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -19,10 +19,10 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Addresses;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.Register;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.Register;
+import org.zhpetest.suites.internal.Registration;
 
 /** What the overlap-checking feature does when registered memory is unmapped. */
 @ZhpeSuite("memory")

@@ -3,8 +3,8 @@ package org.zhpetest.suites.memory;
 import static org.zhpetest.api.os.Errno.EFAULT;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,13 +26,13 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Addresses;
-import org.zhpetest.suites.common.Direction;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Area;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.RawQueue;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Area;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Registration;
 
 /** Which memory can be pinned, and its physical address. */
 @ZhpeSuite("memory")

@@ -3,8 +3,8 @@ package org.zhpetest.suites.memory;
 import static org.zhpetest.api.os.Errno.ENOSPC;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -16,11 +16,11 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Import;
-import org.zhpetest.suites.common.MadeUp;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.RawQueue;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Registration;
 
 /** The entries of the requester ZMMU that imports take. */
 @ZhpeSuite("memory")

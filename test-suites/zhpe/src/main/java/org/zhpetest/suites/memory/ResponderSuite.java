@@ -6,8 +6,8 @@ import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Errno.ENOSPC;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -20,9 +20,9 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.RawQueue;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Registration;
 
 /**
  * The entries of the responder ZMMU: a region's own, and the ZMMU_ONLY entry that regions share.

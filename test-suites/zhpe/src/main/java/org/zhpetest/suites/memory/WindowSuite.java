@@ -6,9 +6,9 @@ import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
-import static org.zhpetest.suites.common.Import.CPU_VISIBLE;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Import.CPU_VISIBLE;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,9 @@ import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
@@ -24,12 +26,12 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Import;
-import org.zhpetest.suites.common.MadeUp;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Area;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Area;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.Registration;
 
 /**
  * The addresses and mmap offsets of CPU-visible imports. Only those with memory behind them are
@@ -131,16 +133,40 @@ final class WindowSuite {
     assertFailsWith(ENODEV, () -> client.file().mmap(window.offset(), PAGE_BYTES));
   }
 
+  /**
+   * The other window tests take ENODEV for a missing need, so one test must hold the driver to it.
+   */
+  @ZhpeTest(
+      id = "window-with-slink",
+      rule = "A CPU-visible import succeeds on any bridge but a wildcat that lacks slice 2 or 3.",
+      sourced = "zhpe_core.c probe_setup_slices",
+      needs = Need.CPU_VISIBLE_GRID)
+  void withSlink(Rig rig, Client client) {
+    rig.require(
+        !rig.parameters().text("platform").equals("wildcat")
+            || rig.slices().containsAll(List.of(2, 3)),
+        "a wildcat with slices 2 and 3");
+    Uuid fam = MadeUp.importedFam(client);
+
+    Reply<Response.RmrImport> window =
+        client.call(new Request.RmrImport(fam, 0, PAGE_BYTES, CPU_VISIBLE));
+
+    assertThat(window)
+        .as("if the S-link is off on purpose, list this test as a known failure")
+        .succeeded();
+    client.ok(new Request.RmrFree(fam, 0, PAGE_BYTES, CPU_VISIBLE, window.body().reqAddr()));
+  }
+
   @ZhpeTest(
       id = "window-without-slink",
       rule = "On a wildcat that lacks slice 2 or 3, a CPU-visible import gives ENODEV.",
-      sourced = "zhpe_memreg.c rmr_zmap_alloc")
+      sourced = "zhpe_memreg.c rmr_zmap_alloc",
+      needs = Need.CPU_VISIBLE_GRID)
   void withoutSlink(Rig rig, Client client) {
     rig.require(
         rig.parameters().text("platform").equals("wildcat")
             && !rig.slices().containsAll(List.of(2, 3)),
         "a wildcat that lacks slice 2 or 3");
-    Grids.requester(rig, true);
     Uuid fam = MadeUp.importedFam(client);
 
     for (int attempt = 0; attempt < 2; attempt++) {

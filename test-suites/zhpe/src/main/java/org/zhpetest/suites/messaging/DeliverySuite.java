@@ -23,7 +23,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Slices;
+import org.zhpetest.suites.internal.Slices;
 
 /** ENQA to a receive queue. */
 @ZhpeSuite("messaging")

@@ -13,7 +13,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.OtherThread;
+import org.zhpetest.suites.internal.OtherThread;
 
 /**
  * The shared counters and the poll devices. Counters outlive a test, so only their changes are

@@ -4,7 +4,7 @@ import static org.zhpetest.api.os.Errno.EBADRQC;
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.ArrayList;
 import java.util.List;

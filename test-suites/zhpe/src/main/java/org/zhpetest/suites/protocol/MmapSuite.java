@@ -7,7 +7,7 @@ import static org.zhpetest.api.os.Errno.EPERM;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -24,9 +24,9 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Allocated;
-import org.zhpetest.suites.common.QueueKind.Area;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Allocated;
+import org.zhpetest.suites.internal.QueueKind.Area;
 
 /** What can be mapped, and how. */
 @ZhpeSuite("protocol")

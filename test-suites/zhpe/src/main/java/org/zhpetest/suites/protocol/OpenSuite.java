@@ -9,8 +9,8 @@ import static org.zhpetest.api.os.Errno.ENXIO;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Hardware.SLICES;
-import static org.zhpetest.suites.common.QueueKind.demand;
+import static org.zhpetest.suites.internal.Hardware.SLICES;
+import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.OtherThread;
+import org.zhpetest.suites.internal.OtherThread;
 
 /** Who may open the device and the poll devices. */
 @ZhpeSuite("protocol")

@@ -23,8 +23,8 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.OtherThread;
-import org.zhpetest.suites.common.QueueKind;
+import org.zhpetest.suites.internal.OtherThread;
+import org.zhpetest.suites.internal.QueueKind;
 
 /** One write for each request, and one read for each response. */
 @ZhpeSuite("protocol")

@@ -5,10 +5,10 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Errno.EPERM;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Hardware.QUEUES_PER_SLICE;
-import static org.zhpetest.suites.common.Hardware.SLICES;
-import static org.zhpetest.suites.common.Hardware.VECTORS_PER_SLICE;
-import static org.zhpetest.suites.common.QueueKind.demand;
+import static org.zhpetest.suites.internal.Hardware.QUEUES_PER_SLICE;
+import static org.zhpetest.suites.internal.Hardware.SLICES;
+import static org.zhpetest.suites.internal.Hardware.VECTORS_PER_SLICE;
+import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -20,8 +20,8 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Allocated;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Allocated;
 
 /** Which slice, queue and vector an allocation gets. No other process may hold queues meanwhile. */
 @ZhpeSuite("queues")

@@ -5,11 +5,11 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Hardware.ENTRY_BYTES;
-import static org.zhpetest.suites.common.Hardware.QUEUES_PER_SLICE;
-import static org.zhpetest.suites.common.Hardware.SLICES;
-import static org.zhpetest.suites.common.QueueKind.demand;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Hardware.ENTRY_BYTES;
+import static org.zhpetest.suites.internal.Hardware.QUEUES_PER_SLICE;
+import static org.zhpetest.suites.internal.Hardware.SLICES;
+import static org.zhpetest.suites.internal.QueueKind.demand;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.List;
 import org.zhpetest.api.os.Memory;
@@ -25,13 +25,13 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Allocated;
-import org.zhpetest.suites.common.QueueKind.Area;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.RawQueue;
-import org.zhpetest.suites.common.Register;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Allocated;
+import org.zhpetest.suites.internal.QueueKind.Area;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Register;
+import org.zhpetest.suites.internal.Registration;
 
 /** XQFREE and RQFREE. */
 @ZhpeSuite("queues")

@@ -19,7 +19,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Workload;
+import org.zhpetest.suites.internal.Workload;
 
 /**
  * FENCE and SYNC. Unfenced commands may run and complete in any order, so each test gives disorder

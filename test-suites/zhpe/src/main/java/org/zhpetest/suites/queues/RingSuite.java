@@ -26,8 +26,8 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Slices;
-import org.zhpetest.suites.common.Workload;
+import org.zhpetest.suites.internal.Slices;
+import org.zhpetest.suites.internal.Workload;
 
 /** How commands get into a queue and completions out of it. */
 @ZhpeSuite("queues")

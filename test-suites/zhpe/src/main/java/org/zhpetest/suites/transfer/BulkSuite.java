@@ -23,10 +23,10 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Direction;
-import org.zhpetest.suites.common.Loopback;
-import org.zhpetest.suites.common.Slices;
-import org.zhpetest.suites.common.Workload;
+import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.Loopback;
+import org.zhpetest.suites.internal.Slices;
+import org.zhpetest.suites.internal.Workload;
 
 /** Files, the 512 MiB PUT, and long streams of commands. */
 @ZhpeSuite("transfer")
@@ -37,7 +37,8 @@ final class BulkSuite {
   @ZhpeTest(
       id = "datafile",
       rule = "A file of any size and content survives a PUT and a GET.",
-      sourced = "driver.py main")
+      sourced = "driver.py main",
+      needs = Need.DATAFILE)
   void datafile(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
     Bytes file = rig.datafile();
     long piece =

@@ -25,8 +25,8 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Direction;
-import org.zhpetest.suites.common.Loopback;
+import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.Loopback;
 
 /**
  * Commands that must fail. Their statuses are not stated anywhere, so any error will do, with

@@ -12,10 +12,10 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Direction;
-import org.zhpetest.suites.common.Immediate;
-import org.zhpetest.suites.common.Slices;
-import org.zhpetest.suites.common.Transfer;
+import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.Immediate;
+import org.zhpetest.suites.internal.Slices;
+import org.zhpetest.suites.internal.Transfer;
 
 /** Sizes and alignments. */
 @ZhpeSuite("transfer")

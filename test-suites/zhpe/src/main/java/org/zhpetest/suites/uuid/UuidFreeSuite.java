@@ -19,12 +19,12 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.Import;
-import org.zhpetest.suites.common.MadeUp;
-import org.zhpetest.suites.common.QueueKind;
-import org.zhpetest.suites.common.QueueKind.Allocated;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Allocated;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.Registration;
 
 /** UUID_FREE. At 12797ec, one that drops an imported UUID's last reference uses freed memory. */
 @ZhpeSuite("uuid")

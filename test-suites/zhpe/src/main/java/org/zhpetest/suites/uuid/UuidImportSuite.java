@@ -6,7 +6,7 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ETIME;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.common.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -23,9 +23,9 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.common.MadeUp;
-import org.zhpetest.suites.common.RawLoopback;
-import org.zhpetest.suites.common.Registration;
+import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.Registration;
 
 /**
  * UUID_IMPORT. Imported UUIDs are left for close to free, since UUID_FREE of one may crash 12797ec.

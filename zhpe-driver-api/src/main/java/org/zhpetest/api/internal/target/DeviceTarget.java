@@ -11,6 +11,10 @@ import org.zhpetest.api.internal.LinuxHost;
 final class DeviceTarget implements Target {
   private final Path root;
   private final LinuxHost host;
+
+  /** One reader for as long as the process lives, so that no line falls between two tests. */
+  private final KernelLog log;
+
   private final List<Fam> famModules;
 
   DeviceTarget(Path root, Path device, List<Fam> famModules) {
@@ -30,6 +34,7 @@ final class DeviceTarget implements Target {
     } catch (UncheckedIOException e) {
       throw new NoTargetException(e.getMessage() + ": is the driver loaded?");
     }
+    this.log = new KernelLog(root.resolve("dev/kmsg"));
   }
 
   private static boolean isCharacterDevice(Path path) {
@@ -71,6 +76,6 @@ final class DeviceTarget implements Target {
 
   @Override
   public Machine start(long seed) {
-    return new LinuxMachine(root, host);
+    return new LinuxMachine(root, host, log);
   }
 }

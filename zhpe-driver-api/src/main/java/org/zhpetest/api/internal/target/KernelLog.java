@@ -13,7 +13,7 @@ import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 
 /** The lines that the kernel logs from now on. */
-final class KernelLog implements AutoCloseable {
+final class KernelLog {
   private static final int MAX_RECORD_BYTES = 8192;
 
   /** A driver that logs without end must not keep its reader for ever. */
@@ -39,7 +39,7 @@ final class KernelLog implements AutoCloseable {
     return Optional.ofNullable(problem);
   }
 
-  List<String> newLines() {
+  synchronized List<String> newLines() {
     List<String> lines = new ArrayList<>();
     byte[] bytes = new byte[MAX_RECORD_BYTES];
     while (file != null && problem == null && lines.size() < MAX_LINES) {
@@ -64,12 +64,5 @@ final class KernelLog implements AutoCloseable {
       }
     }
     return lines;
-  }
-
-  @Override
-  public void close() {
-    if (file != null) {
-      file.close();
-    }
   }
 }

@@ -20,10 +20,10 @@ final class LinuxMachine implements Machine {
   private final LinuxHost host;
   private final KernelLog log;
 
-  LinuxMachine(Path root, LinuxHost host) {
+  LinuxMachine(Path root, LinuxHost host, KernelLog log) {
     this.proc = root.resolve("proc");
     this.host = host;
-    this.log = new KernelLog(root.resolve("dev/kmsg"));
+    this.log = log;
   }
 
   @Override
@@ -111,7 +111,5 @@ final class LinuxMachine implements Machine {
   }
 
   @Override
-  public void close() {
-    log.close();
-  }
+  public void close() {}
 }

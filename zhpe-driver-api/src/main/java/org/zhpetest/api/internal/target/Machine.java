@@ -12,7 +12,7 @@ public interface Machine extends AutoCloseable {
   /** Why {@link #newKernelLog} sees nothing on this machine, if so. */
   Optional<String> whyNoKernelLog();
 
-  /** The kernel's log lines since the start, or since the last call. */
+  /** The kernel's log lines that no machine of this target has given yet. */
   List<String> newKernelLog();
 
   /** The kernel's taint flags. */

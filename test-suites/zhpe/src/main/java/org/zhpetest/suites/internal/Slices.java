@@ -1,4 +1,4 @@
-package org.zhpetest.suites.common;
+package org.zhpetest.suites.internal;
 
 import java.util.List;
 import java.util.stream.IntStream;

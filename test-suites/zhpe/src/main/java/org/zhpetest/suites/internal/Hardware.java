@@ -1,4 +1,4 @@
-package org.zhpetest.suites.common;
+package org.zhpetest.suites.internal;
 
 /** The dimensions that all bridges share, from zhpe_uapi.h. */
 public final class Hardware {

@@ -1,4 +1,4 @@
-package org.zhpetest.suites.common;
+package org.zhpetest.suites.internal;
 
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;

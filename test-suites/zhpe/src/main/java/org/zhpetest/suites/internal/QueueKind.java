@@ -1,6 +1,6 @@
-package org.zhpetest.suites.common;
+package org.zhpetest.suites.internal;
 
-import static org.zhpetest.suites.common.Hardware.ENTRY_BYTES;
+import static org.zhpetest.suites.internal.Hardware.ENTRY_BYTES;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package org.zhpetest.suites.common;
+package org.zhpetest.suites.internal;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
