@@ -29,6 +29,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <unit.tests.skip>false</unit.tests.skip>
+    <formatter.version>1.28.0</formatter.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepOpt:NullAway:OnlyNullMarked=true</errorprone.flags>
   </properties>
 
@@ -155,6 +156,16 @@
         <unit.tests.skip>true</unit.tests.skip>
       </properties>
     </profile>
+    <!-- No one release of the formatter runs on both Java 17 and Java 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
+    </profile>
     <!-- Formatter, linter and nullness checker. Off by default, so that a lab's run needs none of them. -->
     <profile>
       <id>lint</id>
@@ -167,7 +178,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                   <reflowLongStrings>true</reflowLongStrings>
                 </googleJavaFormat>
               </java>
