@@ -213,7 +213,7 @@ final class TransportSuite {
 
   @ZhpeTest(
       id = "poll",
-      rule = "The device is readable for as long as any response is waiting.",
+      rule = "The device is readable, and nothing else, for as long as any response is waiting.",
       sourced = "zhpe_core.c zhpe_poll")
   void poll(Rig rig) {
     DeviceFile file = rig.host().open();
@@ -222,7 +222,9 @@ final class TransportSuite {
     file.write(RawDriver.encode(INIT, 2));
 
     for (int i = 0; i < 2; i++) {
-      assertThat(file.poll(POLLIN, Duration.ZERO)).as("poll's events").isEqualTo(POLLIN);
+      assertThat(file.poll(POLLIN | DeviceFile.POLLOUT, Duration.ZERO))
+          .as("poll's events")
+          .isEqualTo(POLLIN);
       read(rig, file);
     }
     assertNoResponse(file);
