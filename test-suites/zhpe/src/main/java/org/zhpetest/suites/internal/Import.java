@@ -1,5 +1,7 @@
 package org.zhpetest.suites.internal;
 
+import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -25,6 +27,11 @@ public record Import(
       rig.own(() -> client.call(made.free()));
     }
     return made;
+  }
+
+  /** One page, for GET and PUT. */
+  public static Import page(Rig rig, Client client, Uuid owner, long address) {
+    return of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);
   }
 
   public Request.RmrFree free() {

@@ -54,7 +54,7 @@ final class ImportSuite {
     Uuid fam = MadeUp.importedFam(client);
 
     for (int round = 0; round < 2; round++) {
-      Import remote = page(rig, client, fam, ADDRESS);
+      Import remote = Import.page(rig, client, fam, ADDRESS);
       assertThatAddress("mmap offset without REQ_CPU", remote.offset()).isEqualTo(NO_ADDRESS);
       assertThat(client.call(remote.free())).succeeded();
       assertThat(client.call(remote.free())).hasStatus(ENOENT);
@@ -109,7 +109,7 @@ final class ImportSuite {
     List<Import> imports = new ArrayList<>();
     for (long address : List.of(PAGE_BYTES, 0L, 2 * PAGE_BYTES)) {
       Collections.shuffle(owners, order);
-      owners.forEach(uuid -> imports.add(page(rig, client, uuid, address)));
+      owners.forEach(uuid -> imports.add(Import.page(rig, client, uuid, address)));
     }
     assertThat(imports).extracting(Import::reqAddr).doesNotHaveDuplicates();
 
@@ -125,7 +125,7 @@ final class ImportSuite {
       rule = "RMR_FREE with any one field wrong gives ENOENT and frees nothing.",
       sourced = "zhpe_memreg.c rmr_search")
   void freeMismatch(@Sweep Field wrong, Rig rig, Client client) {
-    Import remote = page(rig, client, MadeUp.importedFam(client), ADDRESS);
+    Import remote = Import.page(rig, client, MadeUp.importedFam(client), ADDRESS);
 
     for (long error :
         wrong == Field.GCID || wrong == Field.ACCESS
@@ -175,9 +175,9 @@ final class ImportSuite {
       needs = Need.EXPENDABLE_KERNEL)
   void twice(Rig rig, Client client) {
     Uuid fam = MadeUp.importedFam(client);
-    Import first = page(rig, client, fam, ADDRESS);
+    Import first = Import.page(rig, client, fam, ADDRESS);
 
-    assertThat(page(rig, client, fam, ADDRESS)).isEqualTo(first);
+    assertThat(Import.page(rig, client, fam, ADDRESS)).isEqualTo(first);
 
     for (Errno expected : List.of(Errno.OK, Errno.OK, ENOENT)) {
       assertThat(client.call(first.free())).hasStatus(expected);
@@ -192,7 +192,7 @@ final class ImportSuite {
       sourced = "zhpe_memreg.c rmr_cmp")
   void sameAddress(@Sweep Difference other, Rig rig, Client client) {
     Uuid fam = MadeUp.importedFam(client);
-    Import first = page(rig, client, fam, ADDRESS);
+    Import first = Import.page(rig, client, fam, ADDRESS);
     Import second =
         other == Difference.LEN
             ? Import.of(rig, client, fam, ADDRESS, 2 * PAGE_BYTES, Access.REMOTE)
@@ -200,9 +200,5 @@ final class ImportSuite {
 
     assertThat(client.call(second.free())).succeeded();
     assertThat(client.call(first.free())).succeeded();
-  }
-
-  private static Import page(Rig rig, Client client, Uuid owner, long address) {
-    return Import.of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);
   }
 }

@@ -87,7 +87,7 @@ final class RequesterSuite {
       assertThat(client.call(new Request.RmrImport(fam, 0, bytes + 1, Access.REMOTE)))
           .hasStatus(ENOSPC);
     }
-    client.ok(page(rig, client, fam, 0).free());
+    client.ok(Import.page(rig, client, fam, 0).free());
   }
 
   @ZhpeTest(
@@ -97,17 +97,18 @@ final class RequesterSuite {
   void entryGivenBack(Rig rig, Client client) {
     long page = Grids.requester(rig, false).smallest().pageBytes();
     Uuid fam = MadeUp.importedFam(client);
-    Import first = page(rig, client, fam, 0);
+    Import first = Import.page(rig, client, fam, 0);
 
     // Each has another address, or it would share an entry that had been leaked.
     client.ok(first.free());
-    assertThatAddress("req_addr after RMR_FREE", page(rig, client, fam, page).reqAddr())
+    assertThatAddress("req_addr after RMR_FREE", Import.page(rig, client, fam, page).reqAddr())
         .isEqualTo(first.reqAddr());
 
     client.close();
     Client next = new Client(rig);
     assertThatAddress(
-            "req_addr after close", page(rig, next, MadeUp.importedFam(next), 2 * page).reqAddr())
+            "req_addr after close",
+            Import.page(rig, next, MadeUp.importedFam(next), 2 * page).reqAddr())
         .isEqualTo(first.reqAddr());
   }
 
@@ -120,7 +121,8 @@ final class RequesterSuite {
     Memory memory = rig.memory(PAGE_BYTES);
     RawLoopback loopback = new RawLoopback(rig, client);
     Import remote =
-        page(rig, client, loopback.uuid(), Registration.of(client, memory, EXPORTED).rspZaddr());
+        Import.page(
+            rig, client, loopback.uuid(), Registration.of(client, memory, EXPORTED).rspZaddr());
     loopback.assertLeadsTo(remote.reqAddr(), memory, 0);
 
     client.ok(remote.free());
@@ -145,10 +147,6 @@ final class RequesterSuite {
     Client next = new Client(rig);
     Registration.of(next, memory, EXPORTED);
     RawQueue.assertUnreachable(rig, next, address);
-  }
-
-  private static Import page(Rig rig, Client client, Uuid owner, long address) {
-    return Import.of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);
   }
 
   private static void assertApart(Import one, Import other) {

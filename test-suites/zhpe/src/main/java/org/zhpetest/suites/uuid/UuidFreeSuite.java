@@ -139,8 +139,8 @@ final class UuidFreeSuite {
   }
 
   private static void assertBusyWhileImported(Rig rig, Client client, Uuid uuid) {
-    Import first = Import.of(rig, client, uuid, 0, PAGE_BYTES, Access.REMOTE);
-    Import second = Import.of(rig, client, uuid, PAGE_BYTES, PAGE_BYTES, Access.REMOTE);
+    Import first = Import.page(rig, client, uuid, 0);
+    Import second = Import.page(rig, client, uuid, PAGE_BYTES);
 
     for (Import next : List.of(first, second)) {
       assertThat(client.call(new Request.UuidFree(uuid))).hasStatus(EBUSY);
