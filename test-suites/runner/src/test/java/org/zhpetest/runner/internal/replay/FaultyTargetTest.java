@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -113,7 +114,7 @@ class FaultyTargetTest {
             stage(
                 "poll",
                 (arguments, events) -> {
-                  testOver.await();
+                  assertThat(testOver.await(30, TimeUnit.SECONDS)).as("given up on").isTrue();
                   return events;
                 }));
     testOver.countDown();
