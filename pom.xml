@@ -18,9 +18,12 @@
 
   <modules>
     <module>zhpe-driver-api</module>
+    <module>fixtures/guest</module>
     <module>fixtures/simulator</module>
     <module>fixtures/harness</module>
+    <module>fixtures/rdma</module>
     <module>test-suites/zhpe</module>
+    <module>test-suites/verbs</module>
     <module>test-suites/runner</module>
   </modules>
 

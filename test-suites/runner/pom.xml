@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>org.zhpetest</groupId>
+      <artifactId>zhpe-verbs-suites</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.zhpetest</groupId>
       <artifactId>zhpe-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -80,6 +85,7 @@
             <configuration>
               <dependenciesToScan>
                 <dependency>org.zhpetest:zhpe-suites</dependency>
+                <dependency>org.zhpetest:zhpe-verbs-suites</dependency>
               </dependenciesToScan>
               <includes>
                 <include>org/zhpetest/suites/**/*Suite.*</include>

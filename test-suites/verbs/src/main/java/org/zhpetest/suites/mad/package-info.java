@@ -1,0 +1,5 @@
+/** Management datagrams. */
+@NullMarked
+package org.zhpetest.suites.mad;
+
+import org.jspecify.annotations.NullMarked;

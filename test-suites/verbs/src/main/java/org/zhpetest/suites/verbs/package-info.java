@@ -1,0 +1,5 @@
+/** The verbs of an adapter. */
+@NullMarked
+package org.zhpetest.suites.verbs;
+
+import org.jspecify.annotations.NullMarked;
