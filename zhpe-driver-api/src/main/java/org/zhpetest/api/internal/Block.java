@@ -83,6 +83,18 @@ public final class Block implements Memory {
     return block;
   }
 
+  /** Private pages of a simulator's own, which no DMA can reach. */
+  public static Block hidden(long length) {
+    return map(
+        0,
+        length,
+        Protection.READ_WRITE,
+        Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS, MapFlag.NORESERVE),
+        -1,
+        0,
+        Backing.HIDDEN);
+  }
+
   public static Block allocate(long length, long alignment) {
     long[] address = new long[1];
     int error =

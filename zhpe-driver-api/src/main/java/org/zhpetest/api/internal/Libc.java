@@ -23,7 +23,7 @@ public final class Libc {
     System.getProperties().putIfAbsent("jffi.unsafe.disabled", "true");
   }
 
-  static final Calls C = LibraryLoader.create(Calls.class).failImmediately().load("libc.so.6");
+  static final Calls C = bind(Calls.class);
   private static final jnr.ffi.Runtime RUNTIME = jnr.ffi.Runtime.getRuntime(C);
 
   /** Declarations only, with C's names and argument order. */
@@ -79,11 +79,19 @@ public final class Libc {
 
   private Libc() {}
 
-  static Errno errno() {
+  /**
+   * Binds functions of the C library as a C program finds them, so that a preloaded library comes
+   * first.
+   */
+  public static <T> T bind(Class<T> declarations) {
+    return LibraryLoader.create(declarations).failImmediately().load(LibraryLoader.DEFAULT_LIBRARY);
+  }
+
+  public static Errno errno() {
     return new Errno(LastError.getLastError(RUNTIME));
   }
 
-  static long check(long result, String operation) {
+  public static long check(long result, String operation) {
     if (result == -1) {
       throw new ErrnoException(operation, errno());
     }
@@ -116,7 +124,7 @@ public final class Libc {
   }
 
   /** The reading and the writing end of a new pipe. */
-  static int[] pipe() {
+  public static int[] pipe() {
     int[] ends = new int[2];
     check(C.pipe2(ends, O_CLOEXEC | O_NONBLOCK), "pipe2");
     return ends;
