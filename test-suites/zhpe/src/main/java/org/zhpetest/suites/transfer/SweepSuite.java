@@ -2,7 +2,6 @@ package org.zhpetest.suites.transfer;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Responder;
@@ -15,25 +14,20 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Immediate;
 import org.zhpetest.suites.internal.Slices;
+import org.zhpetest.suites.internal.Sweeps;
 import org.zhpetest.suites.internal.Transfer;
 
 /** Sizes and alignments. */
 @ZhpeSuite("transfer")
 final class SweepSuite {
-  private static final long MIB = 1 << 20;
   private static final String ANY_RANGE = "edgetest.c do_client_op";
 
-  /**
-   * Each of these is the size of something: a word, an immediate, a line, a packet, a page, a huge
-   * page.
-   */
-  static final List<Long> SIZES =
-      LongStream.of(2, 8, 32, 64, 128, 256, 1024, 4096, 8192, 65536, MIB, 2 * MIB)
-          .flatMap(boundary -> LongStream.of(boundary - 1, boundary, boundary + 1))
-          .boxed()
-          .toList();
-
-  static final List<Long> OFFSETS = List.of(0L, 1L, 3L, 4L, 8L, 31L, 63L);
+  static final List<Long> SIZES = Sweeps.SIZES;
+  static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES;
+  static final List<Long> SMALL_SIZES = Sweeps.SMALL_SIZES;
+  static final List<Long> OFFSETS = Sweeps.OFFSETS;
+  static final List<Long> CROSSING_SIZES = Sweeps.CROSSING_SIZES;
+  static final List<Long> ROOMS = Sweeps.ROOMS;
   static final List<Integer> IMMEDIATE_LENGTHS = IntStream.rangeClosed(1, 32).boxed().toList();
 
   @ZhpeTest(
@@ -57,7 +51,7 @@ final class SweepSuite {
       sourced = "driver.py main")
   void sizesOfSeveralMib(
       @Sweep Direction op,
-      @Sweep({3 * MIB + 17, 4 * MIB, 8 * MIB - 1}) long bytes,
+      @Sweep(from = "LARGE_SIZES") long bytes,
       Rig rig,
       Sender sender,
       Responder responder,
@@ -71,7 +65,7 @@ final class SweepSuite {
       sourced = ANY_RANGE)
   void alignments(
       @Sweep Direction op,
-      @Sweep({1, 7, 64, 321}) long bytes,
+      @Sweep(from = "SMALL_SIZES") long bytes,
       @Sweep(from = "OFFSETS") long source,
       @Sweep(from = "OFFSETS") long target,
       Rig rig,
@@ -88,9 +82,9 @@ final class SweepSuite {
       sourced = ANY_RANGE)
   void pageCrossings(
       @Sweep Direction op,
-      @Sweep({66, 4096, 8193}) long bytes,
-      @Sweep({1, 33, 64}) long sourceRoom,
-      @Sweep({1, 33, 64}) long targetRoom,
+      @Sweep(from = "CROSSING_SIZES") long bytes,
+      @Sweep(from = "ROOMS") long sourceRoom,
+      @Sweep(from = "ROOMS") long targetRoom,
       Rig rig,
       Sender sender,
       Responder responder,
