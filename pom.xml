@@ -55,6 +55,11 @@
         <artifactId>slf4j-api</artifactId>
         <version>2.0.17</version>
       </dependency>
+      <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -1,7 +1,7 @@
 package org.zhpetest.api.os;
 
 /** A system call or a driver request failed. */
-public final class ErrnoException extends RuntimeException {
+public class ErrnoException extends RuntimeException {
   private final Errno errno;
 
   /** Describes a failure of {@code operation}, which should name its arguments too. */

@@ -5,6 +5,7 @@ import java.util.Objects;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.rdma.mad.command.IbCommand;
 import org.zhpetest.runner.internal.replay.RecordCommand;
 import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
@@ -18,7 +19,8 @@ import picocli.CommandLine;
       ReportCommand.class,
       CompareCommand.class,
       ReplayCommand.class,
-      RecordCommand.class
+      RecordCommand.class,
+      IbCommand.class
     },
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,
