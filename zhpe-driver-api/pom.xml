@@ -21,10 +21,6 @@
     </dependency>
   </dependencies>
 
-  <properties>
-    <cc>cc</cc>
-  </properties>
-
   <build>
     <plugins>
       <plugin>
@@ -39,7 +35,7 @@
             </goals>
             <configuration>
               <executable>${cc}</executable>
-              <commandlineArgs>-std=gnu11 -O2 -Wall -Wextra -Werror -shared -fPIC -o target/classes/libzhpecache.so src/main/c/cache.c</commandlineArgs>
+              <commandlineArgs>${cc.flags} -shared -fPIC -o target/classes/libzhpecache.so src/main/c/cache.c</commandlineArgs>
             </configuration>
           </execution>
         </executions>

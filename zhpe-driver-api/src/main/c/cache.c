@@ -9,6 +9,9 @@
 #include <stdint.h>
 #include <unistd.h>
 
+/* The simulator's preload library has this, since it cannot see the instructions. */
+extern void zhpe_sim_cache(const void *start, size_t length, bool evict) __attribute__((weak));
+
 static uintptr_t line_bytes = 64;
 static bool has_clflushopt;
 static bool has_clwb;
@@ -37,6 +40,8 @@ static void write_back(const void *start, size_t length, bool fence, bool evict)
         __asm__ volatile("sfence" ::: "memory");
     if (length == 0)
         return;
+    if (zhpe_sim_cache)
+        zhpe_sim_cache(start, length, evict);
     for (uintptr_t line = (uintptr_t)start & -line_bytes; line < end; line += line_bytes) {
         if (has_clwb && !evict)
             __asm__ volatile("clwb (%0)" : : "r"(line) : "memory");

@@ -10,7 +10,7 @@ import jnr.ffi.annotations.IgnoreError;
 
 /** Loads the C library of cache operations that the jar carries. */
 public final class CacheLibrary {
-  private static final String RESOURCE = "/libzhpecache.so";
+  public static final String RESOURCE = "/libzhpecache.so";
 
   static final Calls CALLS = load();
 

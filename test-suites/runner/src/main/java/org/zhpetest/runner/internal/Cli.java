@@ -20,7 +20,8 @@ import picocli.CommandLine;
       CompareCommand.class,
       ReplayCommand.class,
       RecordCommand.class,
-      IbCommand.class
+      IbCommand.class,
+      SimCommand.class
     },
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,

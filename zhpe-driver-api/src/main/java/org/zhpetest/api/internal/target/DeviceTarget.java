@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
 
 /** Whatever answers at the device file. */
@@ -76,6 +77,6 @@ final class DeviceTarget implements Target {
 
   @Override
   public Machine start(long seed) {
-    return new LinuxMachine(root, host, log);
+    return new LinuxMachine(root, host, Optional.of(log));
   }
 }

@@ -15,12 +15,12 @@ import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Memory;
 
 /** This machine, as /proc and /dev/kmsg show it. */
-final class LinuxMachine implements Machine {
+class LinuxMachine implements Machine {
   private final Path proc;
   private final LinuxHost host;
-  private final KernelLog log;
+  private final Optional<KernelLog> log;
 
-  LinuxMachine(Path root, LinuxHost host, KernelLog log) {
+  LinuxMachine(Path root, LinuxHost host, Optional<KernelLog> log) {
     this.proc = root.resolve("proc");
     this.host = host;
     this.log = log;
@@ -33,12 +33,12 @@ final class LinuxMachine implements Machine {
 
   @Override
   public Optional<String> whyNoKernelLog() {
-    return log.whyUnreadable();
+    return log.flatMap(KernelLog::whyUnreadable);
   }
 
   @Override
   public List<String> newKernelLog() {
-    return log.newLines();
+    return log.map(KernelLog::newLines).orElse(List.of());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package org.zhpetest.api.internal.target;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.zhpetest.api.os.Host;
 
@@ -8,6 +9,20 @@ import org.zhpetest.api.os.Host;
 public interface Machine extends AutoCloseable {
   /** The test's own process. */
   Host host();
+
+  /**
+   * What to add to a child's environment so that it runs on a node: 0 for this one, or up to {@link
+   * Target#otherNodes}.
+   */
+  default Map<String, String> environmentOn(int node) {
+    return Map.of();
+  }
+
+  /**
+   * Returns once the driver has released what dead children held, which a kernel does before they
+   * are reaped.
+   */
+  default void awaitReleases() {}
 
   /** Why {@link #newKernelLog} sees nothing on this machine, if so. */
   Optional<String> whyNoKernelLog();

@@ -17,6 +17,19 @@ public interface Target {
    */
   boolean hasRealKernel();
 
+  /** Whether every machine is the same one, so that a test finds what the one before it left. */
+  default boolean keepsState() {
+    return hasRealKernel();
+  }
+
+  /**
+   * How many other nodes a test can start processes on. A simulator has such nodes; a lab has
+   * peers.
+   */
+  default int otherNodes() {
+    return 0;
+  }
+
   /** The module's version string. */
   String driverVersion();
 

@@ -66,7 +66,9 @@ public record TargetChoice(
             "--sim and --defect shape the simulator, but the target is the device; add --target"
                 + " sim");
       }
-      return new DeviceTarget(root, devicePath(root), famModules);
+      return PreloadedTarget.standsBehind(devicePath(root))
+          ? new PreloadedTarget(famModules)
+          : new DeviceTarget(root, devicePath(root), famModules);
     }
     if (devfile.isPresent()) {
       throw new BadInputException("--devfile names a device, but the target is the simulator");

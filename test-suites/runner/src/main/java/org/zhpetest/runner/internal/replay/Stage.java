@@ -79,7 +79,7 @@ final class Stage {
       Recording.Case played, Layout layout, Listener listener, Watchdog watchdog) {
     try (Machine machine = target.start(layout.seed)) {
       long taint = machine.taint();
-      if (target.hasRealKernel()) {
+      if (target.keepsState()) {
         shape.rewindSlices(machine.host());
       }
       Optional<String> wrong;

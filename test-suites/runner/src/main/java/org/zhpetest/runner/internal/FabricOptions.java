@@ -1,0 +1,78 @@
+package org.zhpetest.runner.internal;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.TargetChoice;
+import picocli.CommandLine.Option;
+
+/** The options that shape a daemon's fabric. */
+final class FabricOptions {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "Settings as NAME=VALUE lines. Options override them.")
+  private @Nullable Path config;
+
+  @Option(names = "--nodes", paramLabel = "N", description = "How many nodes. Default: 2.")
+  private @Nullable String nodes;
+
+  @Option(
+      names = "--gcid",
+      paramLabel = "GCID",
+      description = "The GCID of the next node. The others count up.")
+  private List<String> gcids = new ArrayList<>();
+
+  @Option(
+      names = "--fam",
+      paramLabel = "GCID[:SIZE]",
+      description = "A FAM module, or none. Default: 0x40:8G.")
+  private List<String> famModules = new ArrayList<>();
+
+  @Option(
+      names = "--platform",
+      paramLabel = "NAME",
+      description = "wildcat, pfslice or carbon. Default: wildcat.")
+  private @Nullable String platform;
+
+  @Option(
+      names = "--sim",
+      paramLabel = "NAME=VALUE",
+      description = "Any setting or module parameter of the simulator.")
+  private List<String> settings = new ArrayList<>();
+
+  @Option(names = "--defect", paramLabel = "NAME", description = "Makes the simulator misbehave.")
+  private @Nullable String defect;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Decides UUIDs and reordering. Default: 1.")
+  private @Nullable String seed;
+
+  boolean areGiven() {
+    return config != null || seed != null || !settings().isEmpty();
+  }
+
+  Map<String, String> settings() {
+    Map<String, String> all =
+        new LinkedHashMap<>(config == null ? Map.of() : FabricFile.read(config));
+    Map<String, String> general = new LinkedHashMap<>();
+    TargetOptions.put(general, "sim", settings);
+    all.putAll(TargetChoice.parse(general).simulatorSettings());
+    TargetOptions.put(all, "nodes", nodes);
+    TargetOptions.put(all, "genz_gcid", gcids);
+    TargetOptions.put(all, "fam", famModules);
+    TargetOptions.put(all, "platform", platform);
+    TargetOptions.put(all, "defect", defect);
+    return all;
+  }
+
+  long seed() {
+    return seed == null ? 1 : Numbers.parse("--seed", seed, 0, -1);
+  }
+}

@@ -1,0 +1,127 @@
+package org.zhpetest.runner.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.Preload;
+import org.zhpetest.api.internal.target.SimulatorProvider;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.guest.Tether;
+import org.zhpetest.harness.internal.results.Text;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code sim exec}. */
+@CommandLine.Command(
+    name = "exec",
+    description = "Runs a program with the simulator as its /dev/zhpe, and exits with its status.",
+    sortOptions = false,
+    modelTransformer = SimExecCommand.StopAtCommand.class)
+final class SimExecCommand implements Callable<Integer> {
+  /** Ctrl-C reaches the program too, which may be ending already. */
+  private static final Duration BEFORE_TERM = Duration.ofSeconds(1);
+
+  private static final Duration BEFORE_KILL = Duration.ofSeconds(30);
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--socket",
+      paramLabel = "PATH",
+      description = "The daemon to use. Default: one for this program alone.")
+  private @Nullable Path socket;
+
+  @Option(
+      names = "--node",
+      paramLabel = "N",
+      description = "The node to run on, from 0. Default: 0.")
+  private String node = "0";
+
+  @Mixin private FabricOptions fabric = new FabricOptions();
+
+  @Parameters(arity = "1..*", paramLabel = "CMD", description = "The program and its arguments.")
+  private List<String> command = new ArrayList<>();
+
+  /** Whatever follows the program's name is the program's, also without {@code --}. */
+  static final class StopAtCommand implements CommandLine.IModelTransformer {
+    @Override
+    public CommandSpec transform(CommandSpec commandSpec) {
+      commandSpec.parser().stopAtPositional(true);
+      return commandSpec;
+    }
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    int index = (int) Numbers.parse("--node", node, 0, Integer.MAX_VALUE - 1);
+    SimulatorProvider simulator = TargetChoice.simulator();
+    if (socket != null) {
+      if (fabric.areGiven()) {
+        throw new BadInputException(
+            "the daemon at --socket has its shape already; give those options to sim serve");
+      }
+      if (!simulator.answersAt(socket)) {
+        throw new NoTargetException(
+            "no simulator of this user answers at " + socket + "; start one with sim serve");
+      }
+      return runAt(socket.toAbsolutePath(), index, () -> {});
+    }
+    Map<String, String> settings = fabric.settings();
+    if (index > 1 && !settings.containsKey("genz_gcid")) {
+      settings.putIfAbsent("nodes", Integer.toString(index + 1));
+    }
+    PrintWriter err = requireNonNull(spec).commandLine().getErr();
+    try (SimulatorProvider.Service daemon =
+        simulator.serve(
+            settings,
+            fabric.seed(),
+            Optional.empty(),
+            complaint -> err.println("zhpe-test: " + Text.printable(complaint)))) {
+      return runAt(daemon.socket(), index, daemon::close);
+    }
+  }
+
+  private int runAt(Path daemon, int index, Runnable stopDaemon) throws InterruptedException {
+    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+    builder
+        .environment()
+        .putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, builder.environment()));
+    Process program = Tether.startInForeground(builder);
+    Thread onSignal =
+        new Thread(
+            () -> {
+              end(program);
+              stopDaemon.run();
+            },
+            "zhpe-sim stop");
+    Runtime.getRuntime().addShutdownHook(onSignal);
+    // How long to run is the program's own affair.
+    return program.waitFor();
+  }
+
+  private static void end(Process program) {
+    List<ProcessHandle> descendants = program.descendants().toList();
+    if (!Deadline.spinUntil(BEFORE_TERM, () -> !program.isAlive())) {
+      program.destroy();
+      Deadline.spinUntil(BEFORE_KILL, () -> !program.isAlive());
+    }
+    program.destroyForcibly();
+    descendants.forEach(ProcessHandle::destroyForcibly);
+  }
+}
