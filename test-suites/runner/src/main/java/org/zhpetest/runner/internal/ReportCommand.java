@@ -33,7 +33,7 @@ final class ReportCommand implements Callable<Integer> {
     OutputFolder output = new OutputFolder(folder.toAbsolutePath().normalize());
     Console console = new Console(requireNonNull(spec).commandLine().getOut(), true);
     Results results = output.rewriteReports();
-    results.culprit().ifPresent(console::show);
+    results.culprits().forEach(console::show);
     console.sumUp(results, output);
     return results.exitStatus();
   }

@@ -27,6 +27,14 @@ final class RunCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
   @Mixin private TargetOptions target = new TargetOptions();
   @Mixin private SelectionOptions selection = new SelectionOptions();
+  @Mixin private TestbedOptions testbeds = new TestbedOptions();
+
+  @Option(
+      names = "--require",
+      paramLabel = "S",
+      description =
+          "A suite or group that has to run, instead of being listed as not run; may be repeated.")
+  private List<String> required = new ArrayList<>();
 
   @Option(
       names = "--datafile",
@@ -87,6 +95,8 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() {
     Map<String, String> options = target.byName();
     options.putAll(selection.byName());
+    options.putAll(testbeds.byName());
+    TargetOptions.put(options, "require", required);
     TargetOptions.put(options, "datafile", datafile);
     TargetOptions.put(options, "huge", huge ? "true" : null);
     TargetOptions.put(options, "seed", seed);

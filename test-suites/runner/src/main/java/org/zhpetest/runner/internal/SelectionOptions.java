@@ -8,7 +8,10 @@ import picocli.CommandLine.Option;
 
 /** The options that choose tests. */
 final class SelectionOptions {
-  @Option(names = "--suite", paramLabel = "S", description = "Only this suite; may be repeated.")
+  @Option(
+      names = "--suite",
+      paramLabel = "S",
+      description = "Only this suite, or the group zhpe or infiniband; may be repeated.")
   private List<String> suites = new ArrayList<>();
 
   @Option(
