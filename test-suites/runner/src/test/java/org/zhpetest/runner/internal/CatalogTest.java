@@ -50,14 +50,17 @@ class CatalogTest {
   }
 
   @Test
-  void sourcedEvidenceNamesAFileAndAFunction() {
+  void sourcedEvidenceNamesAFunctionOrAReference() {
     assertThat(
             CASES.stream()
                 .map(Case::evidence)
                 .filter(evidence -> evidence.kind().equals(Evidence.SOURCED))
                 .map(Evidence::detail)
                 .distinct())
-        .allMatch(detail -> detail.matches("\\w+\\.(c|h|py) \\w+.*"));
+        .allMatch(
+            detail ->
+                detail.matches("\\w+\\.(c|h|py) \\w+.*")
+                    || detail.matches("the topology|\\w+ on the same fabric|\\w+\\([23]\\).*"));
   }
 
   @Test

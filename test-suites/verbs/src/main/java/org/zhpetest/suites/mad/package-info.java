@@ -1,4 +1,4 @@
-/** Management datagrams. */
+/** The mad suite: subnet management and administration, asked through libibumad. */
 @NullMarked
 package org.zhpetest.suites.mad;
 

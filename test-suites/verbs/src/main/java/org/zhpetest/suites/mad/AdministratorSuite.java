@@ -1,0 +1,172 @@
+package org.zhpetest.suites.mad;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.address.Gid;
+import org.zhpetest.rdma.address.IbPath;
+import org.zhpetest.rdma.address.PathField;
+import org.zhpetest.rdma.mad.Attribute;
+import org.zhpetest.rdma.mad.MadClient;
+import org.zhpetest.rdma.mad.SaQuery;
+import org.zhpetest.rdma.mad.Struct;
+import org.zhpetest.rdma.mad.subnet.Destination;
+import org.zhpetest.rdma.mad.subnet.Fabric;
+import org.zhpetest.rdma.mad.subnet.Node;
+import org.zhpetest.rdma.mad.subnet.Port;
+import org.zhpetest.rdma.mad.subnet.Role;
+import org.zhpetest.rdma.mad.subnet.Subnet;
+import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
+
+/** What the subnet administrator (SA) says of the subnet. */
+@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+final class AdministratorSuite {
+  private static final int SM_MASTER = 3;
+
+  /** What a query knows of the port that it asks about. */
+  enum Key {
+    LID,
+    GUID
+  }
+
+  @ZhpeTest(
+      id = "node-record",
+      rule = "The SA finds a port's NodeRecord by its LID, and by its GUID.",
+      sourced = "the topology")
+  void nodeRecord(@Sweep Role of, @Sweep Key by, Fabric fabric) {
+    Destination destination = fabric.destination(of);
+    Node node = destination.node();
+    SaQuery query = new SaQuery(Attribute.NODE_RECORD);
+
+    Struct found =
+        fabric
+            .client()
+            .saGet(
+                by == Key.LID
+                    ? query.where("LID", destination.lid())
+                    : query.where("nodeInfo.portGUID", destination.address().guid().toString()));
+
+    assertThat(found.get("LID")).as("LID").isEqualTo(destination.lid());
+    assertThat(found.guid("nodeInfo.portGUID"))
+        .as("portGUID")
+        .isEqualTo(destination.address().guid());
+    assertThat(
+            new Node(
+                found.guid("nodeInfo.nodeGUID"),
+                found.getInt("nodeInfo.nodeType"),
+                found.getInt("nodeInfo.numPorts"),
+                found.text("nodeDescription.nodeString")))
+        .isEqualTo(node);
+  }
+
+  @ZhpeTest(
+      id = "path-record",
+      rule =
+          "The SA's PathRecord joins the two ports, within the MTU of both, and leads to the right"
+              + " one.",
+      sourced = "path.py resolve_path")
+  void pathRecord(@Sweep Role to, @Sweep Key by, Fabric fabric) {
+    Destination local = fabric.destination(Role.LOCAL);
+    Destination destination = fabric.destination(to);
+    Gid gid = new Gid(fabric.endPort().gid().prefix(), destination.address().guid());
+    MadClient client = fabric.client();
+
+    IbPath path = client.resolve(by == Key.LID ? destination.byLid() : IbPath.toGid(gid));
+
+    assertThat(path.sgid()).as("SGID").isEqualTo(fabric.endPort().gid());
+    assertThat(path.dgid()).as("DGID").isEqualTo(gid);
+    assertThat((int) path.get(PathField.SLID))
+        .as("SLID")
+        .isBetween(local.lid(), local.address().lastLid());
+    assertThat((int) path.get(PathField.DLID))
+        .as("DLID")
+        .isBetween(destination.lid(), destination.address().lastLid());
+    for (Destination end : List.of(local, destination)) {
+      long most = client.subnGet(Attribute.PORT_INFO, end.byLid()).get("MTUCap");
+      assertThat(path.get(PathField.MTU)).as("the MTU's code").isBetween(1L, most);
+    }
+    assertThat(client.subnGet(Attribute.NODE_INFO, path).guid("portGUID"))
+        .as("the port at the end of %s", path)
+        .isEqualTo(gid.guid());
+  }
+
+  @ZhpeTest(
+      id = "port-info-record",
+      rule = "The SA's PortInfoRecord has the port's LID range and manager.",
+      sourced = "the topology")
+  void portInfoRecord(@Sweep Role of, Fabric fabric) {
+    Destination destination = fabric.destination(of);
+
+    Struct found =
+        fabric
+            .client()
+            .saGet(
+                new SaQuery(Attribute.PORT_INFO_RECORD)
+                    .where("endportLID", destination.lid())
+                    .where("portNum", destination.port().number()));
+
+    assertThat(found.get("portInfo.LID")).as("LID").isEqualTo(destination.lid());
+    assertThat(found.get("portInfo.LMC")).as("LMC").isEqualTo(destination.address().lmc());
+    assertThat(found.get("portInfo.masterSMLID"))
+        .as("masterSMLID")
+        .isEqualTo(fabric.endPort().smLid());
+  }
+
+  @ZhpeTest(
+      id = "link-table",
+      rule = "GetTable gives one LinkRecord for each cable between two ports' nodes.",
+      sourced = "the topology")
+  void linkTable(Fabric fabric) {
+    Subnet subnet = fabric.expected();
+    Port from = fabric.destination(Role.FAR_SWITCH).port();
+    Map<Port, Port> cables = new LinkedHashMap<>(subnet.links());
+    cables.keySet().removeIf(near -> !near.endPort().equals(from));
+    Port to = cables.values().iterator().next().endPort();
+    cables.values().removeIf(far -> !far.endPort().equals(to));
+
+    List<Struct> table =
+        fabric
+            .client()
+            .saGetTable(
+                new SaQuery(Attribute.LINK_RECORD)
+                    .where("fromLID", subnet.address(from).lid())
+                    .where("toLID", subnet.address(to).lid()));
+
+    assertThat(table)
+        .extracting(link -> link.get("fromPort") + " to " + link.get("toPort"))
+        .containsExactlyInAnyOrderElementsOf(
+            cables.entrySet().stream()
+                .map(cable -> cable.getKey().number() + " to " + cable.getValue().number())
+                .toList());
+  }
+
+  @ZhpeTest(
+      id = "empty-table",
+      rule = "GetTable with no match gives an empty table, not an error.",
+      sourced = "saquery on the same fabric")
+  void emptyTable(Fabric fabric) {
+    int lid = Unused.lid(fabric);
+
+    assertThat(fabric.client().saGetTable(new SaQuery(Attribute.NODE_RECORD).where("LID", lid)))
+        .isEmpty();
+    assertThat(fabric.output("saquery", "NodeRecord", "" + lid)).isEmpty();
+  }
+
+  @ZhpeTest(
+      id = "master",
+      rule = "SMInfo at the port's SM LID comes from a master, on that port.",
+      sourced = "the topology")
+  void master(Fabric fabric) {
+    Destination manager = fabric.destination(Role.MANAGER);
+
+    Struct info = fabric.client().subnGet(Attribute.SM_INFO, manager.byLid());
+
+    assertThat(info.guid("GUID")).as("GUID").isEqualTo(manager.address().guid());
+    assertThat(info.get("SMState")).as("SMState").isEqualTo(SM_MASTER);
+  }
+}
