@@ -13,7 +13,7 @@ public final class TargetOptions {
   @Option(
       names = "--target",
       paramLabel = "T",
-      description = "sim or device. Default: device if /dev/zhpe exists, else sim.")
+      description = "sim, device or vm. Default: device if /dev/zhpe exists, else sim.")
   private @Nullable String target;
 
   @Option(names = "--devfile", paramLabel = "FILE", description = "The device, if not /dev/zhpe.")
@@ -37,6 +37,27 @@ public final class TargetOptions {
       description = "Makes the simulator misbehave: flipped-bit, ignored-fence or lost-completion.")
   private @Nullable String defect;
 
+  @Option(
+      names = "--kernel",
+      paramLabel = "IMAGE",
+      description = "The kernel that the vm target boots.")
+  private @Nullable String kernel;
+
+  @Option(
+      names = "--headers",
+      paramLabel = "DIR",
+      description = "That kernel's headers or build tree, if they are not beside it.")
+  private @Nullable String headers;
+
+  @Option(
+      names = "--module",
+      paramLabel = "FILE",
+      description = "The zhpe.ko that the vm target loads.")
+  private @Nullable String module;
+
+  @Option(names = "--param", paramLabel = "NAME=VALUE", description = "A parameter of that module.")
+  private List<String> parameters = new ArrayList<>();
+
   TargetOptions() {}
 
   public TargetChoice choice() {
@@ -51,6 +72,11 @@ public final class TargetOptions {
     put(options, "fam", famModules);
     put(options, "sim", settings);
     put(options, "defect", defect);
+    put(options, "kernel", kernel);
+    put(options, "headers", headers);
+    put(options, "module", module);
+    put(options, "param", parameters);
+
     return options;
   }
 

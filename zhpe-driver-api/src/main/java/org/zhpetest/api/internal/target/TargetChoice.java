@@ -11,41 +11,61 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 
 /**
  * What the user said about where to run.
  *
- * @param name {@code sim} or {@code device}; empty to take what this machine has
+ * @param name {@code sim}, {@code device} or {@code vm}; empty to take what this machine has
  * @param simulatorSettings the shape of the simulator
+ * @param vmOptions those that only the vm target takes, as they were given
  */
 public record TargetChoice(
     Optional<String> name,
     Optional<Path> devfile,
     List<Target.Fam> famModules,
-    Map<String, String> simulatorSettings) {
+    Map<String, String> simulatorSettings,
+    Map<String, String> vmOptions) {
   public static final String SIM = "sim";
   public static final String DEVICE = "device";
+  public static final String VM = "vm";
 
   /** The names of the options that {@link #parse} reads. */
-  public static final List<String> OPTIONS = List.of("target", "devfile", "fam", "sim", "defect");
+  public static final List<String> OPTIONS =
+      Stream.concat(
+              Stream.of("target", "devfile", "fam", "sim", "defect"), VmOptions.NAMES.stream())
+          .toList();
 
   /** Reads options by name. One that may be repeated has its values joined by commas. */
   public static TargetChoice parse(Map<String, String> options) {
-    Map<String, String> settings = new LinkedHashMap<>();
-    // A value may hold commas too, as page grids do.
-    for (String setting : values(options, "sim", ",(?=\\s*\\w+=)")) {
-      String[] parts = setting.split("=", 2);
-      if (parts.length < 2) {
-        throw new BadInputException("--sim takes NAME=VALUE, not '" + setting + "'");
-      }
-      settings.put(parts[0].strip(), parts[1].strip());
-    }
+    Map<String, String> settings = pairs(options, "sim");
+    Map<String, String> vmOptions = new LinkedHashMap<>(options);
+    vmOptions.keySet().retainAll(VmOptions.NAMES);
     Optional.ofNullable(options.get("defect")).ifPresent(defect -> settings.put("defect", defect));
     return new TargetChoice(
         Optional.ofNullable(options.get("target")),
         Optional.ofNullable(options.get("devfile")).map(Path::of),
         values(options, "fam", ",").stream().map(Target.Fam::parse).toList(),
-        settings);
+        settings,
+        vmOptions);
+  }
+
+  /** The same choice with another shape of simulator. */
+  public TargetChoice withSettings(Map<String, String> settings) {
+    return new TargetChoice(name, devfile, famModules, settings, vmOptions);
+  }
+
+  static Map<String, String> pairs(Map<String, String> options, String name) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    // A value may hold commas too, as page grids do.
+    for (String pair : values(options, name, ",(?=\\s*\\w+=)")) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length < 2) {
+        throw new BadInputException("--" + name + " takes NAME=VALUE, not '" + pair + "'");
+      }
+      pairs.put(parts[0].strip(), parts[1].strip());
+    }
+    return pairs;
   }
 
   private static List<String> values(Map<String, String> options, String name, String separator) {
@@ -60,7 +80,11 @@ public record TargetChoice(
 
   /** As {@link #resolve()}, with /dev, /proc and /sys under {@code root}. */
   public Target resolve(Path root) {
-    if (!isSimulator(root)) {
+    if (!isVm() && !vmOptions.isEmpty()) {
+      throw new BadInputException(
+          "--" + vmOptions.keySet().iterator().next() + " is for the vm target; add --target vm");
+    }
+    if (!isVm() && !isSimulator(root)) {
       if (!simulatorSettings.isEmpty()) {
         throw new BadInputException(
             "--sim and --defect shape the simulator, but the target is the device; add --target"
@@ -71,7 +95,8 @@ public record TargetChoice(
           : new DeviceTarget(root, devicePath(root), famModules);
     }
     if (devfile.isPresent()) {
-      throw new BadInputException("--devfile names a device, but the target is the simulator");
+      throw new BadInputException(
+          "--devfile names a device, but the target is the " + (isVm() ? "vm" : "simulator"));
     }
     Map<String, String> settings = new LinkedHashMap<>(simulatorSettings);
     if (!famModules.isEmpty()) {
@@ -79,7 +104,13 @@ public record TargetChoice(
           "fam",
           famModules.stream().map(fam -> fam.gcid() + ":" + fam.bytes()).collect(joining(",")));
     }
-    return simulator().create(settings);
+    return isVm()
+        ? service(VmProvider.class).create(VmOptions.parse(vmOptions), settings)
+        : simulator().create(settings);
+  }
+
+  public boolean isVm() {
+    return name.equals(Optional.of(VM));
   }
 
   /** Whether {@link #resolve()} gives the simulator. */
@@ -91,10 +122,10 @@ public record TargetChoice(
     if (name.isPresent()) {
       return switch (name.get()) {
         case SIM -> true;
-        case DEVICE -> false;
+        case DEVICE, VM -> false;
         default ->
             throw new BadInputException(
-                "unknown target '" + name.get() + "'; the targets are sim and device");
+                "unknown target '" + name.get() + "'; the targets are sim, device and vm");
       };
     }
     if (devfile.isPresent() || Files.exists(devicePath(root))) {
@@ -117,7 +148,11 @@ public record TargetChoice(
   }
 
   public static SimulatorProvider simulator() {
-    return ServiceLoader.load(SimulatorProvider.class)
+    return service(SimulatorProvider.class);
+  }
+
+  private static <T> T service(Class<T> type) {
+    return ServiceLoader.load(type)
         .findFirst()
         .orElseThrow(() -> new NoTargetException("zhpe-simulator is not on the class path"));
   }

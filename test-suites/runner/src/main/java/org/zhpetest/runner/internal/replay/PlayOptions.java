@@ -6,6 +6,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.harness.internal.replay.Recording;
+import org.zhpetest.harness.internal.replay.RecordingParser;
+import org.zhpetest.harness.internal.replay.Stages;
 import org.zhpetest.runner.internal.TargetOptions;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,6 +31,6 @@ final class PlayOptions {
 
   Stages stages(TargetOptions target, PrintWriter err) {
     long seconds = Numbers.parse("--step-timeout", timeout, 1, Duration.ofDays(1).toSeconds());
-    return new Stages(target.choice(), Duration.ofSeconds(seconds), err);
+    return new Stages(target.choice(), files, Duration.ofSeconds(seconds), err);
   }
 }

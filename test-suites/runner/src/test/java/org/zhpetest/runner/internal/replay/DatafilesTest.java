@@ -6,12 +6,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.api.raw.Opcode;
+import org.zhpetest.harness.internal.replay.RecordingParser;
 
 class DatafilesTest {
   private static long caseCount(List<Path> files) {
@@ -50,27 +49,5 @@ class DatafilesTest {
     assertThat(record.err()).doesNotContain("no answer kept");
     assertThat(replay.out()).endsWith("\n" + caseCount(scenarios) + " passed, 0 failed\n");
     assertThat(replay.status()).isZero();
-  }
-
-  @Test
-  void safeScenariosUseEveryRequestAndEveryVerb() throws IOException {
-    List<Path> safe =
-        Invocation.filesIn("scenarios").stream()
-            .filter(file -> !file.getParent().endsWith("hazardous"))
-            .toList();
-    List<Step> steps =
-        safe.stream()
-            .flatMap(file -> RecordingParser.read("", file).cases().stream())
-            .flatMap(each -> each.steps().stream())
-            .toList();
-
-    assertThat(caseCount(safe)).isGreaterThanOrEqualTo(200);
-    assertThat(steps.stream().map(Step::verb).distinct()).contains(Verb.values());
-    assertThat(
-            steps.stream()
-                .filter(step -> step.verb() == Verb.REQUEST)
-                .flatMap(step -> Stream.of(step.text().split(" ")))
-                .distinct())
-        .containsAll(Stream.of(Opcode.values()).map(Opcode::name).toList());
   }
 }

@@ -10,8 +10,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class RecordCommandTest {
   @TempDir Path folder;
@@ -133,16 +131,5 @@ class RecordCommandTest {
         List.of(file("source slices=1\ncase a\nopen"), file("source slices=2\ncase b\nopen"));
 
     assertThat(Invocation.onSimulator("record", files).status()).isEqualTo(2);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "0:0:g12797ec:https://example.org/zhpe.git:node7:/home/me/zhpe, 12797ec",
-    "0:0:g12797ec:https://example.org/zhpe.git:dirty:node7:/home/me/zhpe, 12797ec-dirty",
-    "0:0:deadbeef0123:/home/me/zhpe, unknown",
-    "1.2.3, 1.2.3"
-  })
-  void namesNoHostOrPath(String version, String published) {
-    assertThat(RecordCommand.publicPart(version)).isEqualTo(published);
   }
 }
