@@ -9,6 +9,7 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Route;
 import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
@@ -69,6 +70,19 @@ final class InterruptSuite {
       interrupt.acknowledge();
     }
     assertQuiet(interrupt);
+  }
+
+  @ZhpeTest(
+      id = "interrupt-every-time",
+      rule = "Each message into a drained ring interrupts, at every place in the ring.",
+      inferred =
+          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
+  void everyTime(Rig rig, Sender sender, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(200, rig, sender);
+
+    for (int round = 0; round < 300; round++) {
+      Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
+    }
   }
 
   @ZhpeTest(

@@ -8,7 +8,9 @@ public final class KernelFaults {
   private static final Pattern FAULT =
       Pattern.compile(
           "\\b(WARNING:|BUG[: ]|Oops|Kernel panic|general protection fault|KASAN|UBSAN|kmemleak:"
-              + " |blocked for more than|refcount_t: |list_(add|del) corruption|detected stall)");
+              + " |blocked for more than|refcount_t: |list_(add|del) corruption|detected stall"
+              // The driver's own reports that it or its bridge is broken.
+              + "|slot \\d+ already free|snapshot failed|queue \\d+:failed to (clear|stop))");
 
   private KernelFaults() {}
 

@@ -1,0 +1,41 @@
+package org.zhpetest.suites.uuid;
+
+import java.time.Duration;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+
+/** The messages behind UUID_IMPORT, which a driver sends even to itself. */
+@ZhpeSuite("uuid")
+final class MessageSuite {
+  private static final int DEFAULT_TIMEOUT_SECONDS = 10;
+
+  @ZhpeTest(
+      id = "reply-wakes",
+      rule =
+          "A reply ends the wait for it: an import that is answered does not last all of"
+              + " kmsg_timeout.",
+      sourced = "zhpe_msg.c process_msg",
+      needs = Need.LOOPBACK)
+  void replyWakes(Rig rig, Client client) {
+    long seconds = rig.parameters().number("kmsg_timeout");
+    Duration timeout = Duration.ofSeconds(seconds == 0 ? DEFAULT_TIMEOUT_SECONDS : seconds);
+
+    // A busy machine may hold up one import, but hardly both.
+    for (int attempt = 0; attempt < 2; attempt++) {
+      long start = System.nanoTime();
+      client.ok(new Request.UuidImport(Uuid.of(client.gcid(), rig.random().nextLong()), 0));
+      if (System.nanoTime() - start < timeout.toNanos()) {
+        return;
+      }
+    }
+    throw new AssertionError(
+        "Two UUID_IMPORTs each succeeded only after kmsg_timeout, "
+            + timeout.toSeconds()
+            + " s, had run out");
+  }
+}
