@@ -6,6 +6,7 @@ import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
 import org.zhpetest.rdma.mad.command.IbCommand;
+import org.zhpetest.runner.internal.defects.DefectsCommand;
 import org.zhpetest.runner.internal.replay.RecordCommand;
 import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
@@ -18,6 +19,7 @@ import picocli.CommandLine;
       ListCommand.class,
       ReportCommand.class,
       CompareCommand.class,
+      DefectsCommand.class,
       ReplayCommand.class,
       RecordCommand.class,
       IbCommand.class,

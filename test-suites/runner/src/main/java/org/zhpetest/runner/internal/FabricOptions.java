@@ -49,6 +49,19 @@ final class FabricOptions {
   private @Nullable String defect;
 
   @Option(
+      names = "--fault",
+      paramLabel = "FAULT",
+      description = {
+        "Trouble for the programs; may be repeated. FROM and UNTIL are counts of commands, or times"
+            + " such as 2s:",
+        "link-down:GCID[@FROM[..UNTIL]]",
+        "delay:TIME[:GCID][@FROM[..UNTIL]]",
+        "vanish:GCID[@FROM]",
+        "no-memory[:REQUEST]@N[..LAST]"
+      })
+  private List<String> faults = new ArrayList<>();
+
+  @Option(
       names = "--seed",
       paramLabel = "N",
       description = "Decides UUIDs and reordering. Default: 1.")
@@ -69,6 +82,7 @@ final class FabricOptions {
     TargetOptions.put(all, "fam", famModules);
     TargetOptions.put(all, "platform", platform);
     TargetOptions.put(all, "defect", defect);
+    TargetOptions.put(all, "fault", faults);
     return all;
   }
 

@@ -7,7 +7,7 @@ import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** The options that choose tests. */
-final class SelectionOptions {
+public final class SelectionOptions {
   @Option(
       names = "--suite",
       paramLabel = "S",
@@ -20,7 +20,7 @@ final class SelectionOptions {
       description = "Only the tests whose ids match, with * and ? as wildcards; may be repeated.")
   private List<String> tests = new ArrayList<>();
 
-  Map<String, String> byName() {
+  public Map<String, String> byName() {
     Map<String, String> options = new LinkedHashMap<>();
     TargetOptions.put(options, "suite", suites);
     TargetOptions.put(options, "test", tests.isEmpty() ? null : String.join(" ", tests));

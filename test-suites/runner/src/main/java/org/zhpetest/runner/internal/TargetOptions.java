@@ -34,7 +34,7 @@ public final class TargetOptions {
   @Option(
       names = "--defect",
       paramLabel = "NAME",
-      description = "Makes the simulator misbehave: flipped-bit, ignored-fence or lost-completion.")
+      description = "Makes the simulator misbehave; defects --list shows the names.")
   private @Nullable String defect;
 
   @Option(

@@ -1,6 +1,7 @@
 package org.zhpetest.api.internal.target;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,6 +28,9 @@ public interface SimulatorProvider {
       Map<String, String> settings, long seed, Optional<Path> socket, Consumer<String> complaints);
 
   boolean answersAt(Path socket);
+
+  /** What the {@code defect} setting can name. */
+  List<SeededDefect> defects();
 
   /** A running daemon. */
   interface Service extends AutoCloseable {

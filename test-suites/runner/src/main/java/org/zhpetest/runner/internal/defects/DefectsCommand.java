@@ -1,0 +1,172 @@
+package org.zhpetest.runner.internal.defects;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.SeededDefect;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.Selection;
+import org.zhpetest.harness.internal.Trial;
+import org.zhpetest.harness.internal.results.Header;
+import org.zhpetest.harness.internal.results.Journal;
+import org.zhpetest.harness.internal.results.OutputFolder;
+import org.zhpetest.runner.internal.SelectionOptions;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code defects}. */
+@CommandLine.Command(
+    name = "defects",
+    description =
+        "Turns on each seeded defect of the simulator, and prints which tests catch it. Exits with"
+            + " 1 if any survives.",
+    sortOptions = false)
+public final class DefectsCommand implements Callable<Integer> {
+  private static final String DESCRIPTION = "the seeded defects of the simulator, not hardware";
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Parameters(paramLabel = "NAME", description = "Only these defects.")
+  private List<String> names = new ArrayList<>();
+
+  @Option(names = "--list", description = "Print the names, and run nothing.")
+  private boolean list;
+
+  @Option(
+      names = "--describe",
+      description = "Print what each does, as a Markdown table, and run nothing.")
+  private boolean describe;
+
+  @Mixin private SelectionOptions selection = new SelectionOptions();
+
+  @Option(names = "--all", description = "Find every catching test, not only the first few.")
+  private boolean all;
+
+  @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: 1.")
+  private String seed = "1";
+
+  @Option(
+      names = "--repeat",
+      paramLabel = "N",
+      description = "A defect must be caught with each of N seeds. Default: 1.")
+  private String repeat = "1";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a completion or message may take. Default: 0.5.")
+  private String timeout = "0.5";
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where the report goes. Default: zhpe-defects.")
+  private Path out = Path.of("zhpe-defects");
+
+  @Override
+  public Integer call() {
+    PrintWriter console = requireNonNull(spec).commandLine().getOut();
+    List<SeededDefect> defects = chosen();
+    if (describe) {
+      console.println("| defect | in | fix | what happens |\n|---|---|---|---|");
+      defects.forEach(
+          each ->
+              console.printf(
+                  "| `%s` | %s | %s | %s |%n",
+                  each.name(),
+                  each.part().name().toLowerCase(Locale.ROOT),
+                  each.fix(),
+                  each.behaviour()));
+    } else if (list) {
+      defects.forEach(each -> console.println(each.name()));
+    } else {
+      return hunt(defects, console);
+    }
+    return ExitStatus.PASSED;
+  }
+
+  private List<SeededDefect> chosen() {
+    List<SeededDefect> known = TargetChoice.simulator().defects();
+    return names.isEmpty()
+        ? known
+        : names.stream()
+            .distinct()
+            .map(
+                name ->
+                    known.stream()
+                        .filter(each -> each.name().equals(name))
+                        .findFirst()
+                        .orElseThrow(
+                            () ->
+                                new BadInputException(
+                                    "unknown defect '"
+                                        + name
+                                        + "'; defects --list shows their names")))
+            .toList();
+  }
+
+  private int hunt(List<SeededDefect> defects, PrintWriter console) {
+    long first = Numbers.parse("--seed", seed, 0, -1);
+    int seeds = (int) Numbers.parse("--repeat", repeat, 1, Integer.MAX_VALUE);
+    Map<String, String> options = Map.of("timeout", timeout);
+    Hunt hunt = new Hunt(new Selection(selection.byName()).from(Trial.driverCases()), options, all);
+    // Refuses a bad option while the folder is still untouched.
+    Trial unused = new Trial(options);
+    OutputFolder folder = new OutputFolder(out.toAbsolutePath().normalize());
+    String seedsInWords =
+        seeds == 1 ? "seed " + first : "each of the seeds " + first + " to " + (first + seeds - 1);
+    console.println("Hunting " + DESCRIPTION + ", with " + seedsInWords);
+    int caught = 0;
+    try (Journal journal = Journal.create(folder, header(defects, first, seedsInWords))) {
+      for (SeededDefect defect : defects) {
+        Finding finding = new Finding(defect);
+        for (int round = 0; round < seeds; round++) {
+          finding.add(first + round, hunt.catchers(defect, first + round, finding.catchers()));
+        }
+        journal.finished(finding.result());
+        console.printf("%-30s %s%n", defect.name(), finding.verdict());
+        console.flush();
+        caught += finding.isCaught() ? 1 : 0;
+      }
+      journal.ended("");
+      folder.writeReports(journal.results());
+    }
+    console.println("Report: " + folder + "/report/index.html");
+    console.println(caught + " of " + defects.size() + " defects caught with " + seedsInWords);
+    return caught == defects.size() ? ExitStatus.PASSED : ExitStatus.FAILED;
+  }
+
+  private Header header(List<SeededDefect> defects, long first, String seeds) {
+    Map<String, String> facts = new LinkedHashMap<>(selection.byName());
+    facts.put("seeds", seeds);
+    facts.put("catchers shown", all ? "all" : "the first few");
+    return new Header(
+        Header.FORMAT,
+        TargetChoice.SIM,
+        DESCRIPTION,
+        Finding.SUITE,
+        false,
+        first,
+        1,
+        System.currentTimeMillis(),
+        Map.of(),
+        facts,
+        defects.stream().map(Finding::idOf).toList(),
+        List.of());
+  }
+}

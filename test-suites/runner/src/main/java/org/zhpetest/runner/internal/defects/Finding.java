@@ -1,0 +1,88 @@
+package org.zhpetest.runner.internal.defects;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.zhpetest.api.internal.target.SeededDefect;
+import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.results.Evidence;
+import org.zhpetest.harness.internal.results.Result;
+import org.zhpetest.harness.internal.results.Verdict;
+
+/** What became of one defect, over all seeds. */
+final class Finding {
+  static final String SUITE = "defects";
+
+  private final SeededDefect defect;
+  private final long start = System.currentTimeMillis();
+  private final Map<String, Hunt.Catch> byTest = new LinkedHashMap<>();
+  private final List<String> steps = new ArrayList<>();
+  private final List<Long> survivedSeeds = new ArrayList<>();
+
+  Finding(SeededDefect defect) {
+    this.defect = defect;
+  }
+
+  static String idOf(SeededDefect defect) {
+    return SUITE + "/" + defect.name();
+  }
+
+  void add(long seed, List<Hunt.Catch> catches) {
+    if (catches.isEmpty()) {
+      survivedSeeds.add(seed);
+    }
+    for (Hunt.Catch each : catches) {
+      byTest.putIfAbsent(each.testCase().testId(), each);
+      steps.add("seed " + seed + ": caught by " + each.testCase().id());
+    }
+  }
+
+  List<Case> catchers() {
+    return byTest.values().stream().map(Hunt.Catch::testCase).toList();
+  }
+
+  boolean isCaught() {
+    return survivedSeeds.isEmpty();
+  }
+
+  String verdict() {
+    String tests = String.join(" ", byTest.keySet());
+    return isCaught()
+        ? "caught by " + tests
+        : "SURVIVED with seed "
+            + survivedSeeds.stream().map(String::valueOf).collect(joining(", "))
+            + (tests.isEmpty() ? "" : "; otherwise caught by " + tests);
+  }
+
+  /**
+   * As a test of the suites, which passes if they catch the defect. Each catcher's failure is
+   * attached.
+   */
+  Result result() {
+    Map<String, String> failures = new LinkedHashMap<>();
+    byTest.values().forEach(each -> failures.put(each.testCase().id(), each.message()));
+    String origin =
+        defect.fix().isEmpty()
+            ? "a classic fault of a " + defect.part().name().toLowerCase(Locale.ROOT)
+            : "HPE's driver had it; fix: " + defect.fix();
+    return new Result(
+        idOf(defect),
+        1,
+        isCaught() ? Verdict.PASSED : Verdict.FAILED,
+        verdict(),
+        defect.behaviour(),
+        new Evidence("seeded", origin),
+        start,
+        System.currentTimeMillis(),
+        steps,
+        List.of(),
+        failures,
+        "",
+        false,
+        null);
+  }
+}

@@ -1,0 +1,101 @@
+package org.zhpetest.runner.internal.defects;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.zhpetest.api.internal.target.SeededDefect;
+import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.Sample;
+import org.zhpetest.harness.internal.Trial;
+import org.zhpetest.harness.internal.results.Result;
+import org.zhpetest.harness.internal.results.Verdict;
+
+/** Looks for the tests that fail with a defect and pass without it. */
+final class Hunt {
+  /** Enough to show what kind of test it takes. */
+  private static final int FEW = 3;
+
+  private final List<Case> cases;
+  private final Map<String, String> options;
+  private final boolean exhaustive;
+  private final Map<Map<String, String>, Trial> trials = new HashMap<>();
+  private final Map<List<Object>, Boolean> controls = new HashMap<>();
+
+  /** A case, and how it failed. */
+  record Catch(Case testCase, String message) {}
+
+  /** {@code options} are those of a run. */
+  Hunt(List<Case> cases, Map<String, String> options, boolean exhaustive) {
+    this.cases = cases;
+    this.options = options;
+    this.exhaustive = exhaustive;
+  }
+
+  /**
+   * One case of each catching test. Unless the hunt is exhaustive, it ends with the first stage
+   * that has any.
+   *
+   * @param earlier what caught it with other seeds
+   */
+  List<Catch> catchers(SeededDefect defect, long seed, List<Case> earlier) {
+    Map<String, String> settings = new TreeMap<>(defect.settings());
+    settings.put("defect", defect.name());
+    Trial faulty = trial(settings);
+    Map<String, Catch> byTest = new LinkedHashMap<>();
+    Set<Case> tried = new HashSet<>();
+    for (List<Case> stage : stages(defect, earlier)) {
+      for (Case testCase : stage) {
+        if (!exhaustive && byTest.size() >= (earlier.isEmpty() ? FEW : 1)) {
+          break;
+        }
+        if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
+          Result result = faulty.run(testCase, seed);
+          if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
+            byTest.put(testCase.testId(), new Catch(testCase, result.message()));
+          }
+        }
+      }
+      if (!exhaustive && !byTest.isEmpty()) {
+        break;
+      }
+    }
+    return List.copyOf(byTest.values());
+  }
+
+  /**
+   * The likeliest first: one case of each test before any second one, and the defect's own suite
+   * before the others.
+   */
+  private List<List<Case>> stages(SeededDefect defect, List<Case> earlier) {
+    List<List<Case>> stages = new ArrayList<>(List.of(earlier));
+    for (boolean own : List.of(true, false)) {
+      stages.addAll(
+          Sample.inLayers(
+              cases.stream().filter(each -> each.suite().equals(defect.suite()) == own).toList()));
+    }
+    return stages;
+  }
+
+  private boolean passesWithout(SeededDefect defect, Case testCase, long seed) {
+    return controls.computeIfAbsent(
+        List.of(defect.settings(), testCase.id(), seed),
+        unused -> trial(defect.settings()).run(testCase, seed).verdict() == Verdict.PASSED);
+  }
+
+  private Trial trial(Map<String, String> settings) {
+    return trials.computeIfAbsent(
+        settings,
+        unused -> {
+          Map<String, String> all = new LinkedHashMap<>(options);
+          settings.forEach(
+              (name, value) ->
+                  all.merge("sim", name + "=" + value, (given, own) -> own + "," + given));
+          return new Trial(all);
+        });
+  }
+}

@@ -1,0 +1,24 @@
+package org.zhpetest.api.internal.target;
+
+import java.util.Map;
+
+/**
+ * A way in which the simulator can be made to misbehave.
+ *
+ * @param fix the commit of HPE's driver that mended it, or nothing if it is not from that history
+ * @param suite the suite whose subject it is, where a search for its catchers starts
+ * @param settings those of the simulator without which it has no effect; they become the defaults
+ */
+public record SeededDefect(
+    String name,
+    Part part,
+    String fix,
+    String suite,
+    String behaviour,
+    Map<String, String> settings) {
+  /** Where the fault lies. */
+  public enum Part {
+    DRIVER,
+    BRIDGE
+  }
+}
