@@ -166,6 +166,12 @@
         <unit.tests.skip>true</unit.tests.skip>
       </properties>
     </profile>
+    <profile>
+      <id>mutation</id>
+      <modules>
+        <module>test-suites/mutation</module>
+      </modules>
+    </profile>
     <!-- No one release of the formatter runs on both Java 17 and Java 25. -->
     <profile>
       <id>newer-jdk</id>

@@ -1,0 +1,66 @@
+package org.zhpetest.mutation;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.pitest.classpath.CodeSource;
+import org.pitest.coverage.CoverageDatabase;
+import org.pitest.coverage.TestInfo;
+import org.pitest.mutationtest.build.DefaultTestPrioritiser;
+import org.pitest.mutationtest.build.TestPrioritiser;
+import org.pitest.mutationtest.build.TestPrioritiserFactory;
+
+/**
+ * Chooses among the cases that reach a mutant. Every case boots a simulator, so most mutants are
+ * reached by thousands, and a survivor would have to run them all. Leaving some out can only lower
+ * the score.
+ */
+public final class Priorities implements TestPrioritiserFactory {
+  private static final int MOST_CASES = 400;
+  private static final int MOST_SLOW_CASES = 4;
+
+  /** These suites start processes, or run for seconds. */
+  private static final Pattern SLOW = Pattern.compile("(^|\\.)(lifecycle|peer|model)/");
+
+  @Override
+  public String description() {
+    return "One quick case of each test first";
+  }
+
+  @Override
+  public TestPrioritiser makeTestPrioritiser(
+      Properties properties, CodeSource code, CoverageDatabase coverage) {
+    TestPrioritiser covering = new DefaultTestPrioritiser(coverage);
+    return mutant -> {
+      List<TestInfo> all = inTurns(covering.assignTests(mutant));
+      return Stream.concat(
+              all.stream().filter(each -> !isSlow(each.getName())).limit(MOST_CASES),
+              all.stream().filter(each -> isSlow(each.getName())).limit(MOST_SLOW_CASES))
+          .toList();
+    };
+  }
+
+  static boolean isSlow(String name) {
+    return SLOW.matcher(name).find();
+  }
+
+  /**
+   * The quickest case of each test, then the next of each. The shapes of a test share its turns.
+   */
+  private static List<TestInfo> inTurns(List<TestInfo> cases) {
+    Map<String, Integer> taken = new HashMap<>();
+    Map<Integer, List<TestInfo>> turns = new TreeMap<>();
+    for (TestInfo each :
+        cases.stream().sorted(Comparator.comparingInt(TestInfo::getTime)).toList()) {
+      int turn = taken.merge(each.getName().replaceFirst("[\\[ ].*", ""), 1, Integer::sum);
+      turns.computeIfAbsent(turn, unused -> new ArrayList<>()).add(each);
+    }
+    return turns.values().stream().flatMap(List::stream).toList();
+  }
+}
