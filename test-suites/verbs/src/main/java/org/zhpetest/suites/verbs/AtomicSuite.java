@@ -1,0 +1,188 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.RemoteAddress;
+import org.zhpetest.rdma.verbs.Segment;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.suites.internal.AtomicWord;
+
+/** Fetch-and-add and compare-and-swap on RC. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class AtomicSuite {
+  private static final long GUARD = 64;
+
+  /** For compare-and-swap the operand is compared, and its complement is stored. */
+  enum Atomic {
+    FETCH_ADD,
+    COMPARE_SWAP;
+
+    SendRequest request(RemoteAddress word, long operand, Segment oldValue) {
+      return this == FETCH_ADD
+          ? SendRequest.fetchAndAdd(word, operand, oldValue)
+          : SendRequest.compareAndSwap(word, operand, ~operand, oldValue);
+    }
+
+    long result(long before, long operand) {
+      if (this == FETCH_ADD) {
+        return before + operand;
+      }
+      return before == operand ? ~operand : before;
+    }
+  }
+
+  /** A remote word and the place for its old value, each among guard bytes. */
+  private record Word(
+      Endpoint requester, RegisteredBuffer far, RegisteredBuffer near, long offset) {
+    static Word at(long offsetInLine, Rig rig, Adapter adapter) {
+      requireAtomics(rig, adapter);
+      return new Word(
+          adapter.connection().requester(),
+          adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES)),
+          adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES)),
+          GUARD + offsetInLine);
+    }
+
+    SendRequest request(Atomic op, long operand) {
+      return op.request(far.remote(offset), operand, near.segment(GUARD, Long.BYTES));
+    }
+
+    void check(Atomic op, long before, long operand) {
+      far.memory().putLong(offset, before);
+      near.memory().putLong(GUARD, ~before);
+
+      assertThat(requester.run(request(op, operand))).hasLength(Long.BYTES);
+
+      assertThat(near).changedOnlyTo(GUARD, Bytes.littleEndian(before, Long.BYTES));
+      assertThat(far)
+          .changedOnlyTo(offset, Bytes.littleEndian(op.result(before, operand), Long.BYTES));
+    }
+  }
+
+  static void requireAtomics(Rig rig, Adapter adapter) {
+    rig.require(adapter.device().hasAtomics(), "a device with atomics");
+  }
+
+  @ZhpeTest(
+      id = "atomic-boundaries",
+      rule =
+          "Each atomic is right for every pair of sign and overflow boundaries, and returns the old"
+              + " value.",
+      sourced = Sources.TRANSPORT)
+  void boundaries(@Sweep Atomic op, Rig rig, Adapter adapter) {
+    Word word = Word.at(8, rig, adapter);
+    for (long before : AtomicWord.boundaries(Width.BITS_64)) {
+      for (long operand : AtomicWord.boundaries(Width.BITS_64)) {
+        word.check(op, before, operand);
+      }
+    }
+  }
+
+  @ZhpeTest(
+      id = "atomic-neighbours",
+      rule = "An atomic changes only its own word, wherever that is in a cache line.",
+      sourced = Sources.TRANSPORT)
+  void neighbours(@Sweep Atomic op, @Sweep({0, 8, 24, 56}) long offset, Rig rig, Adapter adapter) {
+    Word word = Word.at(offset, rig, adapter);
+
+    word.check(op, -1, -1);
+    word.check(op, 1, -2);
+    word.check(op, -2, 1);
+  }
+
+  @ZhpeTest(
+      id = "atomic-cas-miss",
+      rule =
+          "A compare-and-swap that differs in any one bit succeeds, returns the old value and"
+              + " stores nothing.",
+      sourced = Sources.TRANSPORT)
+  void miss(Rig rig, Adapter adapter) {
+    Word word = Word.at(16, rig, adapter);
+    long value = rig.random().nextLong();
+
+    for (int bit = 0; bit < Long.SIZE; bit++) {
+      word.check(Atomic.COMPARE_SWAP, value, value ^ (1L << bit));
+    }
+  }
+
+  @ZhpeTest(
+      id = "atomic-contention",
+      rule =
+          "Additions from several connections at once each see a different old value, and none is"
+              + " lost.",
+      sourced = "ibv_query_device(3) atomic_cap")
+  void contention(Rig rig, Adapter adapter) {
+    requireAtomics(rig, adapter);
+    int each = 32;
+    List<Endpoint> requesters =
+        Stream.generate(() -> adapter.connection().requester()).limit(4).toList();
+    long total = (long) each * requesters.size();
+    RegisteredBuffer counter = adapter.buffer(Bytes.littleEndian(0, Long.BYTES));
+    RegisteredBuffer seen = adapter.buffer(rig.background(total * Long.BYTES));
+
+    for (long i = 0; i < total; i++) {
+      requesters
+          .get((int) i % requesters.size())
+          .post(
+              SendRequest.fetchAndAdd(
+                      counter.remote(0), 1, seen.segment(i * Long.BYTES, Long.BYTES))
+                  .id(i / requesters.size()));
+    }
+
+    requesters.forEach(requester -> Traffic.assertInOrder(requester.sent(each), 0, each));
+    assertThat(counter.memory().getLong(0)).isEqualTo(total);
+    assertThat(
+            LongStream.range(0, total)
+                .map(i -> seen.memory().getLong(i * Long.BYTES))
+                .sorted()
+                .toArray())
+        .isEqualTo(LongStream.range(0, total).toArray());
+  }
+
+  @ZhpeTest(
+      id = "atomic-misaligned",
+      rule = "An atomic on a word that is not 8-byte aligned completes with REM_INV_REQ_ERR.",
+      sourced = Sources.TRANSPORT)
+  void misaligned(@Sweep Atomic op, Rig rig, Adapter adapter) {
+    Word word = Word.at(4, rig, adapter);
+
+    assertThat(word.requester.attempt(word.request(op, 1)))
+        .hasStatus(CompletionStatus.REM_INV_REQ_ERR);
+  }
+
+  @ZhpeTest(
+      id = "atomic-misaligned-harmless",
+      rule = "A misaligned atomic fails, at its post or in its completion, and changes nothing.",
+      sourced = "rdma-core test_atomic.py test_atomic_non_aligned_addr")
+  void misalignedChangesNothing(
+      @Sweep Atomic op, @Sweep({1, 4}) long offset, Rig rig, Adapter adapter) {
+    Word word = Word.at(offset, rig, adapter);
+    long matching = word.far.memory().getLong(word.offset);
+
+    try {
+      assertThat(word.requester.attempt(word.request(op, matching)).status())
+          .isNotEqualTo(CompletionStatus.SUCCESS);
+    } catch (ErrnoException refusal) {
+      assertThat(refusal.errno()).isEqualTo(Errno.EINVAL);
+    }
+
+    assertThat(word.far).isUnchanged();
+    assertThat(word.near).isUnchanged();
+  }
+}

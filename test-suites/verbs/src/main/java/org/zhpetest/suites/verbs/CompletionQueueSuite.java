@@ -1,0 +1,167 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.util.Set;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.CompletionQueue;
+import org.zhpetest.rdma.verbs.EventType;
+import org.zhpetest.rdma.verbs.QpType;
+import org.zhpetest.rdma.verbs.SendRequest;
+
+/** Making, resizing and polling completion queues. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class CompletionQueueSuite {
+  private static final String RESIZE = "ibv_resize_cq(3)";
+
+  /** Its sends complete on {@code cq}. */
+  private static Connection sendingTo(Adapter adapter, CompletionQueue cq) {
+    return adapter
+        .endpoint(QpType.RC, cq, adapter.context().createCq(1))
+        .connect(adapter.endpoint(QpType.RC));
+  }
+
+  /** Leaves {@code count} completions on {@code cq}, with the ids from 0 on. */
+  private static Connection fill(Adapter adapter, CompletionQueue cq, int count) {
+    Connection connection =
+        adapter
+            .endpoint(QpType.RC)
+            .connect(adapter.endpoint(QpType.RC, adapter.context().createCq(1), cq));
+    Traffic.postMessages(connection, 0, count);
+    connection.requester().sent(count);
+    // A read is answered only after the messages before it have been delivered.
+    RegisteredBuffer any = adapter.buffer(Bytes.of("ab"));
+    connection.requester().run(SendRequest.read(any.remote(0), any.segment(1, 1)));
+    return connection;
+  }
+
+  private static void resize(Rig rig, CompletionQueue cq, int entries) {
+    try {
+      cq.resize(entries);
+    } catch (ErrnoException e) {
+      rig.require(
+          !Set.of(Errno.EOPNOTSUPP, Errno.ENOSYS).contains(e.errno()),
+          "a device that resizes completion queues");
+      throw e;
+    }
+  }
+
+  @ZhpeTest(
+      id = "cq-create",
+      rule = "A new completion queue is empty, and at least as large as was asked.",
+      sourced = "ibv_create_cq(3)")
+  void create(@Sweep({1, 100, 128, 4096}) int entries, Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(entries);
+
+    assertThat(cq.capacity()).isGreaterThanOrEqualTo(entries);
+    assertThat(cq.poll(16)).isEmpty();
+  }
+
+  @ZhpeTest(
+      id = "cq-too-large",
+      rule = "A completion queue beyond max_cqe is refused.",
+      sourced = "rdma-core test_cq.py test_create_cq_bad_flow")
+  void tooLarge(Adapter adapter) {
+    assertFailsWith(
+        Errno.EINVAL, () -> adapter.context().createCq(adapter.device().maxCqEntries() + 1));
+  }
+
+  @ZhpeTest(
+      id = "cq-resize",
+      rule =
+          "A resized queue has the room that was asked, keeps its completions in order, and takes"
+              + " more.",
+      sourced = RESIZE)
+  void resized(
+      @Sweep({20, 200, 4096}) int entries, @Sweep({0, 10}) int held, Rig rig, Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(100);
+    Connection connection = fill(adapter, cq, held);
+
+    resize(rig, cq, entries);
+
+    assertThat(cq.capacity()).isGreaterThanOrEqualTo(entries);
+    Traffic.postMessages(connection, held, 10);
+    Traffic.assertInOrder(connection.responder().received(held + 10), 0, held + 10);
+    assertThat(cq.poll(1)).isEmpty();
+  }
+
+  @ZhpeTest(
+      id = "cq-resize-refused",
+      rule =
+          "A resize beyond max_cqe, or below what the queue holds, is refused and loses nothing.",
+      sourced = "rdma-core test_cq.py test_resize_cq")
+  void refusedResize(Rig rig, Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(50);
+    resize(rig, cq, 100);
+    int capacity = cq.capacity();
+    fill(adapter, cq, 20);
+
+    assertFailsWith(Errno.EINVAL, () -> cq.resize(adapter.device().maxCqEntries() + 1));
+    assertFailsWith(Errno.EINVAL, () -> cq.resize(1));
+
+    assertThat(cq.capacity()).isEqualTo(capacity);
+    Traffic.assertInOrder(cq.poll(21), 0, 20);
+  }
+
+  @ZhpeTest(
+      id = "cq-poll",
+      rule = "A poll takes the oldest completions, no more than were asked, and each only once.",
+      sourced = Sources.POLL_CQ)
+  void batches(@Sweep({1, 3, 16}) int batch, Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(16);
+    fill(adapter, cq, 10);
+
+    for (int taken = 0; taken < 10; taken += batch) {
+      Traffic.assertInOrder(cq.poll(batch), taken, Math.min(batch, 10 - taken));
+    }
+    assertThat(cq.poll(batch)).isEmpty();
+  }
+
+  @ZhpeTest(
+      id = "cq-wrap",
+      rule = "A queue that is emptied in time goes round without losing a completion.",
+      sourced = Sources.POLL_CQ)
+  void wraps(Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(5);
+    Connection connection = sendingTo(adapter, cq);
+
+    for (int first = 0; first < 3 * cq.capacity(); first += 5) {
+      Traffic.postMessages(connection, first, 5);
+      Traffic.assertInOrder(connection.requester().sent(5), first, 5);
+      Traffic.assertInOrder(connection.responder().received(5), first, 5);
+    }
+  }
+
+  @ZhpeTest(
+      id = "cq-overrun",
+      rule = "A queue that overflows raises CQ_ERR.",
+      sourced = Sources.POLL_CQ)
+  void overrun(Rig rig, Adapter adapter) {
+    CompletionQueue cq = adapter.context().createCq(1);
+    // Some devices keep a spare entry.
+    int count = cq.capacity() + 2;
+    rig.require(count <= Adapter.CAPACITY.sends(), "a device with small completion queues");
+    Connection connection = sendingTo(adapter, cq);
+    for (int id = 0; id < count; id++) {
+      connection.responder().postReceive(id);
+    }
+
+    connection
+        .requester()
+        .post(Stream.generate(SendRequest::send).limit(count).toArray(SendRequest[]::new));
+
+    Traffic.awaitEvent(rig, adapter, EventType.CQ_ERR, cq);
+  }
+}

@@ -1,0 +1,269 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.GidFamily;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.address.Gid;
+import org.zhpetest.rdma.verbs.AddressHandle;
+import org.zhpetest.rdma.verbs.AddressVector;
+import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.LinkLayer;
+import org.zhpetest.rdma.verbs.RouteHeader;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
+import org.zhpetest.suites.internal.Sweeps;
+
+/** Address handles, and UD queue pairs. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class DatagramSuite {
+  private static final int HEADER = RouteHeader.BYTES;
+  private static final int GUARD = 64;
+  private static final String CREATE_AH = "ibv_create_ah(3)";
+
+  static final List<Long> SIZES =
+      Stream.concat(Stream.of(0L), Sweeps.SIZES.stream().filter(size -> size <= 256)).toList();
+
+  /** A sender, and a receiver on the same port. */
+  private record Pair(
+      Rig rig, Adapter adapter, Endpoint sender, Endpoint receiver, AddressHandle loopback) {
+    Pair(Rig rig, Adapter adapter) {
+      this(
+          rig,
+          adapter,
+          adapter.datagramEndpoint(),
+          adapter.datagramEndpoint(),
+          adapter.pd().createAh(adapter.loopback()));
+    }
+
+    SendRequest addressed(SendRequest request) {
+      return request.to(loopback, receiver.qp().number(), Endpoint.QKEY);
+    }
+
+    /** Posts a receive with id 7, after guard bytes and with more of them as spare room. */
+    RegisteredBuffer expect(long bytes) {
+      RegisteredBuffer target = adapter.buffer(rig.background(GUARD + HEADER + bytes + GUARD));
+      receiver.postReceive(7, target.segment(GUARD, HEADER + bytes + GUARD));
+      return target;
+    }
+
+    WorkCompletion assertArrived(RegisteredBuffer target, Bytes data) {
+      WorkCompletion completion = receiver.received();
+      assertThat(completion)
+          .is(CompletionOpcode.RECV)
+          .hasId(7)
+          .isFor(receiver.qp())
+          .hasLength(HEADER + data.length());
+      assertThat(completion.sourceQp()).as("src_qp").isEqualTo(sender.qp().number());
+      assertThat(target)
+          .holds(GUARD + HEADER, data)
+          .isUnchangedOutside(GUARD, HEADER + data.length());
+      receiver.assertIdle();
+      return completion;
+    }
+
+    void check(long bytes) {
+      RegisteredBuffer source = adapter.buffer(rig.payload(bytes + 1));
+      RegisteredBuffer target = expect(bytes);
+
+      sender.run(
+          addressed(bytes == 0 ? SendRequest.send() : SendRequest.send(source.segment(1, bytes))));
+
+      assertThat(assertArrived(target, source.initial().range(1, bytes))).hasNoImmediate();
+    }
+  }
+
+  private static AddressVector route(Adapter adapter, int port, int sourceIndex) {
+    return new AddressVector(
+        port,
+        adapter.port().lid(),
+        0,
+        Optional.of(new AddressVector.GlobalRoute(adapter.source().gid(), sourceIndex, 0, 0, 1)));
+  }
+
+  @ZhpeTest(
+      id = "ah-without-grh",
+      rule =
+          "An address handle with only a LID is refused exactly where the port requires a global"
+              + " route.",
+      sourced = CREATE_AH)
+  void lidOnly(Adapter adapter) {
+    AddressVector lidOnly =
+        new AddressVector(
+            adapter.portNumber(), Math.max(1, adapter.port().lid()), 0, Optional.empty());
+
+    if (adapter.port().requiresGrh()) {
+      assertFailsWith(Errno.EINVAL, () -> adapter.pd().createAh(lidOnly));
+    } else {
+      assertThat(adapter.pd().createAh(lidOnly).tryDestroy()).isEqualTo(Errno.OK);
+    }
+  }
+
+  @ZhpeTest(
+      id = "ah-unknown-port",
+      rule = "An address handle cannot leave from a port that the device lacks.",
+      sourced = CREATE_AH)
+  void unknownPort(Adapter adapter) {
+    AddressVector path = route(adapter, adapter.device().ports() + 1, adapter.source().index());
+
+    assertRefused(path.toString(), () -> adapter.pd().createAh(path));
+  }
+
+  @ZhpeTest(
+      id = "ah-unknown-gid",
+      rule = "On RoCE, an address handle cannot leave from an unused entry of the GID table.",
+      sourced = "Linux verbs.c rdma_fill_sgid_attr")
+  void unknownGid(Rig rig, Adapter adapter) {
+    int last = Math.min(255, adapter.port().gidTableLength() - 1);
+    rig.require(
+        adapter.port().linkLayer() == LinkLayer.ETHERNET
+            && adapter.context().queryGid(adapter.portNumber(), last).isEmpty(),
+        "a RoCE port with an unused GID");
+    AddressVector path = route(adapter, adapter.portNumber(), last);
+
+    assertRefused(path.toString(), () -> adapter.pd().createAh(path));
+  }
+
+  @ZhpeTest(
+      id = "ud-size",
+      rule = "A datagram arrives whole, 40 bytes into its buffer, and names its sender.",
+      sourced = Sources.POST_RECV)
+  void sizes(@Sweep(from = "SIZES") long bytes, Rig rig, Adapter adapter) {
+    rig.require(bytes <= adapter.port().activeMtu().bytes(), "a larger MTU");
+    new Pair(rig, adapter).check(bytes);
+  }
+
+  @ZhpeTest(
+      id = "ud-mtu",
+      rule = "A datagram may fill the port's MTU.",
+      sourced = Sources.POST_RECV)
+  void mtu(@Sweep GidFamily gid, Rig rig, Adapter adapter) {
+    Pair pair = new Pair(rig, adapter.over(gid));
+
+    pair.check(adapter.port().activeMtu().bytes() - 1);
+    pair.check(adapter.port().activeMtu().bytes());
+  }
+
+  @ZhpeTest(
+      id = "ud-immediate",
+      rule = "A datagram carries immediate data beside its bytes.",
+      sourced = Sources.POST_SEND)
+  void immediate(Rig rig, Adapter adapter) {
+    Pair pair = new Pair(rig, adapter);
+    Bytes data = rig.payload(33);
+    RegisteredBuffer target = pair.expect(33);
+
+    pair.sender.run(
+        pair.addressed(SendRequest.send().inline(data.toArray()).immediate(0x8badf00d)));
+
+    assertThat(pair.assertArrived(target, data)).hasImmediate(0x8badf00d);
+  }
+
+  @ZhpeTest(
+      id = "ud-wrong-qkey",
+      rule =
+          "A datagram with the wrong Q_Key is dropped, uses up no receive, and still completes at"
+              + " its sender.",
+      sourced = "Linux hfi1/ud.c ud_loopback")
+  void wrongQkey(Rig rig, Adapter adapter) {
+    Pair pair = new Pair(rig, adapter);
+    Bytes data = rig.payload(20);
+    RegisteredBuffer target = pair.expect(20);
+
+    pair.sender.run(
+        SendRequest.send()
+            .inline(rig.payload(30).toArray())
+            .to(pair.loopback, pair.receiver.qp().number(), Endpoint.QKEY ^ 1));
+    pair.sender.run(pair.addressed(SendRequest.send().inline(data.toArray())));
+
+    pair.assertArrived(target, data);
+  }
+
+  @ZhpeTest(
+      id = "ud-no-receive",
+      rule = "A datagram that finds no receive is dropped, and both queue pairs work on.",
+      sourced = "Linux hfi1/ud.c ud_loopback")
+  void noReceive(Rig rig, Adapter adapter) {
+    Pair pair = new Pair(rig, adapter);
+    Endpoint witness = adapter.datagramEndpoint();
+    witness.postReceive(1, adapter.buffer(rig.background(HEADER)).whole());
+
+    pair.sender.run(pair.addressed(SendRequest.send().inline(rig.payload(30).toArray())));
+    // Once a later one has arrived elsewhere, the first is no longer on its way.
+    pair.sender.run(SendRequest.send().to(pair.loopback, witness.qp().number(), Endpoint.QKEY));
+    assertThat(witness.received()).is(CompletionOpcode.RECV);
+
+    pair.check(20);
+  }
+
+  @ZhpeTest(
+      id = "ud-too-long",
+      rule =
+          "A datagram that is longer than its receive is not delivered, and writes nothing past the"
+              + " receive.",
+      sourced = "Linux hfi1/ud.c ud_loopback")
+  void tooLong(Rig rig, Adapter adapter) {
+    Pair pair = new Pair(rig, adapter);
+    RegisteredBuffer source = adapter.buffer(rig.payload(101));
+    RegisteredBuffer target = adapter.buffer(rig.background(GUARD + HEADER + 100 + GUARD));
+    pair.receiver.postReceive(7, target.segment(GUARD, HEADER + 100));
+
+    pair.sender.run(pair.addressed(SendRequest.send(source.whole())));
+    pair.sender.run(pair.addressed(SendRequest.send()));
+
+    // Either the receive fails, or the datagram is dropped and the empty one takes its place.
+    WorkCompletion completion = pair.receiver.received();
+    if (completion.status() == CompletionStatus.SUCCESS) {
+      assertThat(completion).hasLength(HEADER);
+    }
+    assertThat(target).isUnchangedOutside(GUARD, HEADER + 100);
+  }
+
+  @ZhpeTest(
+      id = "ud-route-header",
+      rule = "A datagram with a global route delivers its GIDs, traffic class and hop limit.",
+      sourced = Sources.POST_RECV)
+  void header(@Sweep GidFamily gid, Rig rig, Adapter any) {
+    Adapter adapter = any.over(gid);
+    Pair pair = new Pair(rig, adapter);
+    Gid own = adapter.source().gid();
+    AddressHandle routed =
+        adapter
+            .pd()
+            .createAh(
+                new AddressVector(
+                    adapter.portNumber(),
+                    adapter.port().lid(),
+                    0,
+                    Optional.of(
+                        new AddressVector.GlobalRoute(
+                            own, adapter.source().index(), 0x88, 0, 23))));
+    RegisteredBuffer target = pair.expect(0);
+
+    pair.sender.run(SendRequest.send().to(routed, pair.receiver.qp().number(), Endpoint.QKEY));
+
+    assertThat(pair.assertArrived(target, Bytes.of("")).hasRouteHeader()).as("IBV_WC_GRH").isTrue();
+    RouteHeader header = RouteHeader.parse(target.range(GUARD, HEADER).toArray());
+    assertThat(List.of(header.source(), header.destination())).containsOnly(own);
+    assertThat(header.trafficClass()).as("traffic class").isEqualTo(0x88);
+    // On RoCE the kernel may take the hop limit from its own route.
+    if (adapter.port().linkLayer() != LinkLayer.ETHERNET) {
+      assertThat(header.hopLimit()).as("hop limit").isEqualTo(23);
+    }
+  }
+}

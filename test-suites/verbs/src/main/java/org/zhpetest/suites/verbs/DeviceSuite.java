@@ -1,0 +1,148 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.address.Gid;
+import org.zhpetest.rdma.address.Guid;
+import org.zhpetest.rdma.verbs.DeviceAttributes;
+import org.zhpetest.rdma.verbs.GidEntry;
+import org.zhpetest.rdma.verbs.PortAttributes;
+import org.zhpetest.rdma.verbs.QpType;
+import org.zhpetest.suites.internal.GuardedCopy;
+
+/** Queries, held to what the kernel shows in sysfs. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class DeviceSuite {
+  private static String sysfs(Adapter adapter, String file) throws IOException {
+    return Files.readString(Path.of("/sys/class/infiniband", adapter.context().name(), file))
+        .strip();
+  }
+
+  private static String ofPort(Adapter adapter, String file) throws IOException {
+    return sysfs(adapter, "ports/" + adapter.portNumber() + "/" + file);
+  }
+
+  @ZhpeTest(
+      id = "device-query",
+      rule = "A device reports the identity that sysfs shows, and room for each kind of object.",
+      sourced = "ibv_query_device(3)")
+  void device(Adapter adapter) throws IOException {
+    DeviceAttributes device = adapter.context().queryDevice();
+
+    assertThat(new Guid(device.nodeGuid())).isEqualTo(Guid.parse(sysfs(adapter, "node_guid")));
+    assertThat(device.nodeGuid()).as("node_guid").isNotZero();
+    try (Stream<Path> ports =
+        Files.list(Path.of("/sys/class/infiniband", adapter.context().name(), "ports"))) {
+      assertThat(ports).hasSize(device.ports());
+    }
+    assertThat(
+            List.of(
+                device.maxPd(),
+                device.maxMr(),
+                device.maxCq(),
+                device.maxCqEntries(),
+                device.maxQp(),
+                device.maxQpRequests(),
+                device.maxSge()))
+        .as("the limits in %s", device)
+        .allMatch(limit -> limit > 0);
+  }
+
+  @ZhpeTest(
+      id = "port-query",
+      rule =
+          "A port reports the state, link layer and LIDs that sysfs shows, and an MTU within its"
+              + " limit.",
+      sourced = "ibv_query_port(3)")
+  void port(Adapter adapter) throws IOException {
+    PortAttributes port = adapter.context().queryPort(adapter.portNumber());
+
+    assertThat(port.state().value() + ": " + port.state()).isEqualTo(ofPort(adapter, "state"));
+    assertThat(port.linkLayer().name()).isEqualToIgnoringCase(ofPort(adapter, "link_layer"));
+    assertThat(List.of(port.lid(), port.smLid(), port.lmc()))
+        .as("LID, SM LID and LMC")
+        .containsExactly(
+            Integer.decode(ofPort(adapter, "lid")),
+            Integer.decode(ofPort(adapter, "sm_lid")),
+            Integer.decode(ofPort(adapter, "lid_mask_count")));
+    assertThat(port.activeMtu().bytes()).isLessThanOrEqualTo(port.maxMtu().bytes());
+    assertThat(port.maxMessageBytes()).isGreaterThanOrEqualTo(port.maxMtu().bytes());
+  }
+
+  @ZhpeTest(
+      id = "port-unknown",
+      rule = "Port 0 and the port after the last are refused.",
+      sourced = "rdma-core test_device.py test_query_port_bad_flow")
+  void unknownPort(Adapter adapter) {
+    assertFailsWith(Errno.EINVAL, () -> adapter.context().queryPort(0));
+    assertFailsWith(Errno.EINVAL, () -> adapter.context().queryPort(adapter.device().ports() + 1));
+  }
+
+  @ZhpeTest(
+      id = "gid-table",
+      rule = "The GID table is the one that sysfs shows, and ends where the port says.",
+      sourced = "ibv_query_gid_ex(3)")
+  void gids(Adapter adapter) throws IOException {
+    int length = adapter.port().gidTableLength();
+    // Soft-RoCE has 1,024 entries, of which only the first few are used.
+    for (int index : IntStream.range(0, length).filter(i -> i < 32 || i == length - 1).toArray()) {
+      Optional<GidEntry> entry = adapter.context().queryGid(adapter.portNumber(), index);
+      Gid shown = Gid.parse(ofPort(adapter, "gids/" + index));
+
+      // An unused entry of InfiniBand keeps its prefix.
+      if (entry.isPresent() || shown.guid().value() != 0) {
+        assertThat(entry.map(GidEntry::gid)).as("GID %d", index).contains(shown);
+      }
+    }
+    assertFailsWith(Errno.EINVAL, () -> adapter.context().queryGid(adapter.portNumber(), length));
+  }
+
+  @ZhpeTest(
+      id = "pkey-table",
+      rule = "The partition table starts with a valid key, and ends where the port says.",
+      sourced = "ibv_query_pkey(3)")
+  void pkeys(Adapter adapter) {
+    int port = adapter.portNumber();
+
+    assertThat(adapter.context().queryPkey(port, 0) & 0x7fff).as("the first partition").isNotZero();
+    assertRefused(
+        "an index past the table",
+        () -> adapter.context().queryPkey(port, adapter.port().pkeyTableLength()));
+  }
+
+  @ZhpeTest(
+      id = "open-twice",
+      rule =
+          "Two contexts of one device reach each other, and one works on when the other is closed.",
+      sourced = "ibv_open_device(3)")
+  void twoContexts(Rig rig, Adapter adapter) {
+    Adapter other = adapter.openAgain();
+    Connection across = adapter.endpoint(QpType.RC).connect(other.endpoint(QpType.RC));
+    GuardedCopy copy = GuardedCopy.of(rig, 5000, 0, 0);
+    RegisteredBuffer source = adapter.buffer(copy.payload());
+    RegisteredBuffer target = other.buffer(copy.background());
+
+    Move.WRITE.run(across, source.region(), copy.from(), target.region(), copy.to(), copy.size());
+    other.context().close();
+
+    copy.assertDone(source, target);
+    Traffic.assertWorks(rig, adapter, adapter.connection());
+  }
+}

@@ -1,0 +1,62 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.MemoryRegion;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.suites.internal.GuardedCopy;
+
+/** The three ways to move bytes over a connection. */
+enum Move {
+  WRITE,
+  READ,
+  SEND;
+
+  /** Moves {@code size} bytes, and checks each completion. The caller checks the memory. */
+  void run(
+      Connection connection,
+      MemoryRegion source,
+      long from,
+      MemoryRegion target,
+      long to,
+      long size) {
+    Endpoint requester = connection.requester();
+    Endpoint responder = connection.responder();
+    switch (this) {
+      case WRITE -> requester.run(SendRequest.write(target.remote(to), source.segment(from, size)));
+      case READ ->
+          assertThat(requester.run(SendRequest.read(source.remote(from), target.segment(to, size))))
+              .hasLength(size);
+      case SEND -> {
+        // All the rest is offered, so that only the message's length keeps the guard bytes.
+        responder.postReceive(size, target.segment(to, target.length() - to));
+        requester.run(SendRequest.send(source.segment(from, size)));
+        assertThat(responder.received())
+            .is(CompletionOpcode.RECV)
+            .hasId(size)
+            .isFor(responder.qp())
+            .hasLength(size)
+            .hasNoImmediate();
+      }
+    }
+    requester.assertIdle();
+    responder.assertIdle();
+  }
+
+  /** Runs a copy between fresh buffers, and checks the target, its guards and the source. */
+  void check(Adapter adapter, Connection connection, GuardedCopy copy) {
+    RegisteredBuffer source = adapter.buffer(copy.payload());
+    RegisteredBuffer target = adapter.buffer(copy.background());
+
+    run(connection, source.region(), copy.from(), target.region(), copy.to(), copy.size());
+
+    copy.assertDone(source, target);
+    source.region().close();
+    target.region().close();
+  }
+}

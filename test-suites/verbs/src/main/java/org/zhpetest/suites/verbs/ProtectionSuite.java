@@ -1,0 +1,384 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.Access;
+import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.MemoryRegion;
+import org.zhpetest.rdma.verbs.ProtectionDomain;
+import org.zhpetest.rdma.verbs.QpAttribute;
+import org.zhpetest.rdma.verbs.QpState;
+import org.zhpetest.rdma.verbs.RemoteAddress;
+import org.zhpetest.rdma.verbs.Segment;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
+
+/** Wrong keys, ranges and permissions on RC. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class ProtectionSuite {
+  private static final String LOCAL_PROTECTION =
+      "Linux rdmavt/qp.c init_sge; rdma-core test_mlx5_dma_memcpy.py dma_memcpy_bad_protection_flow";
+  private static final long BYTES = 8;
+
+  /** The region under test lies in the middle of a buffer, so that an escape lands on guards. */
+  private static final long START = 64;
+
+  private static final long LENGTH = 128;
+
+  /** The requests that name remote memory, and the rights that they need on each side. */
+  enum Request {
+    WRITE(Access.REMOTE_WRITE),
+    READ(Access.REMOTE_READ),
+    FETCH_ADD(Access.REMOTE_ATOMIC),
+    COMPARE_SWAP(Access.REMOTE_ATOMIC);
+
+    final Access right;
+
+    Request(Access right) {
+      this.right = right;
+    }
+
+    /** {@code held} is what the remote word holds, so that a compare-and-swap would store. */
+    SendRequest of(Segment local, RemoteAddress remote, long held) {
+      return switch (this) {
+        case WRITE -> SendRequest.write(remote, local);
+        case READ -> SendRequest.read(remote, local);
+        case FETCH_ADD -> SendRequest.fetchAndAdd(remote, 1, local);
+        case COMPARE_SWAP -> SendRequest.compareAndSwap(remote, held, ~held, local);
+      };
+    }
+  }
+
+  /** What is wrong with the way that a request names its memory. */
+  enum Fault {
+    WRONG_KEY,
+    DEREGISTERED,
+    OTHER_DOMAIN,
+    BEFORE_START,
+    PAST_END,
+    NO_PERMISSION
+  }
+
+  static final List<Fault> FAULTS_OF_A_SOURCE =
+      List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.NO_PERMISSION)));
+  static final List<Request> FILLING =
+      List.of(Request.READ, Request.FETCH_ADD, Request.COMPARE_SWAP);
+  static final List<Move> OUTBOUND = DeliverySuite.OUTBOUND;
+
+  /** Eight bytes of a buffer, named in a way that has one fault. */
+  private record Faulty(RegisteredBuffer buffer, Segment local, RemoteAddress remote) {
+    static Faulty of(Adapter adapter, Bytes contents, Fault fault, Access needed) {
+      RegisteredBuffer buffer = adapter.buffer(contents, Access.NONE);
+      Set<Access> access = EnumSet.copyOf(Access.ALL);
+      if (!adapter.device().hasAtomics()) {
+        access.remove(Access.REMOTE_ATOMIC);
+      }
+      if (fault == Fault.NO_PERMISSION) {
+        access.removeAll(
+            needed == Access.LOCAL_WRITE
+                ? Set.of(needed, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC)
+                : Set.of(needed));
+      }
+      ProtectionDomain domain =
+          fault == Fault.OTHER_DOMAIN ? adapter.context().allocatePd() : adapter.pd();
+      // The ranges miss by one byte, and stay aligned for atomics.
+      long start = fault == Fault.BEFORE_START ? START + 1 : START;
+      MemoryRegion region =
+          domain.register(
+              buffer.memory(), start, fault == Fault.PAST_END ? BYTES - 1 : LENGTH, access);
+      Segment local = region.segment(START - start, BYTES);
+      RemoteAddress remote = region.remote(START - start);
+      if (fault == Fault.DEREGISTERED) {
+        region.close();
+      }
+      // The low byte is the part of a key that does not index the device's table.
+      int flip = fault == Fault.WRONG_KEY ? 0x55 : 0;
+      return new Faulty(
+          buffer,
+          new Segment(local.address(), BYTES, local.key() ^ flip),
+          new RemoteAddress(remote.address(), remote.key() ^ flip));
+    }
+  }
+
+  private static Connection connection(
+      Rig rig, Adapter adapter, Request op, Map<QpAttribute, Integer> settings) {
+    if (op.right == Access.REMOTE_ATOMIC) {
+      AtomicSuite.requireAtomics(rig, adapter);
+    }
+    return adapter.connection(settings);
+  }
+
+  @ZhpeTest(
+      id = "remote-access",
+      rule =
+          "A request that breaks the rules of a remote region ends with REM_ACCESS_ERR, and changes"
+              + " nothing.",
+      sourced = Sources.TRANSPORT)
+  void remote(@Sweep Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
+    Endpoint requester = connection(rig, adapter, op, Map.of()).requester();
+    RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
+    Faulty far = Faulty.of(adapter, rig.background(256), fault, op.right);
+
+    WorkCompletion completion =
+        requester.attempt(op.of(near.whole(), far.remote, far.buffer.memory().getLong(START)));
+
+    assertThat(far.buffer).isUnchanged();
+    assertThat(near).isUnchanged();
+    assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
+    assertThat(requester.qp().state()).isEqualTo(QpState.ERR);
+  }
+
+  @ZhpeTest(
+      id = "remote-least-access",
+      rule =
+          "Each request needs only its own right, and reaches the first and the last word of a"
+              + " region.",
+      sourced = Sources.REG_MR)
+  void leastAccess(@Sweep Request op, Rig rig, Adapter adapter) {
+    Endpoint requester =
+        connection(rig, adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, op.right.value()))
+            .requester();
+    for (long offset : new long[] {0, LENGTH - BYTES}) {
+      RegisteredBuffer near =
+          adapter.buffer(
+              rig.payload(BYTES), op == Request.WRITE ? Access.NONE : Set.of(Access.LOCAL_WRITE));
+      RegisteredBuffer far = adapter.buffer(rig.background(256), Access.NONE);
+      MemoryRegion region =
+          adapter
+              .pd()
+              .register(
+                  far.memory(),
+                  START,
+                  LENGTH,
+                  op == Request.READ ? Set.of(op.right) : Set.of(op.right, Access.LOCAL_WRITE));
+      long held = far.memory().getLong(START + offset);
+      long sent = near.memory().getLong(0);
+
+      requester.run(op.of(near.whole(), region.remote(offset), held));
+
+      long left =
+          switch (op) {
+            case WRITE -> sent;
+            case READ -> held;
+            case FETCH_ADD -> held + 1;
+            case COMPARE_SWAP -> ~held;
+          };
+      assertThat(far).changedOnlyTo(START + offset, Bytes.littleEndian(left, Long.BYTES));
+      assertThat(near)
+          .hasSameBytesAs(Bytes.littleEndian(op == Request.WRITE ? sent : held, Long.BYTES));
+    }
+  }
+
+  @ZhpeTest(
+      id = "remote-overrun",
+      rule =
+          "A WRITE of several packets that runs one byte past its region fails, and writes nothing"
+              + " outside it.",
+      sourced = Sources.TRANSPORT)
+  void overrun(Rig rig, Adapter adapter) {
+    RegisteredBuffer source = adapter.buffer(rig.payload(10_001));
+    RegisteredBuffer target = adapter.buffer(rig.background(11_000), Access.NONE);
+    MemoryRegion region =
+        adapter
+            .pd()
+            .register(
+                target.memory(), START, 10_000, Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
+
+    WorkCompletion completion =
+        adapter
+            .connection()
+            .requester()
+            .attempt(SendRequest.write(region.remote(0), source.whole()));
+
+    assertThat(target).isUnchangedOutside(START, 10_000);
+    assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
+  }
+
+  @ZhpeTest(
+      id = "remote-qp-access",
+      rule =
+          "A request that the responder's queue pair does not allow is refused as invalid or as an"
+              + " access error, and changes nothing.",
+      sourced = Sources.TRANSPORT)
+  void queuePairAccess(@Sweep Request op, Rig rig, Adapter adapter) {
+    int others =
+        Access.REMOTE.stream().filter(right -> right != op.right).mapToInt(Access::value).sum();
+    Endpoint requester =
+        connection(rig, adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, others)).requester();
+    RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
+    RegisteredBuffer far = adapter.buffer(rig.background(BYTES));
+
+    WorkCompletion completion =
+        requester.attempt(op.of(near.whole(), far.remote(0), far.memory().getLong(0)));
+
+    assertThat(far).isUnchanged();
+    assertThat(near).isUnchanged();
+    assertThat(completion.status())
+        .isIn(CompletionStatus.REM_INV_REQ_ERR, CompletionStatus.REM_ACCESS_ERR);
+  }
+
+  // Here and for a receive that is too small, the status has a test of its own, so that a known
+  // failure of the status cannot excuse damage to memory.
+
+  @ZhpeTest(
+      id = "local-source",
+      rule =
+          "A WRITE or SEND whose source breaks the rules of its region fails, and delivers"
+              + " nothing.",
+      sourced = "rdma-core test_atomic.py test_atomic_invalid_lkey")
+  void localSource(
+      @Sweep(from = "OUTBOUND") Move op,
+      @Sweep(from = "FAULTS_OF_A_SOURCE") Fault fault,
+      Rig rig,
+      Adapter adapter) {
+    Connection connection = adapter.connection();
+    RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
+
+    WorkCompletion completion = moveFromFaulty(op, fault, rig, adapter, connection, target);
+
+    assertThat(target).isUnchanged();
+    assertThat(completion.status()).isNotEqualTo(CompletionStatus.SUCCESS);
+    connection.responder().assertIdle();
+  }
+
+  @ZhpeTest(
+      id = "local-source-status",
+      rule = "A WRITE or SEND whose source breaks the rules of its region ends with LOC_PROT_ERR.",
+      sourced = LOCAL_PROTECTION)
+  void localSourceStatus(
+      @Sweep(from = "OUTBOUND") Move op,
+      @Sweep(from = "FAULTS_OF_A_SOURCE") Fault fault,
+      Rig rig,
+      Adapter adapter) {
+    RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
+
+    assertThat(moveFromFaulty(op, fault, rig, adapter, adapter.connection(), target))
+        .hasStatus(CompletionStatus.LOC_PROT_ERR);
+  }
+
+  private static WorkCompletion moveFromFaulty(
+      Move op,
+      Fault fault,
+      Rig rig,
+      Adapter adapter,
+      Connection connection,
+      RegisteredBuffer target) {
+    Segment source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE).local;
+    connection.responder().postReceive(1, target.whole());
+    return connection
+        .requester()
+        .attempt(
+            op == Move.WRITE
+                ? SendRequest.write(target.remote(0), source)
+                : SendRequest.send(source));
+  }
+
+  @ZhpeTest(
+      id = "local-target",
+      rule =
+          "A READ or atomic whose local memory breaks the rules of its region ends with"
+              + " LOC_PROT_ERR, and leaves that memory alone.",
+      sourced = LOCAL_PROTECTION)
+  void localTarget(
+      @Sweep(from = "FILLING") Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
+    Endpoint requester = connection(rig, adapter, op, Map.of()).requester();
+    RegisteredBuffer far = adapter.buffer(rig.payload(BYTES));
+    Faulty near = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE);
+
+    WorkCompletion completion = requester.attempt(op.of(near.local, far.remote(0), 0));
+
+    assertThat(near.buffer).isUnchanged();
+    assertThat(completion).hasStatus(CompletionStatus.LOC_PROT_ERR);
+  }
+
+  @ZhpeTest(
+      id = "receive-access",
+      rule =
+          "A SEND into a receive that breaks the rules of its region ends with REM_OP_ERR, the"
+              + " receive fails, and nothing is written.",
+      sourced = Sources.TRANSPORT)
+  void receive(@Sweep Fault fault, Rig rig, Adapter adapter) {
+    Connection connection = adapter.connection();
+    RegisteredBuffer source = adapter.buffer(rig.payload(BYTES));
+    Faulty target = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE);
+    connection.responder().postReceive(1, target.local);
+
+    WorkCompletion completion = connection.requester().attempt(SendRequest.send(source.whole()));
+
+    assertThat(target.buffer).isUnchanged();
+    assertThat(completion).hasStatus(CompletionStatus.REM_OP_ERR);
+    assertThat(connection.responder().received().status())
+        .isIn(CompletionStatus.LOC_PROT_ERR, CompletionStatus.LOC_QP_OP_ERR);
+  }
+
+  @ZhpeTest(
+      id = "receive-too-small",
+      rule =
+          "A SEND that is one byte longer than its receive fails on both sides, and nothing is"
+              + " written past the receive.",
+      sourced = Sources.TRANSPORT)
+  void tooSmall(@Sweep({100, 10_000}) long bytes, Rig rig, Adapter adapter) {
+    Connection connection = adapter.connection();
+    RegisteredBuffer source = adapter.buffer(rig.payload(bytes + 1));
+    RegisteredBuffer target = adapter.buffer(rig.background(bytes + 2 * START));
+    connection.responder().postReceive(1, target.segment(START, bytes));
+
+    WorkCompletion completion = connection.requester().attempt(SendRequest.send(source.whole()));
+
+    assertThat(target).isUnchangedOutside(START, bytes);
+    assertThat(completion.status()).isNotEqualTo(CompletionStatus.SUCCESS);
+    assertThat(connection.responder().received().status()).isNotEqualTo(CompletionStatus.SUCCESS);
+  }
+
+  @ZhpeTest(
+      id = "receive-too-small-status",
+      rule = "A SEND that is longer than its receive ends with REM_INV_REQ_ERR.",
+      sourced = Sources.TRANSPORT)
+  void tooSmallStatus(Rig rig, Adapter adapter) {
+    Connection connection = adapter.connection();
+    connection.responder().postReceive(1, adapter.buffer(rig.background(100)).whole());
+
+    assertThat(
+            connection
+                .requester()
+                .attempt(SendRequest.send(adapter.buffer(rig.payload(101)).whole())))
+        .hasStatus(CompletionStatus.REM_INV_REQ_ERR);
+  }
+
+  @ZhpeTest(
+      id = "after-failure",
+      rule = "Requests before a failed one succeed; those after it are flushed and write nothing.",
+      sourced = Sources.TRANSPORT)
+  void afterFailure(Rig rig, Adapter adapter) {
+    Endpoint requester = adapter.connection().requester();
+    RegisteredBuffer source = adapter.buffer(rig.payload(BYTES));
+    RegisteredBuffer target = adapter.buffer(rig.background(256));
+    Faulty bad = Faulty.of(adapter, rig.background(256), Fault.WRONG_KEY, Access.REMOTE_WRITE);
+
+    requester.post(
+        SendRequest.write(target.remote(0), source.whole()).id(0),
+        SendRequest.write(bad.remote, source.whole()).id(1).unsignalled(),
+        SendRequest.write(target.remote(START), source.whole()).id(2));
+
+    assertThat(requester.sent()).hasId(0).is(CompletionOpcode.RDMA_WRITE);
+    assertThat(requester.sent()).hasId(1).hasStatus(CompletionStatus.REM_ACCESS_ERR);
+    assertThat(requester.sent()).hasId(2).hasStatus(CompletionStatus.WR_FLUSH_ERR);
+    assertThat(target).changedOnlyTo(0, source.initial());
+    Traffic.assertWorks(rig, adapter, adapter.connection());
+  }
+}

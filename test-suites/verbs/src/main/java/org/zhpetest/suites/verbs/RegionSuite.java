@@ -1,0 +1,147 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.NativeMemory;
+import org.zhpetest.api.os.Protection;
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.Access;
+import org.zhpetest.rdma.verbs.MemoryRegion;
+import org.zhpetest.rdma.verbs.ProtectionDomain;
+import org.zhpetest.suites.internal.GuardedCopy;
+
+/** Protection domains and memory regions. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class RegionSuite {
+  private static final long PAGE = Memory.PAGE_BYTES;
+
+  /** The rights that need local write as well. */
+  static final List<Access> WRITING = List.of(Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
+
+  @ZhpeTest(
+      id = "mr-register",
+      rule = "Any range can be registered, and the region reports it.",
+      sourced = Sources.REG_MR)
+  void ranges(
+      @Sweep({0, 1, 4095}) long offset,
+      @Sweep({1, 4096, 65537}) long bytes,
+      Rig rig,
+      Adapter adapter) {
+    RegisteredBuffer whole = adapter.buffer(rig.background(offset + bytes + 100));
+    RegisteredBuffer source = adapter.buffer(rig.payload(bytes));
+
+    MemoryRegion part =
+        adapter
+            .pd()
+            .register(
+                whole.memory(), offset, bytes, Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
+
+    assertThat(part.start()).isEqualTo(whole.memory().address() + offset);
+    assertThat(part.length()).isEqualTo(bytes);
+    Move.WRITE.run(adapter.connection(), source.region(), 0, part, 0, bytes);
+    assertThat(whole).changedOnlyTo(offset, source.initial());
+  }
+
+  @ZhpeTest(
+      id = "mr-needs-local-write",
+      rule = "Remote write and remote atomic access are refused without local write.",
+      sourced = Sources.REG_MR)
+  void needsLocalWrite(@Sweep(from = "WRITING") Access access, Rig rig, Adapter adapter) {
+    Memory memory = rig.memory(PAGE);
+
+    assertFailsWith(Errno.EINVAL, () -> adapter.pd().register(memory, Set.of(access)));
+  }
+
+  @ZhpeTest(
+      id = "mr-read-only-memory",
+      rule =
+          "Memory that the process may only read can be registered for reading, and not for"
+              + " writing.",
+      sourced = "Linux umem.c ib_umem_get")
+  void readOnly(Rig rig, Adapter adapter) {
+    Memory memory =
+        rig.allocate(
+            () -> NativeMemory.map(0, PAGE, Set.of(Protection.READ), Set.of(MapFlag.PRIVATE)));
+    RegisteredBuffer target = adapter.buffer(rig.background(PAGE));
+
+    assertRefused("local write", () -> adapter.pd().register(memory, Set.of(Access.LOCAL_WRITE)));
+    MemoryRegion region = adapter.pd().register(memory, Set.of(Access.REMOTE_READ));
+
+    Move.READ.run(adapter.connection(), region, 0, target.region(), 0, PAGE);
+    assertThat(target).hasSameBytesAs(Bytes.of(new byte[(int) PAGE]));
+  }
+
+  @ZhpeTest(
+      id = "mr-overlap",
+      rule = "Regions of the same memory have keys of their own, and each outlives the others.",
+      sourced = Sources.REG_MR)
+  void overlap(Rig rig, Adapter adapter) {
+    GuardedCopy copy = GuardedCopy.of(rig, 1000, 0, 0);
+    RegisteredBuffer source = adapter.buffer(copy.payload());
+    RegisteredBuffer target = adapter.buffer(copy.background());
+    List<MemoryRegion> regions =
+        Stream.generate(
+                () ->
+                    adapter
+                        .pd()
+                        .register(target.memory(), Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)))
+            .limit(16)
+            .toList();
+
+    assertThat(regions.stream().map(region -> region.remote(0).key())).doesNotHaveDuplicates();
+    assertThat(regions.stream().map(region -> region.segment(0, 0).key())).doesNotHaveDuplicates();
+    target.region().close();
+    regions.subList(1, 16).forEach(MemoryRegion::close);
+
+    Move.WRITE.run(
+        adapter.connection(), source.region(), copy.from(), regions.get(0), copy.to(), copy.size());
+    copy.assertDone(source, target);
+  }
+
+  @ZhpeTest(
+      id = "mr-pins",
+      rule = "A region pins every page that it touches, until it is deregistered.",
+      sourced = "Linux umem.c ib_umem_get")
+  void pins(Rig rig, Adapter adapter) throws IOException {
+    Memory memory = rig.memory(16 * PAGE);
+    long before = Holdings.now().pinnedPages();
+
+    MemoryRegion region =
+        adapter.pd().register(memory, PAGE - 1, 4 * PAGE + 2, Set.of(Access.LOCAL_WRITE));
+    assertThat(Holdings.now().pinnedPages() - before).as("pages pinned").isEqualTo(6);
+    region.close();
+
+    assertThat(Holdings.now().pinnedPages() - before).as("pages left pinned").isZero();
+  }
+
+  @ZhpeTest(
+      id = "pd-independent",
+      rule = "Freeing other protection domains leaves one working.",
+      sourced = "ibv_alloc_pd(3)")
+  void domains(Rig rig, Adapter adapter) {
+    Connection connection = adapter.connection();
+    List<ProtectionDomain> others =
+        Stream.generate(adapter.context()::allocatePd).limit(32).toList();
+
+    others.forEach(domain -> assertThat(domain.tryDestroy()).isEqualTo(Errno.OK));
+
+    Traffic.assertWorks(rig, adapter, connection);
+  }
+}

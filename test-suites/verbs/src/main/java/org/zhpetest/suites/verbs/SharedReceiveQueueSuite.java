@@ -1,0 +1,172 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AdapterTestbed;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.EventType;
+import org.zhpetest.rdma.verbs.QpAttributes;
+import org.zhpetest.rdma.verbs.QpState;
+import org.zhpetest.rdma.verbs.QpType;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.SharedReceiveQueue;
+
+/** Shared receive queues. */
+@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+final class SharedReceiveQueueSuite {
+  private static final String CREATE = "ibv_create_srq(3)";
+  private static final String MODIFY = "ibv_modify_srq(3)";
+
+  static SharedReceiveQueue srq(Rig rig, Adapter adapter, int requests) {
+    rig.require(adapter.device().maxSrq() > 0, "a device with shared receive queues");
+    return adapter.pd().createSrq(requests, 1);
+  }
+
+  private static Connection drawingOn(Adapter adapter, SharedReceiveQueue srq) {
+    return adapter
+        .endpoint(QpType.RC)
+        .connect(adapter.endpoint(QpType.RC, adapter.context().createCq(256), srq));
+  }
+
+  private static void post(SharedReceiveQueue srq, long first, int count) {
+    LongStream.range(first, first + count).forEach(srq::postReceive);
+  }
+
+  private static void consume(Connection connection, long first, int count) {
+    for (long id = first; id < first + count; id++) {
+      connection.requester().run(SendRequest.send());
+      assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasId(id);
+    }
+  }
+
+  @ZhpeTest(
+      id = "srq-create",
+      rule =
+          "A new shared queue is not armed, takes as many receives as was asked, and no more than"
+              + " it reports.",
+      sourced = CREATE)
+  void create(@Sweep({1, 100}) int requests, Rig rig, Adapter adapter) {
+    SharedReceiveQueue srq = srq(rig, adapter, requests);
+    SharedReceiveQueue.Attributes granted = srq.query();
+
+    assertThat(granted.requests()).isGreaterThanOrEqualTo(requests);
+    assertThat(granted.segments()).isPositive();
+    assertThat(granted.limit()).isZero();
+    post(srq, 0, granted.requests());
+    assertFailsWith(Errno.ENOMEM, () -> srq.postReceive(-1));
+  }
+
+  @ZhpeTest(
+      id = "srq-too-large",
+      rule = "A shared queue beyond max_srq_wr is refused.",
+      sourced = CREATE)
+  void tooLarge(Rig rig, Adapter adapter) {
+    assertFailsWith(Errno.EINVAL, () -> srq(rig, adapter, adapter.device().maxSrqRequests() + 1));
+  }
+
+  @ZhpeTest(
+      id = "srq-resize",
+      rule = "A resized shared queue has the room that was asked, and keeps its receives in order.",
+      sourced = MODIFY)
+  void resize(@Sweep({0, 3}) int held, Rig rig, Adapter adapter) {
+    rig.require(adapter.device().resizesSrq(), "a device that resizes shared receive queues");
+    SharedReceiveQueue srq = srq(rig, adapter, 4);
+    Connection connection = drawingOn(adapter, srq);
+    post(srq, 0, held);
+
+    srq.resize(100);
+
+    assertThat(srq.query().requests()).isGreaterThanOrEqualTo(100);
+    post(srq, held, 100 - held);
+    consume(connection, 0, 10);
+  }
+
+  @ZhpeTest(
+      id = "srq-limit",
+      rule = "An armed shared queue raises one event when fewer receives than its limit are left.",
+      sourced = MODIFY)
+  void limit(Rig rig, Adapter adapter) {
+    SharedReceiveQueue srq = srq(rig, adapter, 16);
+    Connection connection = drawingOn(adapter, srq);
+    post(srq, 0, 10);
+    srq.arm(5);
+    assertThat(srq.query().limit()).isEqualTo(5);
+
+    consume(connection, 0, 4);
+    assertThat(Traffic.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
+    consume(connection, 4, 2);
+    Traffic.awaitEvent(rig, adapter, EventType.SRQ_LIMIT_REACHED, srq);
+
+    consume(connection, 6, 4);
+    assertThat(Traffic.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
+  }
+
+  @ZhpeTest(
+      id = "srq-limit-refused",
+      rule = "A limit above the queue's size is refused, and changes nothing.",
+      sourced = MODIFY)
+  void refusedLimit(Rig rig, Adapter adapter) {
+    SharedReceiveQueue srq = srq(rig, adapter, 16);
+    SharedReceiveQueue.Attributes before = srq.query();
+
+    assertFailsWith(Errno.EINVAL, () -> srq.arm(before.requests() + 2));
+
+    assertThat(srq.query()).isEqualTo(before);
+  }
+
+  @ZhpeTest(
+      id = "srq-shared",
+      rule =
+          "Queue pairs take a shared queue's receives in order, and each completion names its"
+              + " taker.",
+      sourced = "ibv_post_srq_recv(3)")
+  void shared(Rig rig, Adapter adapter) {
+    SharedReceiveQueue srq = srq(rig, adapter, 16);
+    List<Connection> connections = Stream.generate(() -> drawingOn(adapter, srq)).limit(3).toList();
+    RegisteredBuffer source = adapter.buffer(rig.payload(9 * 100));
+    RegisteredBuffer target = adapter.buffer(rig.background(11 * 100));
+    for (long id = 0; id < 9; id++) {
+      srq.postReceive(id, target.segment(100 + id * 100, 100));
+    }
+
+    for (long id = 0; id < 9; id++) {
+      Connection connection = connections.get(rig.random().nextInt(3));
+      connection.requester().run(SendRequest.send(source.segment(id * 100, 100)));
+      assertThat(connection.responder().received())
+          .is(CompletionOpcode.RECV)
+          .hasId(id)
+          .isFor(connection.responder().qp());
+    }
+
+    assertThat(target).changedOnlyTo(100, source.initial());
+  }
+
+  @ZhpeTest(
+      id = "srq-survives",
+      rule = "A queue pair that fails leaves the shared receives to the others.",
+      sourced = "Linux rdmavt/qp.c rvt_error_qp")
+  void survives(Rig rig, Adapter adapter) {
+    SharedReceiveQueue srq = srq(rig, adapter, 16);
+    Endpoint failing = drawingOn(adapter, srq).responder();
+    Connection other = drawingOn(adapter, srq);
+    post(srq, 0, 4);
+
+    failing.qp().modify(QpAttributes.to(QpState.ERR));
+
+    consume(other, 0, 4);
+    failing.assertIdle();
+  }
+}

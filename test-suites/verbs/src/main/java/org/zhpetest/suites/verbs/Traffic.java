@@ -1,0 +1,69 @@
+package org.zhpetest.suites.verbs;
+
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.verbs.AsyncEvent;
+import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.EventType;
+import org.zhpetest.rdma.verbs.Handle;
+import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
+import org.zhpetest.suites.internal.GuardedCopy;
+
+/** Small exchanges, for tests that are about something else. */
+final class Traffic {
+  private Traffic() {}
+
+  /** Data gets across. */
+  static void assertWorks(Rig rig, Adapter adapter, Connection connection) {
+    Move.SEND.check(adapter, connection, GuardedCopy.of(rig, 100, 0, 0));
+  }
+
+  /** Empty messages, whose sends and receives have the ids from {@code first} on. */
+  static void postMessages(Connection connection, long first, int count) {
+    for (long id = first; id < first + count; id++) {
+      connection.responder().postReceive(id);
+      connection.requester().post(SendRequest.send().id(id));
+    }
+  }
+
+  /** They all succeeded, and have the ids from {@code first} on, in order. */
+  static void assertInOrder(List<WorkCompletion> completions, long first, int count) {
+    completions.forEach(completion -> assertThat(completion).hasStatus(CompletionStatus.SUCCESS));
+    assertThat(completions.stream().map(WorkCompletion::id).toList())
+        .as("the ids of the completions")
+        .isEqualTo(LongStream.range(first, first + count).boxed().toList());
+  }
+
+  /** Waits for an asynchronous event, passing over others. */
+  static void awaitEvent(Rig rig, Adapter adapter, EventType type, Handle about) {
+    AsyncEvent expected = new AsyncEvent(type, Optional.of(about));
+    List<AsyncEvent> seen = new ArrayList<>();
+    long end = System.nanoTime() + rig.timeout().toNanos();
+    while (!seen.contains(expected)) {
+      long left = end - System.nanoTime();
+      if (left < 0) {
+        throw rig.timedOut("No " + type + " came", "for the " + about + "; other events: " + seen);
+      }
+      adapter.context().nextEvent(Duration.ofNanos(left)).ifPresent(seen::add);
+    }
+  }
+
+  /** The asynchronous events that are waiting. */
+  static List<EventType> events(Adapter adapter) {
+    return Stream.generate(() -> adapter.context().nextEvent(Duration.ZERO))
+        .limit(100)
+        .takeWhile(Optional::isPresent)
+        .map(event -> event.orElseThrow().type())
+        .toList();
+  }
+}
