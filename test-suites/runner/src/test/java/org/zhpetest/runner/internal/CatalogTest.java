@@ -59,7 +59,7 @@ class CatalogTest {
                 .distinct())
         .allMatch(
             detail ->
-                detail.matches("\\w+\\.(c|h|py) \\w+.*")
+                detail.matches("((Linux|rdma-core|python-rdma) )?[\\w/]+\\.(c|h|pyx?) \\w+.*")
                     || detail.matches("the topology|\\w+ on the same fabric|\\w+\\([23]\\).*"));
   }
 

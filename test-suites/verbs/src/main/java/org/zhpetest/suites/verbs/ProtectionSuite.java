@@ -32,7 +32,8 @@ import org.zhpetest.rdma.verbs.WorkCompletion;
 @ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
 final class ProtectionSuite {
   private static final String LOCAL_PROTECTION =
-      "Linux rdmavt/qp.c init_sge; rdma-core test_mlx5_dma_memcpy.py dma_memcpy_bad_protection_flow";
+      "Linux rdmavt/qp.c init_sge; rdma-core test_mlx5_dma_memcpy.py"
+          + " dma_memcpy_bad_protection_flow";
   private static final long BYTES = 8;
 
   /** The region under test lies in the middle of a buffer, so that an escape lands on guards. */

@@ -35,6 +35,7 @@ final class TransferSuite {
 
   /** The larger ones would add a fifth to the time of the suite under emulation. */
   static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES.subList(0, 1);
+
   static final List<Long> SMALL_SIZES = Sweeps.SMALL_SIZES;
   static final List<Long> CROSSING_SIZES = Sweeps.CROSSING_SIZES;
 
