@@ -25,6 +25,7 @@
     <module>test-suites/zhpe</module>
     <module>test-suites/verbs</module>
     <module>test-suites/runner</module>
+    <module>fixtures/containers</module>
   </modules>
 
   <properties>

@@ -1,0 +1,46 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+# Two runs at once would each add to the same history, and one would be lost.
+concurrency: nightly
+
+jobs:
+  nightly:
+    runs-on: ubuntu-latest
+    # ci/install takes its packages, and the guests' kernel, from Debian.
+    container:
+      image: debian:12
+      # The suites kill processes, and something has to reap their orphans.
+      options: --init
+    timeout-minutes: 240
+    env:
+      DOCKER_HOST: unix:///var/run/docker.sock
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/cache/restore@v4
+        with:
+          path: allure-history
+          key: allure-history-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: allure-history-
+      - run: ci/nightly --require-containers
+      # A red night belongs in the trend too.
+      - if: ${{ !cancelled() }}
+        uses: actions/cache/save@v4
+        with:
+          path: allure-history
+          key: allure-history-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: reports
+          path: |
+            target/nightly/*/report/index.html
+            target/nightly/*/summary.json
+            target/nightly/*/junit.xml
