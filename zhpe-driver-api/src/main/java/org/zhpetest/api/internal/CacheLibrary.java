@@ -1,9 +1,5 @@
 package org.zhpetest.api.internal;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.annotations.IgnoreError;
@@ -29,17 +25,7 @@ public final class CacheLibrary {
   private CacheLibrary() {}
 
   private static Calls load() {
-    // A memory file needs no folder that is both writable and executable. It stays open, since
-    // the dynamic loader would take another library at the same path for this one.
-    Path path = Path.of("/proc/self/fd/" + Libc.memoryFile("libzhpecache", 0));
-    try (InputStream library = CacheLibrary.class.getResourceAsStream(RESOURCE)) {
-      if (library == null) {
-        throw new IllegalStateException(RESOURCE + " is not on the class path; build with Maven");
-      }
-      Files.write(path, library.readAllBytes());
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot unpack " + RESOURCE, e);
-    }
+    Path path = NativeResource.inMemory(CacheLibrary.class, RESOURCE);
     return LibraryLoader.create(Calls.class).failImmediately().load(path.toString());
   }
 }

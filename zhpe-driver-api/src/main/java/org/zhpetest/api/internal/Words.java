@@ -11,6 +11,16 @@ import org.zhpetest.api.os.Memory;
 public final class Words {
   private Words() {}
 
+  /**
+   * Memory for which each access is dear, so that it moves an entry at once, in the same order.
+   * Callers rule out a {@link Block} first: missing an interface is slow.
+   */
+  public interface Distant {
+    void load(long offset, long[] words);
+
+    void publish(long[] words, long offset);
+  }
+
   public static byte[] bytes(long[] words, int offset, int length) {
     byte[] bytes = new byte[length];
     for (int i = 0; i < length; i++) {
@@ -30,6 +40,10 @@ public final class Words {
 
   /** Reads an entry, the first word first: it says whether the others are ready. */
   public static void load(Memory memory, long offset, long[] words) {
+    if (!(memory instanceof Block) && memory instanceof Distant distant) {
+      distant.load(offset, words);
+      return;
+    }
     for (int i = 0; i < words.length; i++) {
       words[i] = memory.getLongVolatile(offset + (long) i * Long.BYTES);
     }
@@ -37,6 +51,10 @@ public final class Words {
 
   /** Writes an entry in 64-bit stores, the first word last: that one publishes the others. */
   public static void publish(long[] words, Memory memory, long offset) {
+    if (!(memory instanceof Block) && memory instanceof Distant distant) {
+      distant.publish(words, offset);
+      return;
+    }
     for (int i = words.length - 1; i >= 0; i--) {
       memory.putLongRelease(offset + (long) i * Long.BYTES, words[i]);
     }

@@ -23,7 +23,8 @@ import picocli.CommandLine;
       ReplayCommand.class,
       RecordCommand.class,
       IbCommand.class,
-      SimCommand.class
+      SimCommand.class,
+      PeerCommand.class
     },
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,

@@ -42,6 +42,18 @@ final class RunCommand implements Callable<Integer> {
       description = "The file to send in transfer/datafile.")
   private @Nullable String datafile;
 
+  @Option(
+      names = "--peer",
+      paramLabel = "HOST[:PORT]",
+      description =
+          "A node that runs the peer command, or driver.py -N -r. The simulator starts its own.")
+  private List<String> peers = new ArrayList<>();
+
+  @Option(
+      names = {"-B", "--bringup"},
+      description = "Import peers as FAM, with no messages between the drivers.")
+  private boolean bringUp;
+
   @Option(names = "--huge", description = "Also run the 512 MiB PUT, which takes 1 GiB.")
   private boolean huge;
 
@@ -99,6 +111,8 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "require", required);
     TargetOptions.put(options, "datafile", datafile);
     TargetOptions.put(options, "huge", huge ? "true" : null);
+    TargetOptions.put(options, "peer", peers);
+    TargetOptions.put(options, "bringup", bringUp ? "true" : null);
     TargetOptions.put(options, "seed", seed);
     // The last one counts, so that it can be appended to a rerun command.
     TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));

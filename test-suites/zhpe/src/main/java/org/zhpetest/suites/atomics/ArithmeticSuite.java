@@ -16,7 +16,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.AtomicWord;
 
 /** What each atomic computes. */
-@ZhpeSuite("atomics")
+@ZhpeSuite(value = "atomics", betweenNodes = true)
 final class ArithmeticSuite {
   static final List<Operation> OPERATIONS = AtomicWord.OPERATIONS;
 

@@ -21,7 +21,7 @@ import org.zhpetest.suites.internal.AtomicWord;
 import org.zhpetest.suites.internal.Slices;
 
 /** Many queues, on all slices, on one word. */
-@ZhpeSuite("atomics")
+@ZhpeSuite(value = "atomics", betweenNodes = true)
 final class ContentionSuite {
   private static final int COMMANDS = 512;
   private static final String ATOMICITY =

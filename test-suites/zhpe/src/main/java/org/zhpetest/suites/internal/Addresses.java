@@ -7,7 +7,6 @@ import java.util.Set;
 import org.assertj.core.api.AbstractLongAssert;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.os.NativeMemory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.harness.Rig;
 
@@ -28,13 +27,8 @@ public final class Addresses {
 
   /** A private, writable page at exactly this address. */
   public static Memory pageAt(Rig rig, long address) {
-    return rig.allocate(
-        () ->
-            NativeMemory.map(
-                address,
-                PAGE_BYTES,
-                Protection.READ_WRITE,
-                Set.of(MapFlag.PRIVATE, MapFlag.FIXED)));
+    return rig.memory(
+        address, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE, MapFlag.FIXED));
   }
 
   /** An assertion that names its subject, and shows numbers in hex. */

@@ -45,6 +45,12 @@ public final class RawLoopback {
 
   /** Checks, in both directions, that a requester address leads to 8 bytes of {@code memory}. */
   public void assertLeadsTo(long address, Memory memory, long offset) {
+    assertLeadsTo(rig, client, address, memory, offset);
+  }
+
+  /** The same for any client, and for memory of any process. */
+  public static void assertLeadsTo(
+      Rig rig, Client client, long address, Memory memory, long offset) {
     Bytes before = rig.background(PROBE_BYTES);
     Bytes after = rig.payload(PROBE_BYTES);
     before.copyTo(memory, offset);

@@ -13,7 +13,12 @@ public final class Slices {
 
   /** The mask that demands one slice. Ends the test as not run if the bridge lacks it. */
   public static int demand(Rig rig, int slice) {
-    rig.require(rig.slices().contains(slice), "a slice that this bridge lacks");
+    return demand(rig, rig.slices(), slice);
+  }
+
+  /** As {@link #demand(Rig, int)}, for a bridge that has {@code slices}. */
+  public static int demand(Rig rig, List<Integer> slices, int slice) {
+    rig.require(slices.contains(slice), "a slice that this bridge lacks");
     return Request.SLICE_DEMAND | 1 << slice;
   }
 

@@ -23,7 +23,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** Loads and stores crossed with commands, on a node's memory and on FAM. */
-@ZhpeSuite("load-store")
+@ZhpeSuite(value = "load-store", betweenNodes = true)
 final class WindowAndDmaSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
   private static final long OFFSET = 70;

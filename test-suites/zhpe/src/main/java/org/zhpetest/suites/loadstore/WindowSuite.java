@@ -18,7 +18,7 @@ import org.zhpetest.harness.ZhpeTest;
 /**
  * The window is not coherent, even in loopback: a writer commits, and a reader invalidates first.
  */
-@ZhpeSuite("load-store")
+@ZhpeSuite(value = "load-store", betweenNodes = true)
 final class WindowSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
   private static final long MIB = 1 << 20;

@@ -16,6 +16,7 @@ import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Receiver;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
@@ -26,7 +27,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Slices;
 
 /** ENQA to a receive queue. */
-@ZhpeSuite("messaging")
+@ZhpeSuite(value = "messaging", betweenNodes = true)
 final class DeliverySuite {
   private static final int SMALLEST = 64;
   private static final String ENQA_TEST = "enqatest.c do_client_tests";
@@ -50,10 +51,16 @@ final class DeliverySuite {
       id = "slices",
       rule = "Any slice can send to any slice, and wakes that slice's vector.",
       sourced = "zhpe_queue.c zhpe_ctxid")
-  void slices(@Sweep({0, 1, 2, 3}) int from, @Sweep({0, 1, 2, 3}) int to, Rig rig, Sender sender) {
+  void slices(
+      @Sweep({0, 1, 2, 3}) int from,
+      @Sweep({0, 1, 2, 3}) int to,
+      Rig rig,
+      Sender sender,
+      Receiver far) {
     CommandQueue queue =
         sender.commandQueue(new Request.XqAlloc(SMALLEST, Slices.demand(rig, from)));
-    ReceiveQueue inbox = sender.receiveQueue(new Request.RqAlloc(SMALLEST, Slices.demand(rig, to)));
+    ReceiveQueue inbox =
+        far.receiveQueue(new Request.RqAlloc(SMALLEST, Slices.demand(rig, far.slices(), to)));
 
     Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
   }

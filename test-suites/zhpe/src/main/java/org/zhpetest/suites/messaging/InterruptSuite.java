@@ -8,6 +8,7 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Receiver;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
 import org.zhpetest.harness.Sender;
@@ -20,15 +21,15 @@ import org.zhpetest.suites.internal.OtherThread;
  * The shared counters and the poll devices. Counters outlive a test, so only their changes are
  * judged.
  */
-@ZhpeSuite("messaging")
+@ZhpeSuite(value = "messaging", betweenNodes = true)
 final class InterruptSuite {
   private static final String POLL = "zhpe_intr.c zhpe_poll_poll";
   private static final Duration LONG_ENOUGH_TO_FIRE = Duration.ofMillis(20);
 
   /** A queue that shares no vector with the driver's own, whose messages would count too. */
-  private static ReceiveQueue inboxAt(int queue, Rig rig, Sender sender) {
-    int slice = rig.slices().get(rig.slices().size() - 1);
-    ReceiveQueue inbox = sender.receiveQueue(new Request.RqAllocSpecific(64, queue * 4 + slice));
+  private static ReceiveQueue inboxAt(int queue, Receiver far) {
+    int slice = far.slices().get(far.slices().size() - 1);
+    ReceiveQueue inbox = far.receiveQueue(new Request.RqAllocSpecific(64, queue * 4 + slice));
     inbox.interrupt().acknowledge();
     return inbox;
   }
@@ -51,8 +52,8 @@ final class InterruptSuite {
           "A message raises triggered, and the poll device stays readable until handled catches"
               + " up.",
       sourced = POLL)
-  void counters(@Sweep({8, 127, 255}) int receiver, Rig rig, Sender sender, CommandQueue queue) {
-    ReceiveQueue inbox = inboxAt(receiver, rig, sender);
+  void counters(@Sweep({8, 127, 255}) int receiver, Rig rig, Receiver far, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(receiver, far);
     Interrupt interrupt = inbox.interrupt();
     for (int round = 0; round < 3; round++) {
       int before = interrupt.triggered();
@@ -77,8 +78,8 @@ final class InterruptSuite {
       rule = "Each message into a drained ring interrupts, at every place in the ring.",
       inferred =
           "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
-  void everyTime(Rig rig, Sender sender, CommandQueue queue) {
-    ReceiveQueue inbox = inboxAt(200, rig, sender);
+  void everyTime(Rig rig, Sender sender, Receiver far, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(200, far);
 
     for (int round = 0; round < 300; round++) {
       Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
@@ -89,8 +90,8 @@ final class InterruptSuite {
       id = "interrupt-wakes-sleeper",
       rule = "An interrupt wakes a thread that is already asleep in poll.",
       sourced = "zhpe_intr.c zhpe_rdm_interrupt_handler")
-  void wakesASleeper(Rig rig, Sender sender, CommandQueue queue) throws InterruptedException {
-    ReceiveQueue inbox = inboxAt(200, rig, sender);
+  void wakesASleeper(Rig rig, Receiver far, CommandQueue queue) throws InterruptedException {
+    ReceiveQueue inbox = inboxAt(200, far);
     Interrupt interrupt = inbox.interrupt();
     // The kernel looks once more when a poll times out, so only an early return shows a wake-up.
     Duration sleep = rig.timeout().multipliedBy(2);
@@ -106,12 +107,12 @@ final class InterruptSuite {
       id = "interrupt-own-vector",
       rule = "A message interrupts on its own queue's vector and on no other.",
       sourced = "zhpe_queue.c zhpe_rdm_queue_to_vector")
-  void ownVector(Rig rig, Sender sender, CommandQueue queue) {
-    ReceiveQueue last = inboxAt(255, rig, sender);
+  void ownVector(Rig rig, Receiver far, CommandQueue queue) {
+    ReceiveQueue last = inboxAt(255, far);
     int clump = last.rdm().info().clump();
     rig.require(clump > 1 && clump < 128, "at least four interrupt vectors a slice");
-    ReceiveQueue sameVector = inboxAt(256 - clump, rig, sender);
-    ReceiveQueue otherVector = inboxAt(255 - clump, rig, sender);
+    ReceiveQueue sameVector = inboxAt(256 - clump, far);
+    ReceiveQueue otherVector = inboxAt(255 - clump, far);
 
     queue.run(Messages.to(sameVector, Messages.payload(rig)));
 
@@ -124,8 +125,8 @@ final class InterruptSuite {
       rule = "Only a message into an empty ring interrupts; draining the ring arms it again.",
       inferred =
           "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
-  void onlyWhenEmpty(Rig rig, Sender sender, CommandQueue queue) {
-    ReceiveQueue inbox = inboxAt(200, rig, sender);
+  void onlyWhenEmpty(Rig rig, Receiver far, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(200, far);
     queue.run(Messages.to(inbox, Messages.payload(rig)));
     assertWakes(inbox.interrupt(), rig);
     inbox.interrupt().acknowledge();

@@ -29,7 +29,7 @@ import org.zhpetest.suites.internal.Slices;
 import org.zhpetest.suites.internal.Workload;
 
 /** Files, the 512 MiB PUT, and long streams of commands. */
-@ZhpeSuite("transfer")
+@ZhpeSuite(value = "transfer", betweenNodes = true)
 final class BulkSuite {
   private static final long MIB = 1 << 20;
   private static final long GIB = 1 << 30;

@@ -7,7 +7,6 @@ import java.util.Set;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.os.NativeMemory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Command;
@@ -26,13 +25,12 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Direction;
-import org.zhpetest.suites.internal.Loopback;
 
 /**
  * Commands that must fail. Their statuses are not stated anywhere, so any error will do, with
  * memory intact.
  */
-@ZhpeSuite("transfer")
+@ZhpeSuite(value = "transfer", betweenNodes = true)
 final class ProtectionSuite {
   private static final int REGION_BYTES = 1024;
   private static final int LENGTH = 8;
@@ -76,42 +74,39 @@ final class ProtectionSuite {
       rule =
           "A region's window is exact to the byte: its neighbours in the same page cannot be"
               + " reached.",
-      inferred = "Does the responder ZMMU refuse an address outside va and window_sz?",
-      needs = Need.LOOPBACK)
+      inferred = "Does the responder ZMMU refuse an address outside va and window_sz?")
   void outsideTheWindow(
-      @Sweep Touch op, @Sweep Beside place, Rig rig, Sender sender, CommandQueue queue) {
-    Bytes background = rig.background(Memory.PAGE_BYTES);
-    Memory page = rig.memory(Memory.PAGE_BYTES);
-    background.copyTo(page, 0);
-    RemoteRegion remote =
-        Loopback.importOwn(
-            sender,
-            sender.device().register(page, 0x240, REGION_BYTES, Access.REMOTE | Access.INDIVIDUAL));
+      @Sweep Touch op,
+      @Sweep Beside place,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
+    FarBuffer page = unexportedPage(rig, responder);
+    RemoteRegion remote = sender.importRegion(responder.part(page, 0x240, REGION_BYTES));
     LocalBuffer local = sender.buffer(rig.payload(LENGTH));
 
     queue.submit(op.command(local, remote.at(0) + place.offset)).awaitError();
     queue.sync();
 
-    assertThat(Bytes.of(page)).hasSameBytesAs(background);
+    assertThat(page).isUnchanged();
     assertThat(local).isUnchanged();
   }
 
   @ZhpeTest(
       id = "window-edges",
       rule = "The first and the last byte of an unaligned region can be reached.",
-      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
-      needs = Need.LOOPBACK)
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write")
   void windowEdges(
-      @Sweep({1, 0x241, 0xfff}) long start, Rig rig, Sender sender, CommandQueue queue) {
+      @Sweep({1, 0x241, 0xfff}) long start,
+      Rig rig,
+      Sender sender,
+      Responder responder,
+      CommandQueue queue) {
     long length = Math.min(REGION_BYTES - 1, Memory.PAGE_BYTES - start);
     Bytes payload = rig.payload(length);
-    LocalBuffer page = sender.buffer(rig.background(Memory.PAGE_BYTES));
-    RemoteRegion remote =
-        Loopback.importOwn(
-            sender,
-            sender
-                .device()
-                .register(page.memory(), start, length, Access.REMOTE | Access.INDIVIDUAL));
+    FarBuffer page = unexportedPage(rig, responder);
+    RemoteRegion remote = sender.importRegion(responder.part(page, start, length));
 
     queue.run(new Command().put(sender.buffer(payload).at(0), remote.at(0), length));
     queue.sync();
@@ -122,16 +117,10 @@ final class ProtectionSuite {
   @ZhpeTest(
       id = "past-the-end",
       rule = "A PUT that runs one byte past a region fails, and that byte stays as it was.",
-      inferred = "Is a packet that only starts inside the window refused?",
-      needs = Need.LOOPBACK)
-  void pastTheEnd(Rig rig, Sender sender, CommandQueue queue) {
-    LocalBuffer page = sender.buffer(rig.background(Memory.PAGE_BYTES));
-    RemoteRegion remote =
-        Loopback.importOwn(
-            sender,
-            sender
-                .device()
-                .register(page.memory(), 0, REGION_BYTES - 1, Access.REMOTE | Access.INDIVIDUAL));
+      inferred = "Is a packet that only starts inside the window refused?")
+  void pastTheEnd(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    FarBuffer page = unexportedPage(rig, responder);
+    RemoteRegion remote = sender.importRegion(responder.part(page, 0, REGION_BYTES - 1));
 
     queue
         .submit(
@@ -210,9 +199,7 @@ final class ProtectionSuite {
       inferred = "Does the IOMMU hold the bridge to the page's protection?",
       needs = Need.IOMMU)
   void getIntoReadOnlyMemory(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
-    Memory readOnly =
-        rig.allocate(
-            () -> NativeMemory.map(0, REGION_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE)));
+    Memory readOnly = rig.memory(0, REGION_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE));
     LocalBuffer local = sender.register(readOnly, Bytes.of(new byte[REGION_BYTES]), Access.PUT);
     RemoteRegion remote = sender.importRegion(responder.buffer(rig.background(REGION_BYTES)));
 
@@ -257,5 +244,9 @@ final class ProtectionSuite {
       assertThat(queue.run(new Command().getImmediate(remote.at(0), LENGTH)))
           .returned(far.initial().range(0, LENGTH));
     }
+  }
+
+  private static FarBuffer unexportedPage(Rig rig, Responder responder) {
+    return responder.buffer(rig.background(Memory.PAGE_BYTES), Access.LOCAL);
   }
 }

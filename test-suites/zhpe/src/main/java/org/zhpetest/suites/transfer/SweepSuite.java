@@ -18,7 +18,7 @@ import org.zhpetest.suites.internal.Sweeps;
 import org.zhpetest.suites.internal.Transfer;
 
 /** Sizes and alignments. */
-@ZhpeSuite("transfer")
+@ZhpeSuite(value = "transfer", betweenNodes = true)
 final class SweepSuite {
   private static final String ANY_RANGE = "edgetest.c do_client_op";
 

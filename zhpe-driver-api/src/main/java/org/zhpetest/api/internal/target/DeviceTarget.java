@@ -57,6 +57,11 @@ final class DeviceTarget implements Target {
   }
 
   @Override
+  public Path deviceFile() {
+    return host.device();
+  }
+
+  @Override
   public boolean hasRealKernel() {
     return true;
   }

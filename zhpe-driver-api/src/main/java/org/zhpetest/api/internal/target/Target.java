@@ -1,6 +1,8 @@
 package org.zhpetest.api.internal.target;
 
+import java.nio.file.Path;
 import java.util.List;
+import org.zhpetest.api.internal.LinuxHost;
 import org.zhpetest.api.raw.Uuid;
 
 /** Where tests run. */
@@ -28,6 +30,11 @@ public interface Target {
    */
   default int otherNodes() {
     return 0;
+  }
+
+  /** The device file, as another process of the machine opens it. */
+  default Path deviceFile() {
+    return LinuxHost.DEVICE;
   }
 
   /** The module's version string. */

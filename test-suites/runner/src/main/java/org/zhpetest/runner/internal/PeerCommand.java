@@ -1,0 +1,197 @@
+package org.zhpetest.runner.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.Launch;
+import org.zhpetest.harness.internal.Run;
+import org.zhpetest.harness.internal.RunOptions;
+import org.zhpetest.harness.internal.SharedRun;
+import org.zhpetest.harness.internal.peer.PeerAddress;
+import org.zhpetest.harness.internal.peer.PeerException;
+import org.zhpetest.harness.internal.peer.PeerServer;
+import org.zhpetest.harness.internal.results.Text;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code peer}. Its short options are those of driver.py. */
+@CommandLine.Command(
+    name = "peer",
+    description = "The far end of two-node tests, for run --peer and for HPE's driver.py.",
+    sortOptions = false)
+final class PeerCommand implements Callable<Integer> {
+  private static final int BACKLOG = 64;
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "ADDRESS",
+      description = "Default: 127.0.0.1. Whoever can reach any other address can act as this user.")
+  private @Nullable String listen;
+
+  @Option(
+      names = {"-p", "--port"},
+      paramLabel = "PORT",
+      description = "Default: 42042. With 0, any free one.")
+  private String port = Integer.toString(PeerAddress.DEFAULT_PORT);
+
+  @Option(
+      names = {"-n", "--nodes"},
+      paramLabel = "HOST[:PORT]",
+      split = ",",
+      description = "Connect to these nodes instead of listening, and end when they hang up.")
+  private List<String> nodes = new ArrayList<>();
+
+  @Option(
+      names = {"-r", "--responder"},
+      description = "Offer memory, and lend processes. This is the default.")
+  private boolean responder;
+
+  @Option(
+      names = {"-q", "--requester"},
+      description = "Run the peer suite against --nodes, as run --suite peer does.")
+  private boolean requester;
+
+  @Option(
+      names = {"-B", "--bringup"},
+      description = "Import peers as FAM, with no messages between the drivers.")
+  private boolean bringUp;
+
+  @Option(
+      names = {"-d", "--devfile"},
+      paramLabel = "FILE",
+      description = "The device, if not /dev/zhpe.")
+  private @Nullable String devfile;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a peer may take to answer. Default: 10.")
+  private @Nullable String timeout;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where a requester's results go. Default: zhpe-results.")
+  private @Nullable String out;
+
+  @Override
+  public Integer call() {
+    int number = (int) Numbers.parse("--port", port, nodes.isEmpty() ? 0 : 1, 65535);
+    List<PeerAddress> addresses =
+        nodes.stream().map(node -> PeerAddress.parse(node, number)).toList();
+    refuseIf(listen != null && !nodes.isEmpty(), "--listen and --nodes exclude each other");
+    refuseIf(
+        requester && responder,
+        "--requester and --responder exclude each other; start one process for each");
+    refuseIf(requester && nodes.isEmpty(), "--requester needs --nodes");
+    refuseIf(out != null && !requester, "--out needs --requester; a responder has no results");
+    Map<String, String> options = new LinkedHashMap<>(Map.of("target", TargetChoice.DEVICE));
+    TargetOptions.put(options, "devfile", devfile);
+    TargetOptions.put(options, "timeout", timeout);
+    return requester ? request(options, addresses) : respond(options, addresses, number);
+  }
+
+  private int request(Map<String, String> options, List<PeerAddress> addresses) {
+    options.put("suite", "peer");
+    TargetOptions.put(options, "peer", addresses.stream().map(PeerAddress::toString).toList());
+    TargetOptions.put(options, "bringup", bringUp ? "true" : null);
+    TargetOptions.put(options, "out", out);
+    Run run =
+        Run.start(
+            options,
+            Catalog.inPackage(Catalog.SHIPPED_PACKAGE),
+            Launch.JAR,
+            console(),
+            TargetChoice::resolve);
+    return SharedRun.runToEnd(run).exitStatus();
+  }
+
+  private int respond(Map<String, String> options, List<PeerAddress> addresses, int number) {
+    Duration patience = RunOptions.seconds(options, "timeout", "10");
+    Target target = TargetChoice.parse(options).resolve();
+    try (PeerServer server = new PeerServer(target, bringUp, patience, this::say)) {
+      say(String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
+      if (addresses.isEmpty()) {
+        listen(server, number);
+      } else {
+        dial(server, addresses);
+      }
+    }
+    return ExitStatus.PASSED;
+  }
+
+  private void listen(PeerServer server, int number) {
+    String host = Objects.requireNonNullElse(listen, "127.0.0.1");
+    try (ServerSocket listener = new ServerSocket(number, BACKLOG, InetAddress.getByName(host))) {
+      say(
+          "Listening at "
+              + new PeerAddress(
+                  listener.getInetAddress().getHostAddress(), listener.getLocalPort()));
+      if (!listener.getInetAddress().isLoopbackAddress()) {
+        say("There is no authentication: whoever can connect can act as this user.");
+      }
+      server.serve(listener);
+    } catch (IOException e) {
+      throw new BadInputException(
+          "cannot listen at " + new PeerAddress(host, number) + ": " + e.getMessage());
+    }
+  }
+
+  private static void dial(PeerServer server, List<PeerAddress> addresses) {
+    ExecutorService threads = Executors.newFixedThreadPool(addresses.size());
+    try {
+      List<CompletableFuture<Void>> calls =
+          addresses.stream()
+              .map(address -> CompletableFuture.runAsync(() -> server.dial(address), threads))
+              .toList();
+      CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new)).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof PeerException lost) {
+        throw new NoTargetException(String.valueOf(lost.getMessage()));
+      }
+      throw e.getCause() instanceof BadInputException mistake ? mistake : e;
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  private void say(String line) {
+    console().println(Text.printable(line));
+  }
+
+  private PrintWriter console() {
+    return requireNonNull(spec).commandLine().getOut();
+  }
+
+  private static void refuseIf(boolean wrong, String why) {
+    if (wrong) {
+      throw new BadInputException(why);
+    }
+  }
+}
