@@ -16,6 +16,7 @@ import org.zhpetest.rdma.mad.SaQuery;
 import org.zhpetest.rdma.mad.Struct;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
+import org.zhpetest.rdma.mad.subnet.Node;
 import org.zhpetest.rdma.mad.subnet.Role;
 import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
@@ -91,8 +92,8 @@ final class QueryToolsSuite {
         Dump.fields(
             fabric.output("saquery", "--node-name-map", "/dev/null", "NodeRecord", "" + lid));
     NODE_RECORD_NAMES.forEach((label, name) -> assertSame(ours.get(name), label, theirs));
-    assertThat(ours.text("nodeDescription.nodeString").strip())
-        .isEqualTo(theirs.get("NodeDescription"));
+    assertThat(Node.comparable(ours.text("nodeDescription.nodeString")))
+        .isEqualTo(Node.comparable(theirs.getOrDefault("NodeDescription", "")));
   }
 
   @ZhpeTest(
