@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.internal.results.Console;
@@ -10,6 +11,7 @@ import org.zhpetest.harness.internal.results.OutputFolder;
 import org.zhpetest.harness.internal.results.Results;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -28,11 +30,17 @@ final class ReportCommand implements Callable<Integer> {
       description = "The run's --out. Default: zhpe-results.")
   private Path folder = Path.of("zhpe-results");
 
+  @Option(
+      names = "--history",
+      paramLabel = "DIR",
+      description = "Add the run to the history kept in DIR, and show its trends in the report.")
+  private @Nullable Path history;
+
   @Override
   public Integer call() {
     OutputFolder output = new OutputFolder(folder.toAbsolutePath().normalize());
     Console console = new Console(requireNonNull(spec).commandLine().getOut(), true);
-    Results results = output.rewriteReports();
+    Results results = output.rewriteReports(Optional.ofNullable(history));
     results.culprits().forEach(console::show);
     console.sumUp(results, output);
     return results.exitStatus();
