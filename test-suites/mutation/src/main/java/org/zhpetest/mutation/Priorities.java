@@ -25,8 +25,8 @@ public final class Priorities implements TestPrioritiserFactory {
   private static final int MOST_CASES = 400;
   private static final int MOST_SLOW_CASES = 4;
 
-  /** These suites start processes, or run for seconds. */
-  private static final Pattern SLOW = Pattern.compile("(^|\\.)(lifecycle|peer|model)/");
+  /** Its cases take seconds, and longer to shrink a failure. */
+  private static final Pattern SLOW = Pattern.compile("(^|\\.)model/");
 
   @Override
   public String description() {

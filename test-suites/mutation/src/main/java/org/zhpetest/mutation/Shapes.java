@@ -1,5 +1,7 @@
 package org.zhpetest.mutation;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,8 +25,11 @@ final class Shapes {
           "slice_mask=0xc,allow_mmap=0,genz_loopback=0",
           "driver=corrected");
 
-  /** On all but the first shape, only so many of a test's cases run. */
-  private static final int LAYERS_ELSEWHERE = 2;
+  /** How many of a test's cases run on the first shape. */
+  private static final int LAYERS = 32;
+
+  /** And how many on another, unless the first cannot run them. */
+  private static final int LAYERS_ELSEWHERE = 1;
 
   static final Shapes ALL = new Shapes();
 
@@ -42,20 +47,26 @@ final class Shapes {
   }
 
   List<TestUnit> unitsOf(Class<?> suite) {
-    List<List<Case>> layers = Sample.inLayers(Trial.driverCasesIn(suite));
+    // The peer suite repeats the others between two nodes.
+    List<List<Case>> layers =
+        Sample.inLayers(
+            Trial.driverCasesIn(suite).stream()
+                .filter(each -> !each.suite().equals("peer"))
+                .toList());
     List<TestUnit> units = new ArrayList<>();
-    trials.forEach(
-        (shape, trial) ->
-            layers.stream()
-                .limit(isUsual(shape) ? layers.size() : LAYERS_ELSEWHERE)
-                .flatMap(List::stream)
-                .filter(trial::canRun)
-                .filter(each -> isUsual(shape) || !Priorities.isSlow(each.id()))
-                .forEach(each -> units.add(new CaseUnit(suite, each, shape, trial))));
+    Trial usual = requireNonNull(trials.get(SETTINGS.get(0)));
+    for (int layer = 0; layer < Math.min(layers.size(), LAYERS); layer++) {
+      for (Case each : layers.get(layer)) {
+        boolean everywhere =
+            !usual.canRun(each) || (layer < LAYERS_ELSEWHERE && !Priorities.isSlow(each.id()));
+        trials.forEach(
+            (shape, trial) -> {
+              if ((everywhere || trial.equals(usual)) && trial.canRun(each)) {
+                units.add(new CaseUnit(suite, each, shape, trial));
+              }
+            });
+      }
+    }
     return units;
-  }
-
-  private static boolean isUsual(String shape) {
-    return shape.equals(SETTINGS.get(0));
   }
 }

@@ -117,11 +117,14 @@ final class FamSuite {
       sourced = "zhpe_zmmu.c zmmu_req_pte_write")
   void addresses(Rig rig, Sender sender, Fam fam, CommandQueue queue) {
     int length = 32;
+    // The others differ from this one in a single bit, so a stuck bit makes two of them one.
+    long base = 3L * length;
     List<Long> addresses =
         LongStream.concat(
                 LongStream.iterate(
-                    START, address -> address + length <= fam.bytes(), address -> 2 * address),
-                LongStream.of(fam.bytes() - length))
+                        length, bit -> (base ^ bit) + length <= fam.bytes(), bit -> 2 * bit)
+                    .map(bit -> base ^ bit),
+                LongStream.of(base, fam.bytes() - length))
             .map(address -> address - address % length)
             .distinct()
             .boxed()
