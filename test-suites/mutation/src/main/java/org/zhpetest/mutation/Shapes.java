@@ -47,11 +47,12 @@ final class Shapes {
   }
 
   List<TestUnit> unitsOf(Class<?> suite) {
-    // The peer suite repeats the others between two nodes.
+    // Between two nodes, only the lifecycle cases take other paths through the driver.
     List<List<Case>> layers =
         Sample.inLayers(
             Trial.driverCasesIn(suite).stream()
-                .filter(each -> !each.suite().equals("peer"))
+                .filter(
+                    each -> (each.direction().isEmpty() || each.id().startsWith("peer/lifecycle")))
                 .toList());
     List<TestUnit> units = new ArrayList<>();
     Trial usual = requireNonNull(trials.get(SETTINGS.get(0)));

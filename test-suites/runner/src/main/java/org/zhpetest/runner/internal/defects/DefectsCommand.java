@@ -124,7 +124,12 @@ public final class DefectsCommand implements Callable<Integer> {
     long first = Numbers.parse("--seed", seed, 0, -1);
     int seeds = (int) Numbers.parse("--repeat", repeat, 1, Integer.MAX_VALUE);
     Map<String, String> options = Map.of("timeout", timeout);
-    Hunt hunt = new Hunt(new Selection(selection.byName()).from(Trial.driverCases()), options, all);
+    Hunt hunt =
+        new Hunt(
+            new Selection(selection.byName()).from(Trial.driverCases()),
+            options,
+            all,
+            note -> console.println("Note: " + note));
     // Refuses a bad option while the folder is still untouched.
     Trial unused = new Trial(options);
     OutputFolder folder = new OutputFolder(out.toAbsolutePath().normalize());

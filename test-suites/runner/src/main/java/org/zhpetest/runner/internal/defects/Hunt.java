@@ -8,11 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.Sample;
 import org.zhpetest.harness.internal.Trial;
 import org.zhpetest.harness.internal.results.Result;
+import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
 
 /** Looks for the tests that fail with a defect and pass without it. */
@@ -23,6 +26,8 @@ final class Hunt {
   private final List<Case> cases;
   private final Map<String, String> options;
   private final boolean exhaustive;
+  private final Consumer<String> notes;
+  private final Set<String> brokenSuites = new HashSet<>();
   private final Map<Map<String, String>, Trial> trials = new HashMap<>();
   private final Map<List<Object>, Boolean> controls = new HashMap<>();
 
@@ -30,7 +35,8 @@ final class Hunt {
   record Catch(Case testCase, String message) {}
 
   /** {@code options} are those of a run. */
-  Hunt(List<Case> cases, Map<String, String> options, boolean exhaustive) {
+  Hunt(List<Case> cases, Map<String, String> options, boolean exhaustive, Consumer<String> notes) {
+    this.notes = notes;
     this.cases = cases;
     this.options = options;
     this.exhaustive = exhaustive;
@@ -57,6 +63,14 @@ final class Hunt {
           Result result = faulty.run(testCase, seed);
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
+          } else if (result.verdict() == Verdict.BROKEN
+              && !brokenSuites.contains(testCase.suite())
+              && !passesWithout(defect, testCase, seed)) {
+            brokenSuites.add(testCase.suite());
+            notes.accept(
+                testCase.id()
+                    + " does not pass without a defect either: "
+                    + Text.printable(Text.firstLine(result.message())));
           }
         }
       }
@@ -69,15 +83,19 @@ final class Hunt {
 
   /**
    * The likeliest first: one case of each test before any second one, and the defect's own suite
-   * before the others.
+   * before the others. Cases between nodes repeat those, and come last.
    */
   private List<List<Case>> stages(SeededDefect defect, List<Case> earlier) {
     List<List<Case>> stages = new ArrayList<>(List.of(earlier));
-    for (boolean own : List.of(true, false)) {
-      stages.addAll(
-          Sample.inLayers(
-              cases.stream().filter(each -> each.suite().equals(defect.suite()) == own).toList()));
-    }
+    cases.stream()
+        .collect(
+            Collectors.groupingBy(
+                each ->
+                    each.suite().equals(defect.suite()) ? 0 : each.direction().isEmpty() ? 1 : 2,
+                TreeMap::new,
+                Collectors.toList()))
+        .values()
+        .forEach(group -> stages.addAll(Sample.inLayers(group)));
     return stages;
   }
 

@@ -1,0 +1,98 @@
+package org.zhpetest.suites.uuid;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+
+/** What a driver answers to the messages of others. */
+@ZhpeSuite("uuid")
+final class AnswersSuite {
+  private static final int OK = 0;
+  private static final int UNKNOWN_OPCODE = -3;
+  private static final int NO_UUID = -4;
+  private static final int NOT_LOCAL = -5;
+  private static final int GCID_MISMATCH = -6;
+  private static final int ALREADY_THERE = -7;
+  private static final int KEY_BITS = 20;
+
+  @ZhpeTest(
+      id = "message-import",
+      rule =
+          "An IMPORT message is answered with the owner's two keys, once, and a FREE message undoes"
+              + " it, once.",
+      sourced = "zhpe_msg.c msg_req_UUID_IMPORT")
+  void importAndFree(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Uuid owner = sender.device().uuid();
+    Uuid importer = Uuid.of(owner.gcid(), owner.low());
+
+    PeerDriver.Answer first = peer.ask(PeerDriver.UUID_IMPORT, importer, owner);
+    PeerDriver.Answer second = peer.ask(PeerDriver.UUID_IMPORT, importer, owner);
+    List<Integer> frees =
+        Stream.generate(() -> peer.ask(PeerDriver.UUID_FREE, importer, owner).status())
+            .limit(2)
+            .toList();
+
+    int shared = first.readOnlyKey() & ((1 << KEY_BITS) - 1);
+    assertThat(first)
+        .isEqualTo(new PeerDriver.Answer(OK, 2 << KEY_BITS | shared, 3 << KEY_BITS | shared));
+    assertThat(second).isEqualTo(new PeerDriver.Answer(ALREADY_THERE, 0, 0));
+    assertThat(frees).as("the statuses of two FREEs").containsExactly(OK, NO_UUID);
+  }
+
+  @ZhpeTest(
+      id = "message-refused",
+      rule =
+          "A message is refused, without keys, if its source is not the sender's, or its target is"
+              + " foreign or unknown.",
+      sourced = "zhpe_msg.c msg_req_UUID_FREE")
+  void refused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Uuid own = sender.device().uuid();
+    Uuid unknown = Uuid.of(own.gcid(), own.low());
+    Uuid foreign = Uuid.of(own.gcid() ^ Uuid.MAX_GCID, own.low());
+
+    for (int opcode : List.of(PeerDriver.UUID_IMPORT, PeerDriver.UUID_FREE)) {
+      assertThat(
+              List.of(
+                  peer.ask(opcode, foreign, own),
+                  peer.ask(opcode, own, foreign),
+                  peer.ask(opcode, own, unknown)))
+          .as("the answers to opcode %d", opcode)
+          .containsExactly(
+              new PeerDriver.Answer(GCID_MISMATCH, 0, 0),
+              new PeerDriver.Answer(NOT_LOCAL, 0, 0),
+              new PeerDriver.Answer(NO_UUID, 0, 0));
+    }
+    assertThat(peer.ask(PeerDriver.UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
+  }
+
+  @ZhpeTest(
+      id = "message-unknown",
+      rule =
+          "A message of another version, or a reply to nothing, is dropped, and an unknown opcode"
+              + " is answered as such.",
+      sourced = "zhpe_msg.c process_msg")
+  void unknown(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Uuid own = sender.device().uuid();
+
+    peer.send(PeerDriver.VERSION + 1, PeerDriver.UUID_FREE, own, own);
+    peer.send(PeerDriver.VERSION, PeerDriver.UUID_FREE | PeerDriver.REPLY, own, own);
+
+    // An answer to either would come before these.
+    for (int opcode : List.of(0, PeerDriver.UUID_TEARDOWN + 1)) {
+      assertThat(peer.ask(opcode, own, own).status())
+          .as("the status for opcode %d", opcode)
+          .isEqualTo(UNKNOWN_OPCODE);
+    }
+  }
+}
