@@ -80,16 +80,22 @@ record Grids(List<Grid> bySize) {
     return bySize.get(bySize.size() - 1);
   }
 
-  private static Grids parse(Rig rig, String parameter, String separator) {
+  static List<Grid> asNamed(Rig rig, String parameter, String separator) {
     List<Grid> grids =
         Pattern.compile("(\\w+)" + Pattern.quote(separator) + "(\\w+)")
             .matcher(rig.parameters().text(parameter))
             .results()
             .map(grid -> new Grid(number(grid.group(1)), number(grid.group(2))))
-            .sorted(Comparator.comparingLong(Grid::pageBytes))
             .toList();
     rig.require(!grids.isEmpty(), "a SIZE" + separator + "COUNT grid in " + parameter);
-    return new Grids(grids);
+    return grids;
+  }
+
+  private static Grids parse(Rig rig, String parameter, String separator) {
+    return new Grids(
+        asNamed(rig, parameter, separator).stream()
+            .sorted(Comparator.comparingLong(Grid::pageBytes))
+            .toList());
   }
 
   private static long number(String text) {
