@@ -54,6 +54,12 @@ final class RunCommand implements Callable<Integer> {
       description = "Import peers as FAM, with no messages between the drivers.")
   private boolean bringUp;
 
+  @Option(
+      names = "--sequence",
+      paramLabel = "FILE",
+      description = "Replay a sequence that the model suite has saved.")
+  private @Nullable String sequence;
+
   @Option(names = "--huge", description = "Also run the 512 MiB PUT, which takes 1 GiB.")
   private boolean huge;
 
@@ -80,6 +86,12 @@ final class RunCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "Run the selection N times, each with the next seed.")
   private @Nullable String repeat;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "TIME",
+      description = "Soak for a time such as 10m or 8h: with the selection, or else a mixed load.")
+  private @Nullable String duration;
 
   @Option(
       names = "--until-failure",
@@ -110,6 +122,7 @@ final class RunCommand implements Callable<Integer> {
     options.putAll(testbeds.byName());
     TargetOptions.put(options, "require", required);
     TargetOptions.put(options, "datafile", datafile);
+    TargetOptions.put(options, "sequence", sequence);
     TargetOptions.put(options, "huge", huge ? "true" : null);
     TargetOptions.put(options, "peer", peers);
     TargetOptions.put(options, "bringup", bringUp ? "true" : null);
@@ -118,6 +131,7 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
     TargetOptions.put(options, "known-failures", knownFailures);
     TargetOptions.put(options, "repeat", repeat);
+    TargetOptions.put(options, "duration", duration);
     TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);
     TargetOptions.put(options, "resume", resume ? "true" : null);
     TargetOptions.put(options, "timeout", timeout);

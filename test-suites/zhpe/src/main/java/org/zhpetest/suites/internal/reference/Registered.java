@@ -1,0 +1,94 @@
+package org.zhpetest.suites.internal.reference;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
+
+/** A region that was registered, and may have been freed since. */
+public final class Registered {
+  private final ReferenceFile file;
+  private final Uuid owner;
+  private final Request.MrReg request;
+  private final Response.MrReg answer;
+  private final ReferenceMemory memory;
+  private final int offset;
+  private final @Nullable Registered sharedEntry;
+
+  Registered(
+      ReferenceFile file,
+      Request.MrReg request,
+      Response.MrReg answer,
+      ReferenceMemory memory,
+      int offset) {
+    this.file = file;
+    this.owner = requireNonNull(file.uuid());
+    this.request = request;
+    this.answer = answer;
+    this.memory = memory;
+    this.offset = offset;
+    this.sharedEntry = file.sharedEntry().orElse(null);
+  }
+
+  public ReferenceFile file() {
+    return file;
+  }
+
+  public Uuid owner() {
+    return owner;
+  }
+
+  public Request.MrReg request() {
+    return request;
+  }
+
+  public Response.MrReg answer() {
+    return answer;
+  }
+
+  public int length() {
+    return (int) request.len();
+  }
+
+  /** Bytes counted from the region's start; they may lie outside it. */
+  public ReferenceMemory.Range range(int from, int length) {
+    return new ReferenceMemory.Range(memory, offset + from, length);
+  }
+
+  public boolean isLive() {
+    return file.regions().contains(this);
+  }
+
+  /** Whether it has any of these access bits. */
+  public boolean has(long access) {
+    return (request.access() & access) != 0;
+  }
+
+  public boolean hasOwnEntry() {
+    return has(Access.REMOTE) && has(Access.INDIVIDUAL | Access.ZMMU_ONLY);
+  }
+
+  /** The region through whose responder entry this one is reached. */
+  Registered entry() {
+    return hasOwnEntry() ? this : requireNonNull(sharedEntry);
+  }
+
+  /** zhpe_memreg.c umem_rsp_zaddr, which follows the shared entry of the moment. */
+  public long responderAddressNow() {
+    if (hasOwnEntry()) {
+      return answer.rspZaddr();
+    }
+    return file.sharedEntry()
+        .filter(shared -> has(Access.REMOTE))
+        .map(shared -> shared.answer.rspZaddr() + request.vaddr() - shared.request.vaddr())
+        .orElse(Response.NO_ADDRESS);
+  }
+
+  /** The pages of its own responder entry. */
+  public Pages pages() {
+    return Pages.around(answer.rspZaddr(), request.len(), answer.pgPs());
+  }
+}

@@ -1,0 +1,48 @@
+package org.zhpetest.suites.model;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.harness.Child;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.suites.internal.reference.ReferenceMemory;
+
+/** A client's process and its memory, beside what that must hold. It outlives a close. */
+final class Arena {
+  static final int PAGE = (int) Memory.PAGE_BYTES;
+  static final int BYTES = 16 * PAGE;
+
+  final Rig rig;
+  final Memory memory;
+  final ReferenceMemory expected;
+  private final byte[] actual = new byte[BYTES];
+  private final Party client;
+  private final @Nullable Child child;
+
+  Arena(Party client, Rig parent) {
+    this.client = client;
+    child = client == Party.A ? null : parent.child();
+    rig = child == null ? parent : child.rig();
+    rig.requireLockedMemory((long) Requests.MOST_REGIONS * BYTES);
+    byte[] initial = Checks.noise(client.name().hashCode(), BYTES);
+    memory = rig.memory(BYTES);
+    memory.write(0, initial);
+    expected = new ReferenceMemory(initial);
+  }
+
+  void check() {
+    memory.read(0, ByteBuffer.wrap(actual));
+    if (!expected.matches(actual)) {
+      Checks.checkBytes(
+          new ReferenceMemory.Range(expected, 0, BYTES).read(),
+          actual,
+          "the memory of client " + client);
+    }
+  }
+
+  void end(Step.Ending by) {
+    requireNonNull(child).end(by == Step.Ending.KILL ? Child.End.KILL : Child.End.EXIT);
+  }
+}

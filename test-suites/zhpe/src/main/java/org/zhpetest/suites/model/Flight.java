@@ -1,0 +1,99 @@
+package org.zhpetest.suites.model;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.suites.internal.reference.AtomicUpdate;
+import org.zhpetest.suites.internal.reference.ReferenceMemory;
+
+/**
+ * The commands that have not been waited for. They may take effect in any order, so a command that
+ * could race with one of them waits until all have settled.
+ */
+final class Flight {
+  /**
+   * Bytes that a command reads or writes.
+   *
+   * @param remote whether through an import; only those accesses does a fence put in order
+   */
+  record Touch(ReferenceMemory.Range range, boolean writes, boolean remote) {
+    boolean racesWith(Touch other) {
+      return (writes || other.writes) && range.overlaps(other.range);
+    }
+  }
+
+  private record Held(Touch touch, Lane lane, boolean inRing, @Nullable Contention contention) {}
+
+  private final Stage stage;
+  private final Set<Lane> lanes = new LinkedHashSet<>();
+  private final List<Held> held = new ArrayList<>();
+  private final List<Runnable> checksOnceSettled = new ArrayList<>();
+
+  Flight(Stage stage) {
+    this.stage = stage;
+  }
+
+  /** Makes way for a command. Afterwards the reference's memory holds what it will find. */
+  void admit(Lane lane, Step.How how, Touch... touches) {
+    if (Arrays.stream(touches).anyMatch(touch -> !rivals(lane, how, touch).isEmpty())) {
+      settle();
+    }
+    for (Touch touch : touches) {
+      held.add(new Held(touch, lane, how.via() != Step.Via.BUFFER, null));
+    }
+    lanes.add(lane);
+  }
+
+  /** As {@link #admit}, but an atomic may race with others whose order does not matter. */
+  Contention admitAtomic(Lane lane, Step.How how, ReferenceMemory.Range word, AtomicUpdate update) {
+    Touch touch = new Touch(word, true, true);
+    List<Held> rivals = rivals(lane, how, touch);
+    Contention contention = rivals.isEmpty() ? null : rivals.get(0).contention;
+    boolean joins =
+        contention != null
+            && contention.accepts(word, update)
+            && held.stream()
+                .filter(other -> other.touch.racesWith(touch))
+                .allMatch(other -> Objects.equals(other.contention, rivals.get(0).contention));
+    if (contention == null || !joins) {
+      if (!rivals.isEmpty()) {
+        settle();
+      }
+      contention = new Contention(word, update);
+      onceSettled(contention::check);
+    }
+    held.add(new Held(touch, lane, how.via() != Step.Via.BUFFER, contention));
+    lanes.add(lane);
+    return contention;
+  }
+
+  private List<Held> rivals(Lane lane, Step.How how, Touch touch) {
+    boolean fenced = how.fence() && how.via() != Step.Via.BUFFER && touch.remote;
+    return held.stream()
+        .filter(other -> other.touch.racesWith(touch))
+        .filter(other -> !(fenced && other.inRing && other.touch.remote && other.lane.equals(lane)))
+        .toList();
+  }
+
+  void onceSettled(Runnable check) {
+    checksOnceSettled.add(check);
+  }
+
+  /** Waits for every command, and checks all that they have done. */
+  void settle() {
+    if (lanes.isEmpty()) {
+      return;
+    }
+    lanes.forEach(Lane::sync);
+    lanes.forEach(Lane::drain);
+    stage.checkMemory();
+    checksOnceSettled.forEach(Runnable::run);
+    lanes.clear();
+    held.clear();
+    checksOnceSettled.clear();
+  }
+}

@@ -1,0 +1,41 @@
+package org.zhpetest.suites.model;
+
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The things of one kind that steps have made, by id. */
+final class Names<T> {
+  private final String kind;
+  private final Map<Integer, T> things = new LinkedHashMap<>();
+
+  Names(String kind) {
+    this.kind = kind;
+  }
+
+  T get(int id) {
+    T thing = things.get(id);
+    if (thing == null) {
+      throw new Impossible(kind + " " + id + ", which no step has made");
+    }
+    return thing;
+  }
+
+  void checkUnused(int id) {
+    Impossible.unless(!things.containsKey(id), "an id that is not in use");
+  }
+
+  void put(int id, T thing) {
+    things.put(id, thing);
+  }
+
+  Collection<T> all() {
+    return things.values();
+  }
+
+  List<Integer> where(Predicate<T> wanted) {
+    return things.keySet().stream().filter(id -> wanted.test(get(id))).toList();
+  }
+}

@@ -1,0 +1,221 @@
+package org.zhpetest.suites.model;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.suites.internal.Hardware;
+import org.zhpetest.suites.internal.reference.Imported;
+import org.zhpetest.suites.internal.reference.ReferenceFile;
+import org.zhpetest.suites.internal.reference.Registered;
+
+/** Draws requests: mostly valid ones, and wrong ones that are close to valid. */
+final class RequestDraws {
+  private static final long EXPORTED = Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL;
+  private static final long SHARED_ENTRY = Access.REMOTE | Access.ZMMU_ONLY;
+
+  private final Stage stage;
+  private final Dice dice;
+  private final List<Party> clients;
+
+  RequestDraws(Stage stage, Dice dice, List<Party> clients) {
+    this.stage = stage;
+    this.dice = dice;
+    this.clients = clients;
+  }
+
+  Party client() {
+    return dice.pick(clients);
+  }
+
+  Step lifecycle() {
+    Party client = client();
+    return switch (dice.below(6)) {
+      case 0 -> new Step.Init(client);
+      case 1 -> new Step.OpenAgain(client, dice.oneIn(2));
+      case 2 -> new Step.FreeUuid(client, client);
+      default ->
+          new Step.End(
+              client, client == Party.A ? Step.Ending.CLOSE : dice.pick(Step.Ending.class), busy());
+    };
+  }
+
+  Step request() {
+    Party client = client();
+    if (stage.ifOpen(client).filter(actor -> actor.expected.uuid() == null).isPresent()
+        && dice.oneIn(3)) {
+      return new Step.Init(client);
+    }
+    return switch (dice.below(16)) {
+      case 0, 1 -> exported(client);
+      case 2, 3 -> anyRegion(client);
+      case 4 -> registerAgain();
+      case 5, 6 -> {
+        int id = mostlyLive(stage.regions, Registered::isLive);
+        yield new Step.FreeRegion(mostlyHolder(stage.regions.get(id).file()), id, flaw());
+      }
+      case 7 -> new Step.ImportUuid(client, party());
+      case 8 -> new Step.FreeUuid(client, party());
+      case 9, 10, 11 -> towardsImport(client, importAccess());
+      case 12 -> famImport(client);
+      default -> {
+        int id = mostlyLive(stage.imports, Imported::isLive);
+        yield new Step.FreeImport(mostlyHolder(stage.imports.get(id).file()), id, flaw());
+      }
+    };
+  }
+
+  Step queue() {
+    return switch (dice.below(4)) {
+      case 0 ->
+          new Step.NewQueue(dice.newId(), client(), entries(1 << 16), entries(1 << 16), slices());
+      case 1 -> new Step.NewInbox(dice.newId(), client(), entries(1 << 20), slices(), context());
+      case 2 -> {
+        int id = mostlyLive(stage.lanes, Lane::isLive);
+        yield new Step.FreeQueue(mostlyHolder(stage.lanes.get(id).actor.expected), id, busy());
+      }
+      default -> {
+        int id = mostlyLive(stage.inboxes, Mailbox::isLive);
+        yield new Step.FreeInbox(mostlyHolder(stage.inboxes.get(id).actor.expected), id);
+      }
+    };
+  }
+
+  /** A region that allows everything. */
+  Step exported(Party client) {
+    return region(client, EXPORTED);
+  }
+
+  /** An import, or the next thing that one needs. */
+  Step towardsImport(Party client, long access) {
+    boolean window = (access & Access.REQ_CPU) != 0;
+    Predicate<Registered> fits =
+        region ->
+            region.has(Access.REMOTE)
+                && (!window || (region.range(0, 0).offset() | region.length()) % Arena.PAGE == 0);
+    if (stage.regions.where(fits.and(Registered::isLive)).isEmpty() || dice.oneIn(8)) {
+      return exported(client());
+    }
+    int id = dice.pick(stage.regions.where(dice.oneIn(12) ? fits : fits.and(Registered::isLive)));
+    Registered region = stage.regions.get(id);
+    Optional<Actor> owner = stage.holderOf(region.file());
+    boolean known =
+        stage
+            .ifOpen(client)
+            .filter(actor -> actor.expected.hasImported(region.owner()))
+            .isPresent();
+    return known || owner.isEmpty() || dice.oneIn(10)
+        ? new Step.ImportRegion(dice.newId(), client, id, access)
+        : new Step.ImportUuid(client, owner.get().client);
+  }
+
+  long windowAccess() {
+    return dice.bitsOf(Access.REMOTE, Access.REMOTE, Access.REMOTE, Access.GET_REMOTE)
+        | Access.REQ_CPU
+        | dice.bitsOf(0, Access.REQ_CPU_WC, Access.REQ_CPU_WT, Access.REQ_CPU_UC);
+  }
+
+  private long importAccess() {
+    return switch (dice.below(10)) {
+      case 0 ->
+          dice.bitsOf(Access.GET_REMOTE, Access.GET_REMOTE, Access.PUT_REMOTE, Access.LOCAL, 0);
+      case 1 -> Access.REMOTE | userFlags();
+      case 2, 3 -> stage.setting.loadStore() ? windowAccess() : Access.GET_REMOTE;
+      default -> Access.REMOTE;
+    };
+  }
+
+  private Step famImport(Party client) {
+    Party module = dice.pick(Party.MODULES);
+    return dice.oneIn(3)
+        ? new Step.ImportUuid(client, module)
+        : new Step.ImportFam(dice.newId(), client, module, dice.below(4));
+  }
+
+  private Step anyRegion(Party client) {
+    return switch (dice.below(10)) {
+      case 0, 1 -> new Step.Register(dice.newId(), client, 0, Arena.BYTES, SHARED_ENTRY);
+      case 2, 3 -> region(client, Access.LOCAL | Access.REMOTE);
+      case 4 -> region(client, Access.LOCAL | Access.GET_REMOTE | Access.INDIVIDUAL);
+      case 5 -> region(client, EXPORTED | dice.bitsOf(userFlags(), userFlags(), Access.REQ_CPU));
+      case 6 ->
+          new Step.Register(
+              dice.newId(), client, 0, Arena.BYTES, Access.ZMMU_ONLY | dice.below(16));
+      case 7 ->
+          new Step.Register(dice.newId(), client, dice.oneOf(-1, 0), dice.oneOf(0, 64), EXPORTED);
+      default -> region(client, dice.below(256));
+    };
+  }
+
+  private Step region(Party client, long access) {
+    int span = stage.setting.iommu() ? Arena.BYTES : Arena.PAGE;
+    int length = dice.oneIn(4) ? dice.size(span) : span - dice.size(span) + 1;
+    int offset = dice.offset(span - length) + span * dice.below(Arena.BYTES / span);
+    if (dice.oneIn(3)) {
+      offset &= -Arena.PAGE;
+      length = Math.max(Arena.PAGE, length & -Arena.PAGE);
+    }
+    return new Step.Register(dice.newId(), client, offset, length, access);
+  }
+
+  /** The same region, or one that differs in one way. */
+  private Step registerAgain() {
+    Registered region = stage.regions.get(mostlyLive(stage.regions, Registered::isLive));
+    return new Step.Register(
+        dice.newId(),
+        mostlyHolder(region.file()),
+        region.range(0, 0).offset(),
+        region.length() - dice.oneOf(0, 0, 0, 1),
+        region.request().access() ^ dice.bitsOf(0, 0, userFlags(), Access.GET));
+  }
+
+  private long userFlags() {
+    return Long.lowestOneBit(Access.USER_FLAGS) * (1 + dice.below(7));
+  }
+
+  private Party party() {
+    return dice.oneIn(4) ? dice.pick(Party.MODULES) : client();
+  }
+
+  private Step.Flaw flaw() {
+    return dice.oneIn(2) ? Step.Flaw.NONE : dice.pick(Step.Flaw.class);
+  }
+
+  private int busy() {
+    return dice.oneOf(0, 0, 4, 63);
+  }
+
+  private int entries(int largest) {
+    return dice.oneIn(8)
+        ? dice.oneOf(0, 1, largest + 1)
+        : dice.oneOf(2, 64, 64, 65, dice.size(1024));
+  }
+
+  private long slices() {
+    return dice.bitsOf(0, dice.below(16), Request.SLICE_DEMAND | dice.below(16));
+  }
+
+  private int context() {
+    if (dice.oneIn(2)) {
+      return 0;
+    }
+    // The last queues, and a few in between, so that two requests often name the same.
+    return dice.oneOf(0, 1, 7, 8, 128, 255, 255, 256) * Hardware.SLICES
+        + dice.below(Hardware.SLICES);
+  }
+
+  private Party mostlyHolder(ReferenceFile file) {
+    return stage
+        .holderOf(file)
+        .filter(actor -> !dice.oneIn(8))
+        .map(actor -> actor.client)
+        .orElseGet(this::client);
+  }
+
+  private <T> int mostlyLive(Names<T> names, Predicate<T> isLive) {
+    List<Integer> all = names.where(any -> true);
+    return dice.pick(
+        dice.oneIn(6) ? all.subList(Math.max(0, all.size() - 8), all.size()) : names.where(isLive));
+  }
+}

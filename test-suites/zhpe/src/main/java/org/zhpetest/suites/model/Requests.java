@@ -1,0 +1,279 @@
+package org.zhpetest.suites.model;
+
+import static org.zhpetest.suites.model.Checks.check;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.ProtocolException;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.suites.internal.reference.Imported;
+import org.zhpetest.suites.internal.reference.Registered;
+
+/** Plays the requests for regions, UUIDs and imports, around the known defects of HPE's driver. */
+final class Requests {
+  /** For each client. Few enough that no ZMMU fills up, since that too meets a known defect. */
+  static final int MOST_REGIONS = 8;
+
+  private static final long USUAL_MESSAGE_TIMEOUT = 10;
+  private static final int MOST_IMPORTS = 12;
+  private static final int MOST_WINDOWS = 3;
+  private static final long CPU_ACCESS = Access.REQ_CPU | Access.REQ_CPU_UC;
+  private static final long KNOWN_ACCESS =
+      Access.LOCAL | Access.REMOTE | Access.USER_FLAGS | Access.INDIVIDUAL;
+
+  /** Linux never maps the lowest pages. */
+  private static final long UNMAPPED = 0;
+
+  /** Far apart, since imports are kept in the order of their GCIDs. */
+  private static final List<Integer> FAM_GCID_BITS =
+      List.of(0x1, 0x800_0000, 0x4a_0000, 0xfff_ffff);
+
+  private final Stage stage;
+
+  Requests(Stage stage) {
+    this.stage = stage;
+  }
+
+  void register(Step.Register step) {
+    boolean mapped = step.offset() >= 0;
+    int offset = Math.max(0, step.offset());
+    boolean zmmuOnly = (step.access() & Access.ZMMU_ONLY) != 0;
+    stage.regions.checkUnused(step.id());
+    Impossible.unless(
+        (step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY)) == 0,
+        "known access bits");
+    Impossible.unless(
+        step.length() >= 0 && offset + step.length() <= Arena.BYTES,
+        "a range of the client's memory");
+    Impossible.unless(
+        step.length() > 0 || offset % Arena.PAGE == 0, "an empty range to start a page");
+    Impossible.unless(
+        !zmmuOnly || (mapped && step.length() == Arena.BYTES), "ZMMU_ONLY to span all the memory");
+    Impossible.unless(
+        stage.setting.iommu() || offset % Arena.PAGE + step.length() <= Arena.PAGE,
+        "an IOMMU, to cross a page");
+    Actor actor = stage.actor(step.client());
+    Impossible.unless(actor.expected.regions().size() < MOST_REGIONS, "fewer regions");
+
+    long vaddr = mapped ? actor.arena.memory.address() + offset : UNMAPPED;
+    Request.MrReg request = new Request.MrReg(vaddr, step.length(), step.access());
+    Optional<Response.MrReg> answer = actor.call(request, actor.expected.register(request, mapped));
+    if (answer.isPresent()) {
+      List<Registered> others = stage.expected.responderEntries().toList();
+      Registered region =
+          actor.expected.registered(request, answer.get(), actor.arena.expected, offset);
+      stage.regions.put(step.id(), region);
+      checkResponderAddress(region, others);
+    }
+  }
+
+  private static void checkResponderAddress(Registered region, List<Registered> others) {
+    long address = region.answer().rspZaddr();
+    if (region.hasOwnEntry()) {
+      check(
+          address != Response.NO_ADDRESS
+              && others.stream().noneMatch(other -> other.pages().overlap(region.pages())),
+          "MR_REG gave the responder address %#x, which is no free entry's",
+          address);
+    } else {
+      check(
+          address == region.responderAddressNow(),
+          "Expected the responder address %#x from MR_REG, but got %#x",
+          region.responderAddressNow(),
+          address);
+    }
+  }
+
+  void freeRegion(Step.FreeRegion step) {
+    Registered region = stage.regions.get(step.region());
+    Optional<Actor> owner = stage.holderOf(region.file());
+    Actor actor = stage.actor(step.client());
+    // Whether two processes have their memory at one address is chance.
+    Impossible.unless(
+        owner.equals(Optional.of(actor)) || actor.expected.regions().isEmpty(),
+        "the region's own client, or one without regions");
+    stage.flight.settle();
+    stage.loadStore.unmapAll();
+    Request.MrFree request =
+        new Request.MrFree(
+            region.request().vaddr() + off(step.flaw(), Step.Flaw.ADDRESS),
+            region.length() + off(step.flaw(), Step.Flaw.LENGTH),
+            flawed(region.request().access(), step.flaw()),
+            region.answer().rspZaddr() ^ off(step.flaw(), Step.Flaw.ANSWER));
+    actor.call(request, actor.expected.free(request));
+  }
+
+  void importUuid(Step.ImportUuid step) {
+    Actor actor = stage.actor(step.client());
+    boolean fam = !step.of().isClient();
+    // A dead UUID would be taken for an alias, which HPE's driver cannot free.
+    Uuid uuid = fam ? famUuid(actor, step.of()) : stage.actor(step.of()).expected.uuid();
+    if (uuid == null) {
+      throw new Impossible("a UUID that has not been freed");
+    }
+    long start = System.nanoTime();
+    actor.call(
+        new Request.UuidImport(uuid, fam ? Request.UuidImport.IS_FAM : 0),
+        actor.expected.importUuid(uuid));
+    long limit = stage.setting.rig().parameters().number("kmsg_timeout");
+    check(
+        Duration.ofNanos(System.nanoTime() - start).toSeconds()
+            < (limit == 0 ? USUAL_MESSAGE_TIMEOUT : limit),
+        "UUID_IMPORT was answered only after the whole of kmsg_timeout");
+  }
+
+  void freeUuid(Step.FreeUuid step) {
+    Actor actor = stage.actor(step.client());
+    Uuid uuid =
+        step.of().isClient()
+            ? stage.latestUuid(step.of()).orElseThrow(() -> new Impossible("a UUID to free"))
+            : famUuid(actor, step.of());
+    Errno status = actor.expected.freeUuid(uuid);
+    if (status.isOk()) {
+      Impossible.unless(step.of().isClient(), "a driver that can free a FAM's UUID");
+      Impossible.unless(
+          step.of() != step.client() || !stage.expected.isImported(uuid),
+          "nobody to have imported the client's UUID");
+      actor.expected.freedUuid(uuid);
+    }
+    actor.call(new Request.UuidFree(uuid), status);
+  }
+
+  private static Uuid famUuid(Actor actor, Party module) {
+    int index = Party.MODULES.indexOf(module);
+    return Uuid.of(actor.gcid() ^ FAM_GCID_BITS.get(index), 0x6d6f_6465_6c00L + index);
+  }
+
+  void importRegion(Step.ImportRegion step) {
+    Registered region = stage.regions.get(step.region());
+    Impossible.unless(region.has(Access.REMOTE), "a region with remote access");
+    Impossible.unless((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
+    if ((step.access() & CPU_ACCESS) != 0) {
+      Impossible.unless(stage.setting.loadStore(), "load/store");
+      Impossible.unless(
+          (step.access() & Access.REQ_CPU) != 0
+              && (region.request().vaddr() | region.length()) % Arena.PAGE == 0
+              && stage.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
+                  < MOST_WINDOWS,
+          "REQ_CPU, a region of whole pages and fewer windows");
+    }
+    importMemory(
+        step.id(),
+        stage.actor(step.client()),
+        new Request.RmrImport(
+            region.owner(), region.answer().rspZaddr(), region.length(), step.access()),
+        region);
+  }
+
+  void importFam(Step.ImportFam step) {
+    Impossible.unless(!step.of().isClient() && step.page() >= 0, "a page of FAM");
+    Actor actor = stage.actor(step.client());
+    importMemory(
+        step.id(),
+        actor,
+        new Request.RmrImport(
+            famUuid(actor, step.of()), step.page() * Memory.PAGE_BYTES, Arena.PAGE, Access.REMOTE),
+        null);
+  }
+
+  private void importMemory(
+      int id, Actor actor, Request.RmrImport request, @Nullable Registered region) {
+    stage.imports.checkUnused(id);
+    Impossible.unless(actor.expected.imports().size() < MOST_IMPORTS, "fewer imports");
+    Errno status = actor.expected.importMemory(request);
+    List<Imported> others = stage.expected.imports().toList();
+    List<Imported> sharers =
+        others.stream()
+            .filter(other -> other.request().uuid().gcid() == request.uuid().gcid())
+            .filter(other -> other.request().rspZaddr() == request.rspZaddr())
+            .toList();
+    // HPE's driver shares an entry whatever its length and access, and a repeat uses freed memory.
+    Impossible.unless(
+        !status.isOk()
+            || sharers.stream()
+                .allMatch(
+                    other ->
+                        other.request().equals(request) && !other.file().equals(actor.expected)),
+        "no import of that address, but for an equal one by another client");
+
+    Optional<Response.RmrImport> answer = actor.call(request, status);
+    if (answer.isPresent()) {
+      Imported made = actor.expected.imported(request, answer.get(), region);
+      stage.imports.put(id, made);
+      check(
+          others.stream()
+              .allMatch(other -> sharers.contains(other) || !other.pages().overlap(made.pages())),
+          "RMR_IMPORT gave the address %#x, in the entry of an import of other memory",
+          answer.get().reqAddr());
+      check(
+          made.has(Access.REQ_CPU) == (answer.get().offset() != Response.NO_ADDRESS),
+          "RMR_IMPORT gave the offset %#x for access %#x; it is for CPU-visible imports, and only"
+              + " them",
+          answer.get().offset(),
+          request.access());
+    }
+  }
+
+  void freeImport(Step.FreeImport step) {
+    Imported imported = stage.imports.get(step.remote());
+    Actor actor = stage.actor(step.client());
+    stage.flight.settle();
+    free(actor, freeRequest(imported, step.flaw()));
+  }
+
+  /** HPE's driver frees a CPU-visible import twice if it is left to the close. */
+  void freeWindows(Actor actor) {
+    windowsOf(actor).forEach(window -> free(actor, freeRequest(window, Step.Flaw.NONE)));
+  }
+
+  /** As {@link #freeWindows}, for a driver that has already failed. */
+  void dropWindows(Actor actor) {
+    for (Imported window : windowsOf(actor)) {
+      try {
+        actor.driver.call(freeRequest(window, Step.Flaw.NONE));
+      } catch (ErrnoException | ProtocolException afterTheFailure) {
+        // The first failure is the one to report.
+      }
+    }
+  }
+
+  private void free(Actor actor, Request.RmrFree request) {
+    List<Imported> before = List.copyOf(actor.expected.imports());
+    Errno status = actor.expected.free(request);
+    stage.loadStore.unmapAll();
+    actor.call(request, status);
+    stage.loadStore.checkGone(before);
+  }
+
+  private static List<Imported> windowsOf(Actor actor) {
+    return actor.expected.imports().stream().filter(each -> each.has(Access.REQ_CPU)).toList();
+  }
+
+  private static Request.RmrFree freeRequest(Imported imported, Step.Flaw flaw) {
+    Request.RmrImport request = imported.request();
+    return new Request.RmrFree(
+        request.uuid(),
+        request.rspZaddr() + off(flaw, Step.Flaw.ADDRESS),
+        request.len() + off(flaw, Step.Flaw.LENGTH),
+        flawed(request.access(), flaw),
+        imported.answer().reqAddr() ^ off(flaw, Step.Flaw.ANSWER));
+  }
+
+  private static long off(Step.Flaw flaw, Step.Flaw inThisField) {
+    return flaw == inThisField ? 1 : 0;
+  }
+
+  private static long flawed(long access, Step.Flaw flaw) {
+    return access
+        ^ (flaw == Step.Flaw.USER_FLAGS ? Access.USER_FLAGS : 0)
+        ^ (flaw == Step.Flaw.ACCESS ? Access.GET_REMOTE : 0);
+  }
+}

@@ -1,0 +1,286 @@
+package org.zhpetest.suites.model;
+
+import org.zhpetest.api.ring.Operation;
+
+/**
+ * One line of a sequence. A step that makes something gives it an {@code id}, by which later steps
+ * name it. A client is started, opens the device and sends INIT when a step first needs it.
+ *
+ * <p>The names of these records and their components are a stored format.
+ */
+sealed interface Step {
+  /** Throws {@link Impossible}, before it has done anything, if it cannot be played now. */
+  void playOn(Stage stage);
+
+  /** How a request to free differs from the right one. */
+  enum Flaw {
+    NONE,
+    USER_FLAGS,
+    ADDRESS,
+    LENGTH,
+    ACCESS,
+    ANSWER
+  }
+
+  /** How a client lets go of the device. */
+  enum Ending {
+    CLOSE,
+    EXIT,
+    KILL
+  }
+
+  /** How a command reaches the bridge. In a batch, the tail moves only with a later step. */
+  enum Via {
+    RING,
+    BATCH,
+    BUFFER
+  }
+
+  /** What is wrong with a command. */
+  enum Fault {
+    OPCODE,
+    IMMEDIATE_LENGTH,
+    ATOMIC_SIZE,
+    PUT_SOURCE,
+    GET_TARGET
+  }
+
+  /** What all commands have. */
+  record How(int queue, Via via, boolean fence, int times) {}
+
+  /** Where a command or a load or store goes: bytes of an import. */
+  record Far(int remote, int at, int length) {}
+
+  /** INIT once more. */
+  record Init(Party client) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.actor(client).init();
+    }
+  }
+
+  /** A second open by the same process. */
+  record OpenAgain(Party client, boolean otherThread) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.actor(client).openAgain(otherThread);
+    }
+  }
+
+  /** Lets go of the device with all that it holds, and {@code busy} commands in each queue. */
+  record End(Party client, Ending by, int busy) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.end(this);
+    }
+  }
+
+  /** MR_REG. A negative offset stands for memory that is not mapped. */
+  record Register(int id, Party client, int offset, int length, long access) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.register(this);
+    }
+  }
+
+  /** MR_FREE. */
+  record FreeRegion(Party client, int region, Flaw flaw) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.freeRegion(this);
+    }
+  }
+
+  /** UUID_IMPORT. */
+  record ImportUuid(Party client, Party of) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.importUuid(this);
+    }
+  }
+
+  /** UUID_FREE of the UUID that a party has, or last had. */
+  record FreeUuid(Party client, Party of) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.freeUuid(this);
+    }
+  }
+
+  /** RMR_IMPORT of all of a region. */
+  record ImportRegion(int id, Party client, int region, long access) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.importRegion(this);
+    }
+  }
+
+  /** RMR_IMPORT of one page of FAM, to which nothing is ever sent. */
+  record ImportFam(int id, Party client, Party of, int page) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.importFam(this);
+    }
+  }
+
+  /** RMR_FREE. */
+  record FreeImport(Party client, int remote, Flaw flaw) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.requests.freeImport(this);
+    }
+  }
+
+  /** XQALLOC. */
+  record NewQueue(int id, Party client, int entries, int completions, long slices) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.queues.newQueue(this);
+    }
+  }
+
+  /** XQFREE, with {@code busy} commands in flight. */
+  record FreeQueue(Party client, int queue, int busy) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.queues.freeQueue(this);
+    }
+  }
+
+  /** RQALLOC, or with a context above 0 RQALLOC_SPECIFIC. */
+  record NewInbox(int id, Party client, int entries, long slices, int context) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.queues.newInbox(this);
+    }
+  }
+
+  /** RQFREE. */
+  record FreeInbox(Party client, int inbox) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.queues.freeInbox(this);
+    }
+  }
+
+  /** Stops a receive queue, or starts a stopped one. */
+  record Toggle(int inbox) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.idleInbox(inbox).toggle();
+    }
+  }
+
+  /** Takes up to {@code count} messages. */
+  record Receive(int inbox, int count) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.idleInbox(inbox).receive(count);
+    }
+  }
+
+  /** Opens a receive queue's poll device, polls it and acknowledges. */
+  record Poll(int inbox, boolean otherThread) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.idleInbox(inbox).poll(otherThread);
+    }
+  }
+
+  /** NOP. */
+  record Nop(How how) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.nop(this);
+    }
+  }
+
+  /** PUT, from a local region. */
+  record Put(How how, Far far, int region, int offset) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.put(this);
+    }
+  }
+
+  /** GET, into a local region. */
+  record Get(How how, Far far, int region, int offset) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.get(this);
+    }
+  }
+
+  /** PUT_IMM. Here and elsewhere, {@code data} is the seed of the bytes. */
+  record PutImmediate(How how, Far far, long data) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.putImmediate(this);
+    }
+  }
+
+  /** GET_IMM. */
+  record GetImmediate(How how, Far far) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.getImmediate(this);
+    }
+  }
+
+  /** An atomic of 4 or 8 bytes. A CAS compares with the word's value, wrong in the bits of miss. */
+  record Atomic(How how, Far far, Operation op, long operand, long miss, boolean fetch)
+      implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.atomic(this);
+    }
+  }
+
+  /** ENQA. */
+  record Send(How how, int inbox, long data) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.send(this);
+    }
+  }
+
+  /** A command that no bridge can run. */
+  record Malformed(How how, Far far, Fault fault) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.malformed(this);
+    }
+  }
+
+  /** Waits for all commands, and compares all memory. */
+  record Settle() implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.flight.settle();
+    }
+  }
+
+  /** The client's CPU writes to its own memory. */
+  record Fill(Party client, int offset, int length, long data) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.loadStore.fill(this);
+    }
+  }
+
+  /** Invalidates and loads through a CPU-visible import. */
+  record Load(Far far) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.loadStore.load(this);
+    }
+  }
+
+  /** Stores and commits through a CPU-visible import. */
+  record Store(Far far, long data) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.loadStore.store(this);
+    }
+  }
+}
