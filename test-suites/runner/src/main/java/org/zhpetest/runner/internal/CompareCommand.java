@@ -10,16 +10,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.Selection;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -43,6 +49,8 @@ final class CompareCommand implements Callable<Integer> {
 
   @Parameters(index = "1", paramLabel = "B", description = "The later one's.")
   private Path second = Path.of("");
+
+  @Mixin private SelectionOptions selection = new SelectionOptions();
 
   private enum Change {
     NEW_FAILURE("new failures"),
@@ -82,6 +90,18 @@ final class CompareCommand implements Callable<Integer> {
     Summary b = Summary.read(second);
     Map<String, Verdict> before = verdicts(a);
     Map<String, Verdict> after = verdicts(b);
+    if (!selection.byName().isEmpty()) {
+      Set<String> chosen =
+          new Selection(selection.byName())
+              .from(Catalog.inPackage(Catalog.SHIPPED_PACKAGE)).stream()
+                  .map(Case::id)
+                  .collect(Collectors.toSet());
+      before.keySet().retainAll(chosen);
+      after.keySet().retainAll(chosen);
+      if (before.isEmpty() && after.isEmpty()) {
+        throw new BadInputException("neither run has any of the selected tests");
+      }
+    }
     Map<Change, List<String>> changes = new EnumMap<>(Change.class);
     Arrays.stream(Change.values()).forEach(change -> changes.put(change, new ArrayList<>()));
     Stream.concat(before.keySet().stream(), after.keySet().stream())

@@ -1,0 +1,82 @@
+package org.zhpetest.runner.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.guest.Programs;
+import org.zhpetest.guest.Tether;
+import org.zhpetest.runner.Main;
+
+/** The command line in a JVM of its own, with all its output in a file. */
+final class ToolProcess implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofSeconds(120);
+
+  final Process process;
+  private final Path log;
+
+  ToolProcess(Path folder, Object... arguments) {
+    this(folder, new ProcessBuilder(), arguments);
+  }
+
+  ToolProcess(Path folder, ProcessBuilder builder, Object... arguments) {
+    try {
+      log = Files.createTempFile(folder, "output", ".txt");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    process =
+        Tether.start(
+            builder
+                .command(command(arguments))
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile()));
+  }
+
+  static List<String> command(Object... arguments) {
+    return Programs.java(
+        List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"),
+        Main.class,
+        Arrays.stream(arguments).map(Object::toString).toArray(String[]::new));
+  }
+
+  String output() {
+    try {
+      return Files.readString(log);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The rest of the first line that has this text. */
+  String awaitLine(String start) {
+    Pattern line = Pattern.compile(Pattern.quote(start) + "(.*)\n");
+    Deadline deadline = Deadline.after(PATIENCE);
+    while (!line.matcher(output()).find() && process.isAlive() && deadline.remainingNanos() > 0) {
+      LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+    }
+    Matcher found = line.matcher(output());
+    assertThat(found.find()).as("'%s' in:%n%s", start, output()).isTrue();
+    return found.group(1);
+  }
+
+  int awaitStatus() {
+    return process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+  }
+
+  @Override
+  public void close() {
+    process.destroyForcibly();
+    awaitStatus();
+  }
+}
