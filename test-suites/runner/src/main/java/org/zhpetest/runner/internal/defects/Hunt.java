@@ -23,6 +23,8 @@ final class Hunt {
   /** Enough to show what kind of test it takes. */
   private static final int FEW = 3;
 
+  private static final Set<String> SLOW = Set.of("model", "peer");
+
   private final List<Case> cases;
   private final Map<String, String> options;
   private final boolean exhaustive;
@@ -83,7 +85,7 @@ final class Hunt {
 
   /**
    * The likeliest first: one case of each test before any second one, and the defect's own suite
-   * before the others. Cases between nodes repeat those, and come last.
+   * before the others. The slow suites come last.
    */
   private List<List<Case>> stages(SeededDefect defect, List<Case> earlier) {
     List<List<Case>> stages = new ArrayList<>(List.of(earlier));
@@ -91,7 +93,7 @@ final class Hunt {
         .collect(
             Collectors.groupingBy(
                 each ->
-                    each.suite().equals(defect.suite()) ? 0 : each.direction().isEmpty() ? 1 : 2,
+                    each.suite().equals(defect.suite()) ? 0 : SLOW.contains(each.suite()) ? 2 : 1,
                 TreeMap::new,
                 Collectors.toList()))
         .values()
