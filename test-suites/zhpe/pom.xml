@@ -34,6 +34,8 @@
         <includes>
           <include>known-failures.txt</include>
           <include>payloads/*</include>
+          <include>confirmed.txt</include>
+          <include>recordings/*/*</include>
         </includes>
       </resource>
     </resources>

@@ -3,11 +3,15 @@ package org.zhpetest.runner.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.Confirmed;
 import org.zhpetest.harness.internal.Selection;
+import org.zhpetest.harness.internal.results.Summary;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -25,8 +29,21 @@ final class ListCommand implements Runnable {
       description = "Print the tests' rules and their evidence instead, as Markdown.")
   private boolean contract;
 
+  @Option(
+      names = "--confirmed-by",
+      paramLabel = "DIR",
+      description = "Print datafiles/confirmed.txt instead, from runs of HPE's driver on vm.")
+  private List<Path> runs = new ArrayList<>();
+
   @Override
   public void run() {
+    if (!runs.isEmpty()) {
+      requireNonNull(spec)
+          .commandLine()
+          .getOut()
+          .println(Confirmed.from(runs.stream().map(Summary::read).toList()));
+      return;
+    }
     List<Case> cases =
         new Selection(selection.byName()).from(Catalog.inPackage(Catalog.SHIPPED_PACKAGE));
     requireNonNull(spec)

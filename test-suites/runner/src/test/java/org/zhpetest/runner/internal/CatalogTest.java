@@ -69,6 +69,7 @@ class CatalogTest {
             CASES.stream()
                 .map(Case::evidence)
                 .filter(evidence -> evidence.kind().equals(Evidence.RECORDED))
+                .filter(evidence -> !evidence.detail().equals("each topic's file"))
                 .map(evidence -> evidence.detail().split(" ", 2)))
         .isNotEmpty()
         .allSatisfy(
@@ -92,6 +93,28 @@ class CatalogTest {
   @Test
   void everyShippedKnownFailureNamesATest() {
     assertThat(KnownFailures.load(Optional.empty()).stale(CASES)).isEmpty();
+  }
+
+  @Test
+  void everyKnownFailureOfOneProcessHasAReproducer() throws IOException {
+    List<String> reproducers =
+        Files.readAllLines(Tool.ROOT.resolve("datafiles/scenarios/hazardous/reproducers.txt"));
+
+    assertThat(
+            Files.readAllLines(Tool.ROOT.resolve("datafiles/known-failures.txt")).stream()
+                .filter(line -> line.matches("(?!#|lifecycle/|peer/).* driver=.*12797ec.*"))
+                .map(line -> "case " + line.substring(0, line.indexOf(' '))))
+        .isNotEmpty()
+        .isSubsetOf(reproducers);
+  }
+
+  @Test
+  void everyConfirmedTestExists() throws IOException {
+    assertThat(
+            Files.readAllLines(Tool.ROOT.resolve("datafiles/confirmed.txt")).stream()
+                .filter(line -> line.matches("[\\w-]+/.*")))
+        .isNotEmpty()
+        .isSubsetOf(CASES.stream().map(Case::testId).toList());
   }
 
   @Test

@@ -34,7 +34,8 @@ class DatafilesTest {
   void noShippedRecordingComesFromASimulator() throws IOException {
     assertThat(Invocation.filesIn("recordings"))
         .isNotEmpty()
-        .allSatisfy(file -> assertThat(file).content().contains("source target=device "));
+        .allSatisfy(
+            file -> assertThat(file).content().containsPattern("source target=(vm|device) "));
   }
 
   @Test

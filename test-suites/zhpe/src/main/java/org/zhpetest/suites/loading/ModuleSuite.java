@@ -1,0 +1,166 @@
+package org.zhpetest.suites.loading;
+
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENODEV;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.List;
+import org.zhpetest.api.Device;
+import org.zhpetest.api.Region;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.Host;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Completion;
+import org.zhpetest.api.ring.XdmQueue;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+
+/** Loading, unloading and reloading the module, and its parameters. */
+@ZhpeSuite("lifecycle")
+final class ModuleSuite {
+  private static final long PAGE = Memory.PAGE_BYTES;
+
+  @ZhpeTest(
+      id = "module-in-use",
+      rule = "The module cannot be unloaded while the device is open, and goes on working.",
+      sourced = "zhpe_core.c zhpe_fops")
+  void inUse(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+    Client client = new Client(rig);
+
+    assertThat(module.tryUnload().status()).as("rmmod's status").isNotZero();
+
+    assertThat(client.call(new Request.XqAlloc(2, 0))).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "module-reload",
+      rule =
+          "Unloading removes the device files. Loaded again, the driver moves data, and at the next"
+              + " unload it holds no memory.",
+      sourced = "zhpe_core.c zhpe_exit",
+      needs = {Need.LOOPBACK, Need.QUEUES_SURVIVE_ERRORS})
+  void reload(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+
+    module.unload();
+    assertFailsWith(ENOENT, () -> rig.host().open());
+    assertFailsWith(ENOENT, () -> rig.host().openPoll(rig.slices().get(0) * 32));
+
+    module.load();
+    assertThat(Host.linux().parameters().text("genz_gcid"))
+        .isEqualTo(rig.parameters().text("genz_gcid"));
+    putToSelf(rig);
+
+    module.unload();
+    assertThat(module.kernelLog().lines().filter(line -> line.contains("mem_total")).toList())
+        .as("what the driver said it still held")
+        .last()
+        .asString()
+        .endsWith("mem_total 0");
+  }
+
+  private static void putToSelf(Rig rig) {
+    Memory memory = rig.memory(PAGE);
+    long word = rig.random().nextLong() | 1;
+    memory.putLong(0, word);
+    try (Device device = Device.open(rig.host())) {
+      Region region = device.register(memory, Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
+      device.importUuid(device.uuid());
+      RemoteRegion remote =
+          device.importRegion(device.uuid(), region.responderAddress(), PAGE, Access.REMOTE);
+      XdmQueue queue = device.xdmQueue(64);
+      Completion completion = new Completion();
+      for (Command command :
+          List.of(
+              new Command().put(region.at(0), remote.at(64), Long.BYTES), new Command().sync())) {
+        queue.submit(command);
+        if (!queue.poll(completion, rig.timeout())) {
+          throw rig.timedOut("No completion", queue.dump());
+        }
+        assertThat(completion.status()).as("the command's status").isZero();
+      }
+      assertThat(memory.getLong(64)).isEqualTo(word);
+    }
+  }
+
+  @ZhpeTest(
+      id = "module-parameters",
+      rule = "Parameters are shown in sysfs and take effect, and a malformed page grid is skipped.",
+      sourced = "zhpe_core.c zhpe_init")
+  void parameters(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+    module.unload();
+
+    module.load("genz_loopback=0", "no_rkeys=0", "rsp_page_grid=3K:4,2M:16");
+
+    assertThat(Host.linux().parameters().values())
+        .containsEntry("genz_loopback", "0")
+        .containsEntry("no_rkeys", "0")
+        .containsEntry("rsp_page_grid", "3K:4,2M:16");
+    Client client = new Client(rig);
+    assertThat(client.call(new Request.UuidImport(client.init().uuid(), 0))).hasStatus(EINVAL);
+    Request.MrReg region =
+        new Request.MrReg(rig.memory(PAGE).address(), PAGE, Access.REMOTE | Access.INDIVIDUAL);
+    assertThat(client.ok(region).pgPs()).as("log2 of the page size").isEqualTo(21);
+  }
+
+  @ZhpeTest(
+      id = "module-bad-parameter",
+      rule = "A parameter that is no number keeps the module from loading, and leaves no device.",
+      sourced = "zhpe_core.c module_param")
+  void badParameter(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+    module.unload();
+
+    assertThat(module.tryLoad("no_iommu=perhaps").text()).containsIgnoringCase("invalid");
+
+    assertFailsWith(ENOENT, () -> rig.host().open());
+  }
+
+  @ZhpeTest(
+      id = "module-failed-probe",
+      rule = "After a failed probe, open gives ENODEV, and the module can be unloaded.",
+      sourced = "zhpe_core.c zhpe_open")
+  void failedProbe(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+    module.unload();
+
+    // The driver's own rings cannot have one entry.
+    module.load("msg_qsize=1");
+
+    assertFailsWith(ENODEV, () -> rig.host().open());
+    module.unload();
+  }
+
+  @ZhpeTest(
+      id = "module-parameters-fixed",
+      rule = "Of the parameters, only debug can be changed while the module is loaded.",
+      sourced = "zhpe_core.c module_param")
+  void parametersFixed(Rig rig) throws IOException {
+    assertThat(new DriverModule(rig).isLoaded()).isTrue();
+    List<String> writable = new ArrayList<>();
+
+    for (String name : rig.parameters().values().keySet()) {
+      if (Files.getPosixFilePermissions(Path.of("/sys/module/zhpe/parameters", name))
+          .contains(PosixFilePermission.OWNER_WRITE)) {
+        writable.add(name);
+      }
+    }
+
+    assertThat(writable).isSubsetOf("debug");
+  }
+}
