@@ -3,6 +3,7 @@ package org.zhpetest.api.internal.target;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,11 +18,13 @@ import org.zhpetest.api.os.Memory;
 /** This machine, as /proc and /dev/kmsg show it. */
 class LinuxMachine implements Machine {
   private final Path proc;
+  private final Path slabs;
   private final LinuxHost host;
   private final Optional<KernelLog> log;
 
   LinuxMachine(Path root, LinuxHost host, Optional<KernelLog> log) {
     this.proc = root.resolve("proc");
+    this.slabs = root.resolve("sys/kernel/slab");
     this.host = host;
     this.log = log;
   }
@@ -39,6 +42,19 @@ class LinuxMachine implements Machine {
   @Override
   public List<String> newKernelLog() {
     return log.map(KernelLog::newLines).orElse(List.of());
+  }
+
+  @Override
+  public void checkKernelHeap() {
+    try (DirectoryStream<Path> caches = Files.newDirectoryStream(slabs, "kmalloc-[0-9]*")) {
+      for (Path cache : caches) {
+        if (Files.readString(cache.resolve("poison")).strip().equals("1")) {
+          Files.writeString(cache.resolve("validate"), "1");
+        }
+      }
+    } catch (IOException notRootOrNoSlubDebug) {
+      // Damage is then found when the memory is next used, if at all.
+    }
   }
 
   @Override

@@ -30,6 +30,9 @@ public interface Machine extends AutoCloseable {
   /** The kernel's log lines that no machine of this target has given yet. */
   List<String> newKernelLog();
 
+  /** Has a debugging kernel look for damage to its heap now, and log what it finds. */
+  default void checkKernelHeap() {}
+
   /** The kernel's taint flags. */
   long taint();
 
