@@ -145,12 +145,17 @@ final class CompareCommand implements Callable<Integer> {
 
   private static String describe(String side, Path path, Summary summary) {
     return String.format(
-        "%s: %s (target %s, driver %s, seed %d)",
+        "%s: %s (target %s, driver %s, seed %d)%s",
         side,
         path,
         summary.target(),
         Objects.toString(summary.driverVersion(), "unknown"),
-        summary.seed());
+        summary.seed(),
+        summary.tests().stream()
+            .filter(test -> test.against() != null && test.runs() > 0)
+            .map(test -> "\n   suite " + test.id().split("/", 2)[0] + ": " + test.against())
+            .distinct()
+            .collect(Collectors.joining()));
   }
 
   private static String row(String before, String after, String id) {
