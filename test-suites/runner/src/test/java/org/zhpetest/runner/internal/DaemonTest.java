@@ -124,7 +124,7 @@ class DaemonTest {
                     random.nextLong() >> random.nextInt(64),
                     random.nextLong() >> random.nextInt(64));
             answered =
-                op >= 3 && op <= 5 ? exchange(rogue, message, endless) : exchange(rogue, message);
+                (op >= 3 && op <= 5) ? exchange(rogue, message, endless) : exchange(rogue, message);
           }
         }
       }

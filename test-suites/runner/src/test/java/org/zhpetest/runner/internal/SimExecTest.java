@@ -45,11 +45,14 @@ class SimExecTest {
     Path config =
         Files.writeString(
             folder.resolve("fabric.txt"),
-            "\ufeffformat 1\r\n"
-                + "# three nodes\r\n"
-                + "Platform = carbon\r\n\r\n"
-                + "nodes=3\r\n"
-                + "genz_gcid = 0x10, 0x20\r\n");
+            String.join(
+                "\r\n",
+                "\ufeffformat 1",
+                "# three nodes",
+                "Platform = carbon",
+                "",
+                "nodes=3",
+                "genz_gcid = 0x10, 0x20"));
 
     try (ToolProcess exec =
         new ToolProcess(

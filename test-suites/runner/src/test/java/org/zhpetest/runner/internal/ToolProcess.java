@@ -20,7 +20,7 @@ import org.zhpetest.runner.Main;
 
 /** The command line in a JVM of its own, with all its output in a file. */
 final class ToolProcess implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(120);
+  static final Duration PATIENCE = Duration.ofMinutes(2);
 
   final Process process;
   private final Path log;
