@@ -23,6 +23,8 @@ final class Hunt {
   /** Enough to show what kind of test it takes. */
   private static final int FEW = 3;
 
+  private static final long SLOW_CATCH_MILLIS = 500;
+
   private static final Set<String> SLOW = Set.of("model", "peer");
 
   private final List<Case> cases;
@@ -56,15 +58,18 @@ final class Hunt {
     Trial faulty = trial(settings);
     Map<String, Catch> byTest = new LinkedHashMap<>();
     Set<Case> tried = new HashSet<>();
+    int wanted = earlier.isEmpty() ? FEW : 1;
     for (List<Case> stage : stages(defect, earlier)) {
       for (Case testCase : stage) {
-        if (!exhaustive && byTest.size() >= (earlier.isEmpty() ? FEW : 1)) {
+        if (!exhaustive && byTest.size() >= wanted) {
           break;
         }
         if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
           Result result = faulty.run(testCase, seed);
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
+            // A defect that makes one test wait would make the next wait too.
+            wanted = result.stop() - result.start() >= SLOW_CATCH_MILLIS ? 1 : wanted;
           } else if (result.verdict() == Verdict.BROKEN
               && !brokenSuites.contains(testCase.suite())
               && !passesWithout(defect, testCase, seed)) {
