@@ -62,6 +62,8 @@ public final class Libc {
 
     void free(long address);
 
+    int kill(int pid, int signal);
+
     int getrlimit(int resource, @Out long[] limits);
 
     int setrlimit(int resource, @In long[] limits);
@@ -104,6 +106,11 @@ public final class Libc {
 
   public static void close(int descriptor) {
     check(C.close(descriptor), "close");
+  }
+
+  /** Sends SIGINT, which the JDK cannot. */
+  public static void interrupt(long pid) {
+    C.kill((int) pid, 2);
   }
 
   public static void seekToEnd(int descriptor) {

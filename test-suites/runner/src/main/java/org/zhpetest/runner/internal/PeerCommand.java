@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
@@ -101,7 +103,7 @@ final class PeerCommand implements Callable<Integer> {
   private @Nullable String out;
 
   @Override
-  public Integer call() {
+  public Integer call() throws InterruptedException {
     int number = (int) Numbers.parse("--port", port, nodes.isEmpty() ? 0 : 1, 65535);
     List<PeerAddress> addresses =
         nodes.stream().map(node -> PeerAddress.parse(node, number)).toList();
@@ -132,7 +134,8 @@ final class PeerCommand implements Callable<Integer> {
     return SharedRun.runToEnd(run).exitStatus();
   }
 
-  private int respond(Map<String, String> options, List<PeerAddress> addresses, int number) {
+  private int respond(Map<String, String> options, List<PeerAddress> addresses, int number)
+      throws InterruptedException {
     Duration patience = RunOptions.seconds(options, "timeout", "10");
     Target target = TargetChoice.parse(options).resolve();
     try (PeerServer server = new PeerServer(target, bringUp, patience, this::say)) {
@@ -163,19 +166,25 @@ final class PeerCommand implements Callable<Integer> {
     }
   }
 
-  private static void dial(PeerServer server, List<PeerAddress> addresses) {
+  /** The others may never hang up, so the first error ends them all. */
+  private static void dial(PeerServer server, List<PeerAddress> addresses)
+      throws InterruptedException {
     ExecutorService threads = Executors.newFixedThreadPool(addresses.size());
+    CompletionService<PeerAddress> calls = new ExecutorCompletionService<>(threads);
     try {
-      List<CompletableFuture<Void>> calls =
-          addresses.stream()
-              .map(address -> CompletableFuture.runAsync(() -> server.dial(address), threads))
-              .toList();
-      CompletableFuture.allOf(calls.toArray(CompletableFuture<?>[]::new)).join();
-    } catch (CompletionException e) {
+      for (PeerAddress address : addresses) {
+        Future<?> unused = calls.submit(() -> server.dial(address), address);
+      }
+      for (int ended = 0; ended < addresses.size(); ended++) {
+        calls.take().get();
+      }
+    } catch (ExecutionException e) {
       if (e.getCause() instanceof PeerException lost) {
         throw new NoTargetException(String.valueOf(lost.getMessage()));
       }
-      throw e.getCause() instanceof BadInputException mistake ? mistake : e;
+      throw e.getCause() instanceof BadInputException mistake
+          ? mistake
+          : new IllegalStateException(e);
     } finally {
       threads.shutdownNow();
     }

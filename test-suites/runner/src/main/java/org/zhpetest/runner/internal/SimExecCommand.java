@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.Deadline;
 import org.zhpetest.api.internal.target.BadInputException;
@@ -34,8 +35,6 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     modelTransformer = SimExecCommand.StopAtCommand.class)
 final class SimExecCommand implements Callable<Integer> {
-  /** Ctrl-C reaches the program too, which may be ending already. */
-  private static final Duration BEFORE_TERM = Duration.ofSeconds(1);
 
   private static final Duration BEFORE_KILL = Duration.ofSeconds(30);
 
@@ -102,7 +101,10 @@ final class SimExecCommand implements Callable<Integer> {
     builder
         .environment()
         .putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, builder.environment()));
+    CompletableFuture<Process> started = new CompletableFuture<>();
+    CtrlC.leaveTo(started);
     Process program = Tether.startInForeground(builder);
+    started.complete(program);
     Thread onSignal =
         new Thread(
             () -> {
@@ -111,16 +113,15 @@ final class SimExecCommand implements Callable<Integer> {
             },
             "zhpe-sim stop");
     Runtime.getRuntime().addShutdownHook(onSignal);
+
     // How long to run is the program's own affair.
     return program.waitFor();
   }
 
   private static void end(Process program) {
     List<ProcessHandle> descendants = program.descendants().toList();
-    if (!Deadline.spinUntil(BEFORE_TERM, () -> !program.isAlive())) {
-      program.destroy();
-      Deadline.spinUntil(BEFORE_KILL, () -> !program.isAlive());
-    }
+    program.destroy();
+    Deadline.spinUntil(BEFORE_KILL, () -> !program.isAlive());
     program.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
   }

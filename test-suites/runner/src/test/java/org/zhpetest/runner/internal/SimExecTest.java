@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -14,6 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.internal.Libc;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 
@@ -132,6 +136,34 @@ class SimExecTest {
   }
 
   @Test
+  void aProgramThatHandlesCtrlCDecidesTheStatus() throws IOException {
+    String script = "trap 'kill $!; exit 7' INT; sleep 1000 & echo ready; wait";
+    try (ToolProcess exec = new ToolProcess(folder, "sim", "exec", "--", "sh", "-c", script)) {
+      exec.awaitLine("ready");
+      Assumptions.assumeTrue(
+          !ignoresCtrlC(exec.process), "needs SIGINT, which this build was started with ignored");
+
+      Libc.interrupt(exec.process.pid());
+
+      assertThat(exec.awaitStatus()).isEqualTo(7);
+    }
+  }
+
+  @Test
+  void itIsNeverReportedAsTheRealDriver() {
+    List<String> command =
+        new ArrayList<>(List.of("sim", "exec", "--", "env", "-u", "ZHPE_SIM_NODE"));
+    command.addAll(
+        ToolProcess.command(
+            "run", "--test", "protocol/init-again", "--out", folder.resolve("out")));
+
+    try (ToolProcess exec = new ToolProcess(folder, command.toArray())) {
+      assertThat(exec.awaitStatus()).as(exec.output()).isZero();
+      assertThat(exec.output()).contains("Target: device (a simulated wildcat, not hardware");
+    }
+  }
+
+  @Test
   void aCProgramFindsADevice() throws IOException, InterruptedException {
     Path client = folder.resolve("client");
     Process compiler =
@@ -210,5 +242,11 @@ class SimExecTest {
 
   private static String hex(Request<?> request) {
     return HexFormat.of().formatHex(RawDriver.encode(request, 0));
+  }
+
+  private static boolean ignoresCtrlC(Process process) throws IOException {
+    return Pattern.compile("SigIgn:.*[2367abef]\n")
+        .matcher(Files.readString(Path.of("/proc/" + process.pid() + "/status")))
+        .find();
   }
 }

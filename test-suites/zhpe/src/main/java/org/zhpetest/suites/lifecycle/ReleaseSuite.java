@@ -1,11 +1,16 @@
 package org.zhpetest.suites.lifecycle;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
+import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
@@ -15,6 +20,8 @@ import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Width;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Child;
@@ -31,6 +38,7 @@ import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
@@ -39,6 +47,9 @@ import org.zhpetest.suites.internal.Registration;
 final class ReleaseSuite {
   private static final String RELEASE = "zhpe_core.c zhpe_release";
   private static final int MOST_QUEUES_OF_A_SLICE = 256;
+  private static final int ADDS = (1 << 15) - 1;
+  private static final long COMMAND_TAIL = 0x80;
+  private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(50);
 
   @ZhpeTest(
       id = "queues-return",
@@ -123,7 +134,8 @@ final class ReleaseSuite {
 
   @ZhpeTest(
       id = "commands-in-flight",
-      rule = "A process may end with commands in flight, and none takes effect once it has gone.",
+      rule =
+          "A process may end just after it submits large PUTs, and its queue then serves the next.",
       sourced = "zhpe_queue.c zhpe_release_owned_xdm_queues",
       needs = {Need.LOOPBACK, Need.IOMMU})
   void commandsInFlight(
@@ -154,6 +166,56 @@ final class ReleaseSuite {
       RawQueue.succeed(rig, next, new Command().sync());
     }
     assertThat(Bytes.of(target)).hasSameBytesAs(afterwards);
+  }
+
+  @ZhpeTest(
+      id = "commands-stop",
+      rule = "The commands that a process leaves in its ring take no effect once it has gone.",
+      sourced = "zhpe_queue.c zhpe_release_owned_xdm_queues",
+      needs = Need.LOOPBACK)
+  void commandsStop(@Sweep Child.End by, Rig rig) throws InterruptedException {
+    Exporter owner = Exporter.in(rig);
+    // The children share this import's requester entry, so only stopping their queues can help.
+    new RawLoopback(rig, owner.client()).reach(owner.region());
+    long counted = ADDS;
+    for (int attempt = 0; attempt < 5 && counted == ADDS; attempt++) {
+      Child child = rig.child();
+      startCounting(child.rig(), owner);
+      child.end(by);
+      counted = owner.page().getLongVolatile(0);
+    }
+    rig.require(
+        counted < ADDS, "a process that ends before the bridge has run " + ADDS + " commands");
+
+    Thread.sleep(LONG_ENOUGH_TO_RUN.toMillis());
+
+    assertThat(owner.page().getLongVolatile(0)).as("ADDs that have run").isEqualTo(counted);
+  }
+
+  /**
+   * Fills a ring with ADDs to the owner's first word, which need no memory of the process's own.
+   */
+  private static void startCounting(Rig rig, Exporter owner) {
+    Exporter process = Exporter.in(rig);
+    long counter = process.reach(owner).reqAddr();
+    owner.page().putLongVolatile(0, 0);
+    XdmQueue queue = new XdmQueue(process.client().raw(), new Request.XqAlloc(ADDS + 1, 0));
+    ByteBuffer entries = ByteBuffer.allocate(ADDS * 64).order(LITTLE_ENDIAN);
+    for (int i = 0; i < ADDS; i++) {
+      Command add = new Command().atomic(Operation.ADD, Width.BITS_64, counter, 1);
+      Command command = i % 8 == 0 ? add.fenced() : add;
+      IntStream.range(0, 8).forEach(word -> entries.putLong(command.word(word)));
+    }
+    Response.Ring ring = queue.info().cmdq();
+    process.client().file().mmap(ring.off(), ring.size()).write(0, entries.flip());
+    queue.registers().putLongVolatile(COMMAND_TAIL, ADDS);
+    long deadline = System.nanoTime() + rig.timeout().toNanos();
+    while (owner.page().getLongVolatile(0) == 0) {
+      if (System.nanoTime() - deadline > 0) {
+        throw rig.timedOut("No ADD ran", "\n" + queue.dump());
+      }
+      LockSupport.parkNanos(20_000);
+    }
   }
 
   @ZhpeTest(

@@ -28,7 +28,9 @@ final class PreloadedTarget implements Target {
   }
 
   static boolean standsBehind(Path device) {
-    return device.equals(LinuxHost.DEVICE) && System.getenv(Preload.NODE_VARIABLE) != null;
+    return device.equals(LinuxHost.DEVICE)
+        && (System.getenv(Preload.NODE_VARIABLE) != null
+            || Files.exists(LinuxHost.MODULE.resolve(Preload.DESCRIPTION_FILE)));
   }
 
   @Override
@@ -90,7 +92,7 @@ final class PreloadedTarget implements Target {
 
     @Override
     public Map<String, String> environmentOn(int node) {
-      int own = Integer.parseInt(System.getenv(Preload.NODE_VARIABLE));
+      int own = Integer.parseInt(System.getenv().getOrDefault(Preload.NODE_VARIABLE, "0"));
       return Map.of(Preload.NODE_VARIABLE, Integer.toString((own + node) % nodes));
     }
 

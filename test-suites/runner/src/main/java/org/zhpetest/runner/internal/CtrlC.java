@@ -1,0 +1,48 @@
+package org.zhpetest.runner.internal;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.concurrent.CompletableFuture;
+import org.zhpetest.api.internal.Libc;
+
+/** Leaves SIGINT to a program that runs in the foreground, as a shell does. */
+final class CtrlC {
+  private CtrlC() {}
+
+  /**
+   * A terminal signals the program itself. With none, the signal may have come to this JVM alone.
+   */
+  static void leaveTo(CompletableFuture<Process> program) {
+    handle(
+        () -> {
+          if (System.console() == null) {
+            Libc.interrupt(program.join().pid());
+          }
+        });
+  }
+
+  /**
+   * By reflection, since the compiler warns of sun.misc.Signal, for which the JDK has no successor.
+   */
+  private static void handle(Runnable action) {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      MethodHandle run =
+          MethodHandles.publicLookup()
+              .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+              .bindTo(action);
+      signal
+          .getMethod("handle", signal, handler)
+          .invoke(
+              null,
+              signal.getConstructor(String.class).newInstance("INT"),
+              MethodHandleProxies.asInterfaceInstance(
+                  handler, MethodHandles.dropArguments(run, 0, signal)));
+    } catch (ReflectiveOperationException e) {
+      // Then SIGINT ends the program, as SIGTERM does.
+    }
+  }
+}
