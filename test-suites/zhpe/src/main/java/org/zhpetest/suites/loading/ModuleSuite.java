@@ -39,7 +39,7 @@ final class ModuleSuite {
       sourced = "zhpe_core.c zhpe_fops")
   void inUse(Rig rig) {
     DriverModule module = new DriverModule(rig);
-    Client client = new Client(rig);
+    Client client = rig.own(new Client(rig));
 
     assertThat(module.tryUnload().status()).as("rmmod's status").isNotZero();
 
@@ -111,7 +111,7 @@ final class ModuleSuite {
         .containsEntry("genz_loopback", "0")
         .containsEntry("no_rkeys", "0")
         .containsEntry("rsp_page_grid", "3K:4,2M:16");
-    Client client = new Client(rig);
+    Client client = rig.own(new Client(rig));
     assertThat(client.call(new Request.UuidImport(client.init().uuid(), 0))).hasStatus(EINVAL);
     Request.MrReg region =
         new Request.MrReg(rig.memory(PAGE).address(), PAGE, Access.REMOTE | Access.INDIVIDUAL);

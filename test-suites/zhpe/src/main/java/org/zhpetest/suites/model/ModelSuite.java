@@ -1,6 +1,5 @@
 package org.zhpetest.suites.model;
 
-
 import java.util.List;
 import java.util.Optional;
 import org.zhpetest.harness.Experiments;
