@@ -209,6 +209,18 @@ final class Commands {
     }
   }
 
+  void ping(Step.Ping step) {
+    Step.How how = step.how();
+    lane(how);
+    Mailbox inbox = stage.idleInbox(step.inbox());
+    Step.How once = new Step.How(how.queue(), how.via(), how.fence(), 1);
+    for (int i = 0; i < how.times(); i++) {
+      send(new Step.Send(once, step.inbox(), step.data() + i));
+      stage.flight.settle();
+      inbox.receive(Integer.MAX_VALUE);
+    }
+  }
+
   /** Submits a command that must fail. If it is cut short, {@code spoilt} may hold anything. */
   private void doom(
       Target target, Step.How how, Command command, Supplier<ReferenceMemory.Range> spoilt) {

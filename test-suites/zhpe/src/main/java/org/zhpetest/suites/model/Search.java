@@ -184,9 +184,10 @@ final class Search {
     List<Step> shown = steps.subList(Math.max(0, steps.size() - STEPS_SHOWN), steps.size());
     return new AssertionError(
         String.format(
-            "%s%nSequence (%d steps%s)%s:%n%s%s",
+            "%s%nSequence (%d step%s%s)%s:%n%s%s",
             found.failure.problem(),
             steps.size(),
+            steps.size() == 1 ? "" : "s",
             origin,
             shown.size() < steps.size() ? ", of which the last" : "",
             new Sequence(0, shown).listing().indent(2),

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,11 +58,14 @@ final class Shrinker {
 
   List<Step> shrink() {
     tryIt(neededByLast(best));
+    tryIt(neededByLast(best).stream().map(Shrinker::asManyPings).toList());
     int before;
     do {
       removeSteps();
       before = best.size();
+      blankCommands();
       merge();
+
       concentrate();
     } while (best.size() < before);
     simplify();
@@ -85,6 +89,13 @@ final class Shrinker {
     return List.copyOf(needed);
   }
 
+  /** Each message that finds its ring empty interrupts, so one step can stand for many rounds. */
+  private static Step asManyPings(Step step) {
+    return step instanceof Step.Send
+        ? new StepText("ping", StepText.of(step).fields()).with("times", "128").toStep()
+        : step;
+  }
+
   /** Whole verbs first, then ever shorter runs of steps. */
   private void removeSteps() {
     for (Class<?> verb : best.stream().map(Step::getClass).distinct().toList()) {
@@ -101,6 +112,19 @@ final class Shrinker {
         }
       }
     } while (best.size() < before);
+  }
+
+  /** Where any command will do, a NOP needs no memory and no import. */
+  private void blankCommands() {
+    for (int i = 0; i < best.size(); i++) {
+      Map<String, String> fields = new LinkedHashMap<>(StepText.of(best.get(i)).fields());
+      if (fields.containsKey("times")) {
+        fields.keySet().retainAll(Set.of("queue", "via", "fence", "times"));
+        List<Step> plainer = new ArrayList<>(best);
+        plainer.set(i, new StepText("nop", fields).toStep());
+        tryIt(plainer);
+      }
+    }
   }
 
   /** Lets one client do another's steps, and one thing stand in for another of its kind. */

@@ -244,6 +244,14 @@ sealed interface Step {
     }
   }
 
+  /** ENQA, with each message read before the next is sent. */
+  record Ping(How how, int inbox, long data) implements Step {
+    @Override
+    public void playOn(Stage stage) {
+      stage.commands.ping(this);
+    }
+  }
+
   /** A command that no bridge can run. */
   record Malformed(How how, Far far, Fault fault) implements Step {
     @Override

@@ -1,0 +1,29 @@
+package org.zhpetest.runner.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.sim.internal.attach.Settings;
+
+/** A simulator's configuration file gives settings that every node can load, or is refused. */
+public final class ConfigurationFuzzer {
+  private static final Path FILE = Path.of("configuration");
+
+  private ConfigurationFuzzer() {}
+
+  public static void fuzzerTestOneInput(byte[] input) throws IOException {
+    Files.write(FILE, input);
+    Settings settings;
+    try {
+      settings = Settings.parse(FabricFile.read(FILE));
+    } catch (BadInputException refused) {
+      assertThat(refused.getMessage()).isNotBlank();
+      return;
+    }
+    settings.driverConfig(settings.nodes() - 1);
+    assertThat(settings.gcids()).doesNotHaveDuplicates();
+  }
+}
