@@ -29,6 +29,12 @@ final class TestbedOptions {
   private @Nullable String topology;
 
   @Option(
+      names = "--knem",
+      paramLabel = "device|stand-in",
+      description = "For knem: insist on this machine's /dev/knem, or on the stand-in in a guest.")
+  private @Nullable String knem;
+
+  @Option(
       names = "--knem-module",
       paramLabel = "FILE",
       description = "For knem: a knem.ko to load in a guest. Default: /dev/knem, else a stand-in.")
@@ -37,7 +43,9 @@ final class TestbedOptions {
   @Option(
       names = "--guest-kernel",
       paramLabel = "IMAGE",
-      description = "The kernel for the guests of verbs and knem. Default: the distribution's.")
+      description =
+          "Run verbs and knem in guests with this kernel, unless --adapter or --knem says"
+              + " otherwise. Default for guests: the distribution's.")
   private @Nullable String guestKernel;
 
   @Option(names = "--kvm", description = "Run guests under KVM instead of software emulation.")
@@ -48,6 +56,7 @@ final class TestbedOptions {
     TargetOptions.put(options, "adapter", adapter);
     TargetOptions.put(options, "ib-port", port);
     TargetOptions.put(options, "topology", topology);
+    TargetOptions.put(options, "knem", knem);
     TargetOptions.put(options, "knem-module", knemModule);
     TargetOptions.put(options, "guest-kernel", guestKernel);
     TargetOptions.put(options, "kvm", kvm ? "true" : null);

@@ -32,10 +32,7 @@ import org.zhpetest.suites.internal.Transfer;
 @ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
 final class TransferSuite {
   static final List<Long> SIZES = Sweeps.SIZES;
-
-  /** The larger ones would add a fifth to the time of the suite under emulation. */
-  static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES.subList(0, 1);
-
+  static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES;
   static final List<Long> SMALL_SIZES = Sweeps.SMALL_SIZES;
   static final List<Long> CROSSING_SIZES = Sweeps.CROSSING_SIZES;
 
@@ -52,6 +49,10 @@ final class TransferSuite {
       rule = "One request moves several MiB between unaligned addresses.",
       sourced = Sources.POST_SEND)
   void large(@Sweep Move op, @Sweep(from = "LARGE_SIZES") long bytes, Rig rig, Adapter adapter) {
+    // The larger ones would add a fifth to the time of the suite under emulation.
+    rig.require(
+        bytes == LARGE_SIZES.get(0) || !adapter.isIsolated(),
+        "an adapter of this machine, since this size is slow in a guest");
     op.check(adapter, adapter.connection(), GuardedCopy.of(rig, bytes, 5, 59));
   }
 

@@ -172,6 +172,7 @@ public final class DefectsCommand implements Callable<Integer> {
         Map.of(),
         facts,
         defects.stream().map(Finding::idOf).toList(),
-        List.of());
+        List.of(),
+        Map.of());
   }
 }
