@@ -64,6 +64,8 @@ public final class Libc {
 
     int kill(int pid, int signal);
 
+    int isatty(int fd);
+
     int getrlimit(int resource, @Out long[] limits);
 
     int setrlimit(int resource, @In long[] limits);
@@ -106,6 +108,10 @@ public final class Libc {
 
   public static void close(int descriptor) {
     check(C.close(descriptor), "close");
+  }
+
+  public static boolean isTerminal(int descriptor) {
+    return C.isatty(descriptor) == 1;
   }
 
   /** Sends SIGINT, which the JDK cannot. */

@@ -17,7 +17,7 @@ final class CtrlC {
   static void leaveTo(CompletableFuture<Process> program) {
     handle(
         () -> {
-          if (System.console() == null) {
+          if (!Libc.isTerminal(0)) {
             Libc.interrupt(program.join().pid());
           }
         });

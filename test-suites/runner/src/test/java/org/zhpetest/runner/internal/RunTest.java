@@ -121,7 +121,7 @@ class RunTest {
         "messaging/order-by-fence");
 
     assertThat(Summary.read(out()).tests())
-        .hasSize(8)
+        .hasSize(25)
         .allMatch(test -> test.status() == Verdict.FAILED);
   }
 
