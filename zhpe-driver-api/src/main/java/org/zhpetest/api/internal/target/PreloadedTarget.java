@@ -105,6 +105,15 @@ final class PreloadedTarget implements Target {
       }
     }
 
+    /**
+     * The daemon finishes releases before it answers, which a test that only uses its rings never
+     * asks for.
+     */
+    @Override
+    public void awaitReleases() {
+      read(LinuxHost.DEVICE.resolveSibling(Preload.USAGE_FILE));
+    }
+
     @Override
     public long taint() {
       return 0;
