@@ -6,6 +6,7 @@ import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
 import org.zhpetest.rdma.mad.command.IbCommand;
+import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
 import org.zhpetest.runner.internal.replay.RecordCommand;
 import org.zhpetest.runner.internal.replay.ReplayCommand;
@@ -20,6 +21,7 @@ import picocli.CommandLine;
       ReportCommand.class,
       CompareCommand.class,
       DefectsCommand.class,
+      BenchCommand.class,
       ReplayCommand.class,
       RecordCommand.class,
       IbCommand.class,

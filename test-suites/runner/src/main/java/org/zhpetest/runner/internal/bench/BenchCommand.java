@@ -1,0 +1,167 @@
+package org.zhpetest.runner.internal.bench;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.runner.internal.TargetOptions;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code bench}. */
+@CommandLine.Command(
+    name = "bench",
+    description = "Measures the latency and throughput of commands, and verifies what they did.",
+    sortOptions = false)
+public final class BenchCommand implements Callable<Integer> {
+  private static final int DEFAULT_RUNS = 5;
+
+  @Spec private @Nullable CommandSpec spec;
+  @Mixin private WorkloadOptions what = new WorkloadOptions();
+  @Mixin private @Nullable TargetOptions where;
+  @Mixin private PlanOptions how = new PlanOptions();
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description =
+          "How often to measure everything, each time in a new JVM; 1 uses this one. Default: 5, or"
+              + " as many as the baseline has.")
+  private @Nullable String runs;
+
+  @Option(
+      names = "--watchdog",
+      paramLabel = "SECONDS",
+      description = "How long a run may make no progress. Default: 60, and 120 on vm.")
+  private @Nullable String watchdog;
+
+  @Option(
+      names = "--baseline",
+      paramLabel = "FILE",
+      description =
+          "Earlier --json output. Exits with 1 if something has become slower, and with 125 if the"
+              + " two are not comparable. With no workload named, takes its workloads.")
+  private @Nullable Path baselineFile;
+
+  @Option(
+      names = "--tolerance",
+      paramLabel = "PERCENT",
+      description = "A loss of speed that is no regression, however clear. Default: 10.")
+  private @Nullable String tolerance;
+
+  @Option(names = "--json", description = "Print JSON instead of the table.")
+  private boolean json;
+
+  @Option(names = "--csv", description = "Print CSV instead of the table.")
+  private boolean csv;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where bench.html, bench.json and bench.csv go. Default: zhpe-results.")
+  private Path out = Path.of("zhpe-results");
+
+  @Override
+  public Integer call() {
+    PlanOptions.refuseIf(json && csv, "--json and --csv exclude each other; --out has both files");
+    Optional<Baseline> baseline = baseline();
+    List<Workload> workloads =
+        baseline.isPresent() && !what.areGiven() ? baseline.get().workloads() : what.workloads();
+    int count = runs(baseline);
+    TargetChoice choice = how.complete(requireNonNull(where).choice());
+    Target target = choice.resolve();
+    Plan plan = how.plan(choice, target, workloads);
+    Duration patience =
+        PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
+    ResultFiles files = new ResultFiles(out);
+    files.claim(Optional.ofNullable(baselineFile));
+
+    note(
+        "Measuring "
+            + workloads.size()
+            + (workloads.size() == 1 ? " workload" : " workloads")
+            + " on "
+            + target.name()
+            + ": "
+            + target.description());
+    Instant start = Instant.now();
+    Report report;
+    try (Launcher launcher = new Launcher(target, count == 1)) {
+      Series series = new Series(plan, launcher, patience, this::note).run(count);
+      Report measured =
+          Report.of(target, series.setting().on(target, choice), start, series.rows());
+      report =
+          baseline
+              .map(
+                  earlier ->
+                      earlier.judge(
+                          measured,
+                          suspects -> {
+                            note(
+                                "Measuring again what looks slower: "
+                                    + suspects.size()
+                                    + " of "
+                                    + workloads.size());
+                            return new Series(plan.only(suspects), launcher, patience, this::note)
+                                .run(count)
+                                .rows();
+                          }))
+              .orElse(measured);
+    }
+    print(report, files);
+    files.write(report);
+    return report.exitStatus();
+  }
+
+  private Optional<Baseline> baseline() {
+    PlanOptions.refuseIf(tolerance != null && baselineFile == null, "--tolerance needs --baseline");
+    long percent =
+        Numbers.parse(
+            "--tolerance", requireNonNullElse(tolerance, "10").replaceFirst("%$", ""), 1, 90);
+    return Optional.ofNullable(baselineFile).map(file -> new Baseline(file, percent / 100.0));
+  }
+
+  private int runs(Optional<Baseline> baseline) {
+    int fallback =
+        how.waitsForTheUser() ? 1 : Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
+    int count = runs == null ? fallback : (int) Numbers.parse("--runs", runs, 1, Baseline.MAX_RUNS);
+    PlanOptions.refuseIf(
+        count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
+    return count;
+  }
+
+  /** With JSON or CSV on the standard output, the words go to the standard error. */
+  private void print(Report report, ResultFiles files) {
+    CommandLine console = requireNonNull(spec).commandLine();
+    PrintWriter words = json || csv ? console.getErr() : console.getOut();
+    console
+        .getOut()
+        .print(
+            json
+                ? Json.pretty(report)
+                : csv
+                    ? Csv.text(report)
+                    : Text.printable(report.title()) + "\n\n" + Table.text(report) + "\n");
+    console.getOut().flush();
+    words.println(Text.printable("Report: " + files.page()));
+    report.findings().forEach(line -> words.println(Text.printable(line)));
+  }
+
+  private void note(String text) {
+    requireNonNull(spec).commandLine().getErr().println(Text.printable(text));
+  }
+}

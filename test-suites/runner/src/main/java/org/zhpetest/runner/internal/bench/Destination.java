@@ -1,0 +1,27 @@
+package org.zhpetest.runner.internal.bench;
+
+import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.internal.ByteSources;
+
+/** The bytes that a command writes, and some after them that it must leave alone. */
+record Destination(Area area, long bytes, long seed) {
+  static final int GUARD_BYTES = 64;
+
+  /** No byte of it equals one of a payload, whose parity is even. */
+  private Bytes background() {
+    return new ByteSources.Noise(~seed, bytes + GUARD_BYTES, true);
+  }
+
+  void reset() {
+    area.fill(background());
+  }
+
+  void verify(Bytes expected) {
+    Checks.same("The destination has the wrong data", area.contents().range(0, bytes), expected, 0);
+    Checks.same(
+        "Bytes after the destination have changed",
+        area.contents().range(bytes, GUARD_BYTES),
+        background().range(bytes, GUARD_BYTES),
+        bytes);
+  }
+}

@@ -1,0 +1,69 @@
+package org.zhpetest.runner.internal.bench;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.peer.PeerAddress;
+
+/**
+ * Everything that a run needs to know, in a form that can be sent to another JVM.
+ *
+ * @param settings the simulator's
+ * @param cpus one for each thread; empty to pin none
+ */
+record Plan(
+    String target,
+    @Nullable String devfile,
+    Map<String, String> settings,
+    Far far,
+    List<Workload> workloads,
+    Timing timing,
+    List<Integer> cpus,
+    long seed,
+    Talk talk) {
+
+  /**
+   * Where commands go: to at most one of these, or else to this process's own memory.
+   *
+   * @param nextNode the simulator's
+   */
+  record Far(
+      @Nullable PeerAddress peer, boolean nextNode, Target.@Nullable Fam fam, boolean bringUp) {
+    String kind() {
+      return fam != null ? "FAM" : peer != null || nextNode ? "a peer" : "loopback";
+    }
+  }
+
+  /**
+   * How long each workload takes in one run.
+   *
+   * @param commands for each queue; 0 to go by the duration
+   */
+  record Timing(long warmUpNanos, long durationNanos, long commands, long timeoutNanos) {
+    Duration timeout() {
+      return Duration.ofNanos(timeoutNanos);
+    }
+  }
+
+  /** What to tell the user, and when to wait for them. */
+  record Talk(int verbosity, boolean keyboard, boolean postMortem) {}
+
+  Target resolve() {
+    return new TargetChoice(
+            Optional.of(target),
+            Optional.ofNullable(devfile).map(Path::of),
+            List.of(),
+            settings,
+            Map.of())
+        .resolve();
+  }
+
+  Plan only(List<Workload> some) {
+    return new Plan(target, devfile, settings, far, some, timing, cpus, seed, talk);
+  }
+}

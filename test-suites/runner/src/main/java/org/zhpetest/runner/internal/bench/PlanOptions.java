@@ -1,0 +1,195 @@
+package org.zhpetest.runner.internal.bench;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.RunOptions;
+import org.zhpetest.harness.internal.peer.PeerAddress;
+import picocli.CommandLine.Option;
+
+/** The options that say how to measure, and against what far side. */
+final class PlanOptions {
+  private static final long MAX_COMMANDS = 1L << 40;
+
+  @Option(names = "-d", paramLabel = "FILE", description = "Short for --devfile.")
+  private @Nullable Path devfile;
+
+  @Option(
+      names = "--peer",
+      paramLabel = "HOST[:PORT]",
+      arity = "0..1",
+      fallbackValue = "",
+      description =
+          "Send to a node that runs the peer command, or driver.py -N -r; with no HOST, to the"
+              + " simulator's next node. Default: loopback, or the --fam.")
+  private @Nullable String peer;
+
+  @Option(
+      names = {"-B", "--bringup"},
+      description = "Import the peer as FAM, with no messages between the drivers.")
+  private boolean bringUp;
+
+  @Option(
+      names = {"-c", "--commands"},
+      paramLabel = "N",
+      description = "Time N commands on each queue, instead of going by --duration.")
+  private @Nullable String commands;
+
+  @Option(
+      names = "--duration",
+      paramLabel = "SECONDS",
+      description = "How long each run times each workload. Default: 0.1.")
+  private @Nullable String duration;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "SECONDS",
+      description =
+          "Untimed work before that, up to ten times as long while Java is still compiling."
+              + " Default: 0.05.")
+  private String warmUp = "0.05";
+
+  @Option(
+      names = "--cpu",
+      paramLabel = "N[-LAST]",
+      split = ",",
+      description = "Pin the threads to these CPUs, one each.")
+  private List<String> cpus = new ArrayList<>();
+
+  @Option(names = "--seed", paramLabel = "N", description = "Decides the data. Default: 1.")
+  private String seed = "1";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a completion may take. Default: 10, and 30 on vm.")
+  private @Nullable String timeout;
+
+  @Option(
+      names = {"-v", "--verbosity"},
+      description = "Show the process, the queues and their commands; twice, also each burst.")
+  private boolean[] verbosity = {};
+
+  @Option(
+      names = {"-k", "--keyboard"},
+      description = "Wait for Enter before and after each workload, for a debugger or a profiler.")
+  private boolean keyboard;
+
+  @Option(
+      names = {"-P", "--post_mortem", "--post-mortem"},
+      description = "Wait for Enter after a failure, with the device still open.")
+  private boolean postMortem;
+
+  boolean waitsForTheUser() {
+    return keyboard || postMortem;
+  }
+
+  /** The user's choice, with -d, and with a bridge that adds no delays of its own unless asked. */
+  TargetChoice complete(TargetChoice given) {
+    refuseIf(
+        devfile != null && given.devfile().isPresent(), "-d and --devfile are the same option");
+    TargetChoice choice =
+        new TargetChoice(
+            given.name(),
+            given.devfile().or(() -> Optional.ofNullable(devfile)),
+            given.famModules(),
+            given.simulatorSettings(),
+            given.vmOptions());
+    Map<String, String> settings = new LinkedHashMap<>(choice.simulatorSettings());
+    if (choice.isVm() || choice.isSimulator()) {
+      settings.putIfAbsent("unkind", "0");
+    }
+    return choice.withSettings(settings);
+  }
+
+  Plan plan(TargetChoice choice, Target target, List<Workload> workloads) {
+    refuseIf(
+        choice.isVm() && waitsForTheUser(),
+        "--keyboard and --post_mortem cannot reach into the vm target's guest");
+    Map<String, String> settings = new LinkedHashMap<>();
+    if (choice.isSimulator()) {
+      settings.putAll(choice.simulatorSettings());
+      choice.famModules().forEach(fam -> settings.put("fam", fam.gcid() + ":" + fam.bytes()));
+    }
+    return new Plan(
+        choice.isVm() ? TargetChoice.DEVICE : target.name(),
+        choice.devfile().map(Path::toString).orElse(null),
+        settings,
+        far(choice, target),
+        workloads,
+        timing(choice),
+        cpus(workloads.stream().mapToInt(Workload::threads).max().orElseThrow()),
+        Numbers.parse("--seed", seed, 0, -1),
+        new Plan.Talk(verbosity.length, keyboard, postMortem));
+  }
+
+  private Plan.Far far(TargetChoice choice, Target target) {
+    List<Target.Fam> fams = choice.famModules();
+    refuseIf(
+        fams.size() + (peer == null ? 0 : 1) > 1,
+        "there is one far side: give one --fam, or --peer");
+    refuseIf(bringUp && peer == null, "--bringup needs --peer");
+    if (peer == null) {
+      return new Plan.Far(null, false, fams.isEmpty() ? null : fams.get(0), false);
+    }
+    refuseIf(choice.isVm(), "the vm target has no peers; its far side is loopback or --fam");
+    if (peer.isEmpty()) {
+      refuseIf(target.otherNodes() == 0, "--peer needs a HOST, or a simulator with nodes=2");
+      return new Plan.Far(null, true, null, bringUp);
+    }
+    refuseIf(
+        choice.isSimulator(),
+        "--peer "
+            + peer
+            + " names a node on the device's fabric, but the target is sim; for its next node, give"
+            + " --peer alone");
+    return new Plan.Far(PeerAddress.parse(peer, PeerAddress.DEFAULT_PORT), false, null, bringUp);
+  }
+
+  private Plan.Timing timing(TargetChoice choice) {
+    refuseIf(commands != null && duration != null, "--commands and --duration exclude each other");
+    return new Plan.Timing(
+        warmUp.equals("0") ? 0 : seconds("warmup", warmUp).toNanos(),
+        seconds("duration", requireNonNullElse(duration, "0.1")).toNanos(),
+        commands == null ? 0 : Numbers.parse("--commands", commands, 1, MAX_COMMANDS),
+        seconds("timeout", requireNonNullElse(timeout, choice.isVm() ? "30" : "10")).toNanos());
+  }
+
+  private List<Integer> cpus(int threads) {
+    List<Integer> all = new ArrayList<>();
+    for (String text : cpus) {
+      String[] ends = text.split("-", 2);
+      int first = (int) Numbers.parse("--cpu", ends[0], 0, Affinity.MAX_CPUS - 1);
+      IntStream.rangeClosed(
+              first,
+              (int) Numbers.parse("--cpu", ends[ends.length - 1], first, Affinity.MAX_CPUS - 1))
+          .forEach(all::add);
+    }
+    refuseIf(
+        !all.isEmpty() && all.size() < threads,
+        "--cpu must name a CPU for each of " + threads + " threads, but names " + all.size());
+    return all;
+  }
+
+  static Duration seconds(String option, String text) {
+    return RunOptions.seconds(Map.of(), option, text);
+  }
+
+  static void refuseIf(boolean wrong, String why) {
+    if (wrong) {
+      throw new BadInputException(why);
+    }
+  }
+}

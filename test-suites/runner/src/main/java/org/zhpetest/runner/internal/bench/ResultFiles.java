@@ -1,0 +1,78 @@
+package org.zhpetest.runner.internal.bench;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.TextFile;
+
+/** The files in the folder of {@code --out}. Their names differ from those of {@code run}. */
+final class ResultFiles {
+  private final Path folder;
+  private final Path json;
+  private final Path csv;
+  private final Path page;
+
+  ResultFiles(Path folder) {
+    this.folder = folder;
+    json = folder.resolve("bench.json");
+    csv = folder.resolve("bench.csv");
+    page = folder.resolve("bench.html");
+  }
+
+  Path page() {
+    return page;
+  }
+
+  /** Removes the last results, which must not stand in for these if the command dies. */
+  void claim(Optional<Path> baseline) {
+    try {
+      Files.createDirectories(folder);
+      if (Files.exists(json) && baseline.isPresent() && Files.isSameFile(json, baseline.get())) {
+        throw new BadInputException(
+            "the results would replace the baseline "
+                + json
+                + "; copy that elsewhere, or choose another --out");
+      }
+      boolean ours =
+          Files.exists(json)
+              && TextFile.lines("the earlier result", json).stream()
+                  .anyMatch(line -> line.contains(Report.KIND));
+      for (Path file : List.of(page, csv, json)) {
+        if (!ours && Files.exists(file)) {
+          throw new BadInputException(
+              file + " is not from zhpe-test and would be overwritten; choose another --out");
+        }
+        Files.deleteIfExists(file);
+      }
+      // Now, and not after all the runs.
+      Files.delete(Files.createFile(json));
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  void write(Report report) {
+    try {
+      Files.writeString(json, Json.pretty(report));
+      Files.writeString(csv, Csv.text(report));
+      Files.writeString(page, Page.html(report));
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  private BadInputException unwritable(IOException cause) {
+    String why =
+        cause instanceof AccessDeniedException
+            ? "permission denied"
+            : cause instanceof FileAlreadyExistsException file
+                ? file.getFile() + " is in the way"
+                : cause.getMessage();
+    return new BadInputException("cannot write results to " + folder + ": " + why);
+  }
+}

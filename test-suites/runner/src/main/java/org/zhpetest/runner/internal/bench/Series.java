@@ -1,0 +1,147 @@
+package org.zhpetest.runner.internal.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.harness.internal.results.Text;
+
+/** Repeated runs of one plan, and what they came to. */
+final class Series {
+  /** A new JVM's first use of the native libraries is slow, and no fault of the driver's. */
+  private static final Duration START_UP = Duration.ofSeconds(30);
+
+  private final Plan plan;
+  private final Launcher launcher;
+  private final Duration watchdog;
+  private final Consumer<String> notes;
+  private final Map<Workload, List<Measurement>> measurements = new LinkedHashMap<>();
+  private final Map<Workload, Event.Unmeasured> unmeasured = new LinkedHashMap<>();
+  private @Nullable Setting setting;
+
+  Series(Plan plan, Launcher launcher, Duration watchdog, Consumer<String> notes) {
+    this.plan = plan;
+    this.launcher = launcher;
+    this.watchdog = watchdog;
+    this.notes = notes;
+  }
+
+  /** Stops after a run in which something failed, since no figure can make up for that. */
+  Series run(int runs) {
+    for (int run = 1; run <= runs && !hasFailed(); run++) {
+      List<Workload> left =
+          plan.workloads().stream().filter(each -> !unmeasured.containsKey(each)).toList();
+      if (!left.isEmpty()) {
+        notes.accept("Run " + run + " of " + runs);
+        runOnce(left);
+      }
+    }
+    return this;
+  }
+
+  Setting setting() {
+    if (setting == null) {
+      throw new NoTargetException(
+          "the run ended before it found its target"
+              + unmeasured.values().stream().map(each -> ": " + each.why()).collect(joining()));
+    }
+    return setting;
+  }
+
+  List<Row> rows() {
+    return plan.workloads().stream().map(this::row).toList();
+  }
+
+  private Row row(Workload workload) {
+    Event.Unmeasured trouble = unmeasured.get(workload);
+    List<Measurement> runs = measurements.get(workload);
+    if (trouble != null) {
+      return Row.without(workload, trouble.state(), trouble.why());
+    }
+    return runs == null
+        ? Row.without(workload, Row.State.NOT_RUN, "the run ended before it")
+        : Row.of(workload, runs);
+  }
+
+  private boolean hasFailed() {
+    return unmeasured.values().stream().anyMatch(each -> each.state() == Row.State.FAILED);
+  }
+
+  private void runOnce(List<Workload> workloads) {
+    BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    launcher.start(plan.only(workloads), events::add);
+    Workload current = workloads.get(0);
+    Duration patience = watchdog.plus(START_UP);
+    while (true) {
+      Event event = next(events, patience);
+      if (event == null) {
+        fail(
+            current,
+            "The run hung: no sign of life for "
+                + Text.seconds(patience)
+                + ". Is a request stuck in the driver?");
+        return;
+      }
+      for (String complaint : launcher.complaints()) {
+        fail(current, "The bridge reported: " + complaint);
+      }
+      patience = watchdog.plusSeconds(event instanceof Event.Beat beat ? beat.silentSeconds() : 0);
+      if (event instanceof Event.Ended) {
+        return;
+      } else if (event instanceof Event.Refused refused) {
+        if (hasFailed()) {
+          notes.accept("The run then ended: " + refused.why());
+          return;
+        }
+        throw refused.badInput()
+            ? new BadInputException(refused.why())
+            : new NoTargetException(refused.why());
+      } else if (event instanceof Event.Note note) {
+        notes.accept(note.text());
+      } else if (event instanceof Event.Found found) {
+        setting = found.setting();
+      } else if (event instanceof Event.Began began) {
+        current = began.workload();
+      } else if (event instanceof Event.Measured measured) {
+        measurements
+            .computeIfAbsent(current, each -> new ArrayList<>())
+            .add(measured.measurement());
+      } else if (event instanceof Event.Unmeasured trouble) {
+        note(current, trouble);
+      }
+    }
+  }
+
+  private void fail(Workload workload, String why) {
+    note(workload, new Event.Unmeasured(Row.State.FAILED, why));
+  }
+
+  private void note(Workload workload, Event.Unmeasured trouble) {
+    unmeasured.merge(
+        workload,
+        trouble,
+        (first, second) ->
+            new Event.Unmeasured(
+                first.state() == Row.State.FAILED ? first.state() : second.state(),
+                first.why() + "\n" + second.why()));
+  }
+
+  private static @Nullable Event next(BlockingQueue<Event> events, Duration patience) {
+    try {
+      return events.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted while waiting for a run", e);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package org.zhpetest.runner.internal.bench;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.Machine;
+import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.raw.ProtocolException;
+import org.zhpetest.harness.internal.DeadlineExceeded;
+import org.zhpetest.harness.internal.KernelGuard;
+import org.zhpetest.harness.internal.peer.PeerException;
+import org.zhpetest.harness.internal.puppet.Puppet;
+
+/** One run of every workload of a plan, in this JVM. */
+final class Session {
+  private static final long BEAT_NANOS = Duration.ofSeconds(1).toNanos();
+  private static final long FOR_EVER_SECONDS = Duration.ofDays(365).toSeconds();
+  private static final int MOST_TIMEOUTS = 3;
+
+  private final Plan plan;
+  private final Consumer<Event> listener;
+  private long lastBeat = System.nanoTime();
+  private int timeouts;
+
+  private Session(Plan plan, Consumer<Event> listener) {
+    this.plan = plan;
+    this.listener = listener;
+  }
+
+  /** The last event is always {@link Event.Ended} or {@link Event.Refused}. */
+  static void run(Plan plan, Consumer<Event> listener) {
+    try {
+      new Session(plan, listener).measureAll();
+      listener.accept(new Event.Ended());
+    } catch (BadInputException | NoTargetException | PeerException | Puppet.Gone e) {
+      listener.accept(
+          new Event.Refused(e instanceof BadInputException, String.valueOf(e.getMessage())));
+    } catch (Exception | Error e) {
+      StringWriter trace = new StringWriter();
+      e.printStackTrace(new PrintWriter(trace));
+      listener.accept(
+          new Event.Refused(
+              false, "stopped by an error of its own, with no verdict on the driver:\n" + trace));
+    }
+  }
+
+  private void measureAll() throws Exception {
+    Target target = plan.resolve();
+    try (Machine machine = target.start(plan.seed())) {
+      listener.accept(new Event.Found(Setting.of(plan, target, machine)));
+      checkAccess(target, machine);
+      AtomicLong taint = new AtomicLong(machine.taint());
+      for (Workload workload : plan.workloads()) {
+        listener.accept(new Event.Began(workload));
+        KernelGuard kernel = new KernelGuard(machine, taint);
+        Event outcome =
+            timeouts < MOST_TIMEOUTS
+                ? attempt(target, machine, workload)
+                : new Event.Unmeasured(
+                    Row.State.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
+        Optional<String> complaint = kernel.complaint();
+        listener.accept(outcome);
+        complaint.ifPresent(
+            text ->
+                listener.accept(
+                    new Event.Unmeasured(Row.State.FAILED, text + "\n" + kernel.excerpt())));
+      }
+    }
+  }
+
+  /** A device that this user cannot open is no verdict on the driver. */
+  private static void checkAccess(Target target, Machine machine) {
+    try {
+      machine.host().open().close();
+    } catch (ErrnoException e) {
+      throw new NoTargetException("cannot use " + target.description() + ": " + e.getMessage());
+    }
+  }
+
+  private Event attempt(Target target, Machine machine, Workload workload) throws Exception {
+    String dump = "";
+    try (Crew crew = new Crew(this::beat)) {
+      try {
+        crew.setUp(plan, target, machine, workload);
+        return new Event.Measured(measure(crew, workload));
+      } catch (AssertionError | ErrnoException | ProtocolException e) {
+        dump = crew.dump().map(text -> "\n" + text).orElse("");
+        if (plan.talk().postMortem()) {
+          pause(
+              workload.id() + " failed: " + e.getMessage() + dump + "\nThe device is still open",
+              crew);
+        }
+        throw e;
+      }
+    } catch (UnmetNeed e) {
+      return new Event.Unmeasured(Row.State.NOT_RUN, String.valueOf(e.getMessage()));
+    } catch (AssertionError | ErrnoException | ProtocolException e) {
+      timeouts += e instanceof DeadlineExceeded ? 1 : 0;
+      return new Event.Unmeasured(Row.State.FAILED, e.getMessage() + dump);
+    }
+  }
+
+  private Measurement measure(Crew crew, Workload workload) throws IOException {
+    Stopwatch stopwatch = new Stopwatch(crew, plan.timing(), workload);
+    if (plan.talk().keyboard()) {
+      pause(workload.id() + " is set up", crew);
+    }
+    stopwatch.warmUp();
+    note(1, () -> workload.id() + ": " + crew.describe());
+    Measurement measurement =
+        stopwatch.measure(
+            burst ->
+                note(2, () -> "  " + burst.commands() + " commands in " + burst.nanos() + " ns"));
+    if (plan.talk().keyboard()) {
+      pause(workload.id() + " is done", crew);
+    }
+    return measurement;
+  }
+
+  private void note(int verbosity, Supplier<String> text) {
+    if (plan.talk().verbosity() >= verbosity) {
+      listener.accept(new Event.Note(text.get()));
+    }
+  }
+
+  /** Lets the user attach a debugger or a profiler. The end of the input does not wait. */
+  private void pause(String why, Crew crew) throws IOException {
+    listener.accept(new Event.Note(why + ": " + crew.describe() + "\nPress Enter to go on."));
+    listener.accept(new Event.Beat(FOR_EVER_SECONDS));
+    int key;
+    do {
+      key = System.in.read();
+    } while (key != '\n' && key >= 0);
+    listener.accept(new Event.Beat(0));
+  }
+
+  private void beat() {
+    if (System.nanoTime() - lastBeat > BEAT_NANOS) {
+      lastBeat = System.nanoTime();
+      listener.accept(new Event.Beat(0));
+    }
+  }
+}
