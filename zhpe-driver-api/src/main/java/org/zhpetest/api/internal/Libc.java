@@ -19,8 +19,7 @@ public final class Libc {
   private static final long SYS_MEMFD_CREATE = 319;
 
   static {
-    // Otherwise jffi uses sun.misc.Unsafe, which Java 25 warns about.
-    System.getProperties().putIfAbsent("jffi.unsafe.disabled", "true");
+    Jffi.configure();
   }
 
   static final Calls C = bind(Calls.class);

@@ -5,9 +5,14 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Unpacks the native code that the jar carries. */
 public final class NativeResource {
+  private static final Map<String, Path> IN_MEMORY = new ConcurrentHashMap<>();
+
   private NativeResource() {}
 
   /**
@@ -16,6 +21,23 @@ public final class NativeResource {
    * take another library at the same path for this one.
    */
   public static Path inMemory(Class<?> owner, String resource) {
+    return IN_MEMORY.computeIfAbsent(resource, name -> newMemoryFile(owner, name));
+  }
+
+  /**
+   * Puts a library into a folder. If that is mounted noexec, it gets a link to a memory file, which
+   * serves this user's processes in this PID namespace for as long as this one lives.
+   */
+  public static void install(Class<?> owner, String resource, Path library) throws IOException {
+    copy(owner, resource, library);
+    Files.setPosixFilePermissions(library, PosixFilePermissions.fromString("r-x------"));
+    if (!Files.isExecutable(library)) {
+      Files.delete(library);
+      Files.createSymbolicLink(library, inMemory(owner, resource));
+    }
+  }
+
+  private static Path newMemoryFile(Class<?> owner, String resource) {
     int descriptor = Libc.memoryFile(resource.substring(1), 0);
     try {
       Path path = Path.of("/proc/self").toRealPath().resolve("fd/" + descriptor);
@@ -26,7 +48,7 @@ public final class NativeResource {
     }
   }
 
-  public static void copy(Class<?> owner, String resource, Path to) {
+  private static void copy(Class<?> owner, String resource, Path to) {
     try (InputStream code = owner.getResourceAsStream(resource)) {
       if (code == null) {
         throw new IllegalStateException(resource + " is not on the class path; build with Maven");

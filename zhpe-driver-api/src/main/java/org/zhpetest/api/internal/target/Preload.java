@@ -46,8 +46,8 @@ public final class Preload {
     if (!Files.isExecutable(library)) {
       throw new NoTargetException(
           library
-              + " cannot be loaded; put the socket, or java.io.tmpdir, on a file system without"
-              + " noexec");
+              + " cannot be loaded from here; put the socket, or java.io.tmpdir, on a file system"
+              + " without noexec");
     }
     if (library.toString().matches("(?s).*[\\s:$].*")) {
       throw new NoTargetException(
