@@ -33,7 +33,6 @@
         <targetPath>zhpe-test</targetPath>
         <includes>
           <include>known-failures.txt</include>
-          <include>payloads/*</include>
           <include>confirmed.txt</include>
           <include>recordings/*/*</include>
         </includes>

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Catalog;
-import org.zhpetest.harness.internal.Selection;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -91,11 +89,7 @@ final class CompareCommand implements Callable<Integer> {
     Map<String, Verdict> before = verdicts(a);
     Map<String, Verdict> after = verdicts(b);
     if (!selection.byName().isEmpty()) {
-      Set<String> chosen =
-          new Selection(selection.byName())
-              .from(Catalog.inPackage(Catalog.SHIPPED_PACKAGE)).stream()
-                  .map(Case::id)
-                  .collect(Collectors.toSet());
+      Set<String> chosen = selection.cases().stream().map(Case::id).collect(Collectors.toSet());
       before.keySet().retainAll(chosen);
       after.keySet().retainAll(chosen);
       if (before.isEmpty() && after.isEmpty()) {

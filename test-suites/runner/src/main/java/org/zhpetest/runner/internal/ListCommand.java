@@ -8,9 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Catalog;
 import org.zhpetest.harness.internal.Confirmed;
-import org.zhpetest.harness.internal.Selection;
 import org.zhpetest.harness.internal.results.Summary;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -44,8 +42,7 @@ final class ListCommand implements Runnable {
           .println(Confirmed.from(runs.stream().map(Summary::read).toList()));
       return;
     }
-    List<Case> cases =
-        new Selection(selection.byName()).from(Catalog.inPackage(Catalog.SHIPPED_PACKAGE));
+    List<Case> cases = selection.cases();
     requireNonNull(spec)
         .commandLine()
         .getOut()

@@ -1,9 +1,14 @@
 package org.zhpetest.runner.internal;
 
+import java.io.File;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.Catalog;
+import org.zhpetest.harness.internal.OwnSuites;
+import org.zhpetest.harness.internal.Selection;
 import picocli.CommandLine.Option;
 
 /** The options that choose tests. */
@@ -20,10 +25,29 @@ public final class SelectionOptions {
       description = "Only the tests whose ids match, with * and ? as wildcards; may be repeated.")
   private List<String> tests = new ArrayList<>();
 
+  @Option(
+      names = "--tests",
+      paramLabel = "JAR-OR-FOLDER",
+      description = "Add your own compiled tests, or a library that they use; may be repeated.")
+  private List<String> own = new ArrayList<>();
+
+  /** The chosen ones among the shipped tests and the user's own. */
+  public List<Case> cases() {
+    return among(Catalog.inPackage(Catalog.SHIPPED_PACKAGE));
+  }
+
+  /** The chosen ones among these and the user's own. */
+  public List<Case> among(List<Case> shipped) {
+    return new Selection(byName()).from(OwnSuites.addTo(shipped, byName()));
+  }
+
   public Map<String, String> byName() {
     Map<String, String> options = new LinkedHashMap<>();
     TargetOptions.put(options, "suite", suites);
     TargetOptions.put(options, "test", tests.isEmpty() ? null : String.join(" ", tests));
+    if (!own.isEmpty()) {
+      options.put(OwnSuites.OPTION, String.join(File.pathSeparator, own));
+    }
     return options;
   }
 }

@@ -16,7 +16,6 @@ import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.api.internal.target.TargetChoice;
-import org.zhpetest.harness.internal.Selection;
 import org.zhpetest.harness.internal.Trial;
 import org.zhpetest.harness.internal.results.Header;
 import org.zhpetest.harness.internal.results.Journal;
@@ -126,7 +125,9 @@ public final class DefectsCommand implements Callable<Integer> {
     Map<String, String> options = Map.of("timeout", timeout);
     Hunt hunt =
         new Hunt(
-            new Selection(selection.byName()).from(Trial.driverCases()),
+            selection.among(Trial.driverCases()).stream()
+                .filter(each -> each.testbed().isEmpty())
+                .toList(),
             options,
             all,
             note -> console.println("Note: " + note));
