@@ -140,9 +140,11 @@ public record Abi(
   }
 
   public static Abi of(Request<?> request) {
-    return ALL.stream()
-        .filter(abi -> abi.requestType.isInstance(request))
-        .findFirst()
-        .orElseThrow();
+    for (Abi abi : ALL) {
+      if (abi.requestType.isInstance(request)) {
+        return abi;
+      }
+    }
+    throw new IllegalArgumentException(request.getClass() + " is no request of the driver's");
   }
 }

@@ -1,50 +1,26 @@
 package org.zhpetest.api.internal;
 
-import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.HexFormat;
-import java.util.List;
-import java.util.Locale;
 import java.util.StringJoiner;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
-import org.zhpetest.api.raw.Uuid;
 
 /**
  * Turns requests and responses into bytes and back. A record's {@code rspZaddr} is the struct's
  * {@code rsp_zaddr}.
  */
 public final class Codec {
-  private static final ClassValue<List<Part>> PARTS =
-      new ClassValue<>() {
-        @Override
-        protected List<Part> computeValue(Class<?> type) {
-          return Arrays.stream(type.getRecordComponents())
-              .map(
-                  component ->
-                      new Part(
-                          component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT),
-                          component.getType(),
-                          component.getAccessor()))
-              .toList();
-        }
-      };
-
-  private record Part(String name, Class<?> type, Method accessor) {}
-
   private Codec() {}
 
   public static byte[] encodeRequest(Request<?> request, int index) {
     Abi abi = Abi.of(request);
     byte[] bytes = header(abi.request(), abi.opcode().number(), index);
-    write(request, abi.request(), bytes);
+    RecordLayout.of(request.getClass()).write(request, abi.request(), bytes);
     return bytes;
   }
 
@@ -53,13 +29,13 @@ public final class Codec {
     byte[] bytes = header(abi.response(), abi.opcode().number() | Abi.RESPONSE_BIT, index);
     Abi.STATUS.put(bytes, -status.number());
     if (body != null) {
-      write(body, abi.response(), bytes);
+      RecordLayout.of(body.getClass()).write(body, abi.response(), bytes);
     }
     return bytes;
   }
 
   public static Request<?> decodeRequest(Abi abi, byte[] bytes) {
-    return read(abi.requestType(), abi.request(), "", bytes);
+    return RecordLayout.read(abi.requestType(), abi.request(), bytes);
   }
 
   public static <R extends Response> Reply<R> decodeReply(
@@ -71,7 +47,7 @@ public final class Codec {
         request, bytes, "opcode", abi.opcode().number() | Abi.RESPONSE_BIT, Abi.OPCODE.get(bytes));
     expect(request, bytes, "index", index, Abi.INDEX.get(bytes));
     @SuppressWarnings("unchecked") // Abi pairs each request with the response that it declares.
-    R body = (R) read(abi.responseType(), abi.response(), "", bytes);
+    R body = (R) RecordLayout.read(abi.responseType(), abi.response(), bytes);
     return new Reply<>(request, status(bytes), body);
   }
 
@@ -81,20 +57,23 @@ public final class Codec {
     if (message instanceof Request<?> request) {
       text.add(Abi.of(request).opcode().name());
     }
-    forEachField(
-        message,
-        "",
-        (name, value) ->
-            text.add(
-                name
-                    + "="
-                    + (value instanceof Number number ? Words.number(unsigned(number)) : value)));
+    RecordLayout.of(message.getClass())
+        .forEachField(
+            message,
+            (name, value) ->
+                text.add(
+                    name
+                        + "="
+                        + (value instanceof Number number
+                            ? Words.number(unsigned(number))
+                            : value)));
     return text.toString();
   }
 
   /** A response of the right size as its status and, after a success, its fields. */
   public static String describeResponse(Abi abi, byte[] bytes) {
-    return describeOutcome(status(bytes), read(abi.responseType(), abi.response(), "", bytes));
+    return describeOutcome(
+        status(bytes), RecordLayout.read(abi.responseType(), abi.response(), bytes));
   }
 
   public static String describeOutcome(Errno status, Response body) {
@@ -127,59 +106,5 @@ public final class Codec {
     Abi.OPCODE.put(bytes, opcode);
     Abi.INDEX.put(bytes, index);
     return bytes;
-  }
-
-  private static void write(Object message, Struct struct, byte[] bytes) {
-    forEachField(
-        message,
-        "",
-        (name, value) -> {
-          if (value instanceof Uuid uuid) {
-            struct.member(name).putUuid(bytes, uuid);
-          } else {
-            struct.member(name).put(bytes, ((Number) value).longValue());
-          }
-        });
-  }
-
-  private static void forEachField(
-      Object message, String prefix, BiConsumer<String, Object> action) {
-    for (Part part : PARTS.get(message.getClass())) {
-      Object value;
-      try {
-        value = part.accessor.invoke(message);
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError(part.toString(), e);
-      }
-      if (value instanceof Number || value instanceof Uuid) {
-        action.accept(prefix + part.name, value);
-      } else {
-        forEachField(requireNonNull(value, part.name), prefix + part.name + ".", action);
-      }
-    }
-  }
-
-  private static <T> T read(Class<T> type, Struct struct, String prefix, byte[] bytes) {
-    List<Part> parts = PARTS.get(type);
-    Object[] values =
-        parts.stream().map(part -> readPart(part, struct, prefix + part.name, bytes)).toArray();
-    try {
-      return type.getConstructor(parts.stream().map(Part::type).toArray(Class<?>[]::new))
-          .newInstance(values);
-    } catch (ReflectiveOperationException e) {
-      throw new LinkageError(type.toString(), e);
-    }
-  }
-
-  private static Object readPart(Part part, Struct struct, String name, byte[] bytes) {
-    if (part.type == long.class) {
-      return struct.member(name).get(bytes);
-    }
-    if (part.type == int.class) {
-      return (int) struct.member(name).get(bytes);
-    }
-    return part.type == Uuid.class
-        ? struct.member(name).getUuid(bytes)
-        : read(part.type, struct, name + ".", bytes);
   }
 }

@@ -19,6 +19,14 @@ public interface Machine extends AutoCloseable {
   }
 
   /**
+   * Another node, as a process that lives in this JVM sees it; empty where only a real process can
+   * be there. It goes when this machine does.
+   */
+  default Optional<Machine> neighbour(int node) {
+    return Optional.empty();
+  }
+
+  /**
    * Returns once the driver has released what dead children held, which a kernel does before they
    * are reaped.
    */

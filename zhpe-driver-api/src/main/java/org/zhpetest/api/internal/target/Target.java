@@ -24,6 +24,11 @@ public interface Target {
     return hasRealKernel();
   }
 
+  /** Whether several machines can run at once, with none able to reach another's memory. */
+  default boolean hasIndependentMachines() {
+    return false;
+  }
+
   /**
    * How many other nodes a test can start processes on. A simulator has such nodes; a lab has
    * peers.
