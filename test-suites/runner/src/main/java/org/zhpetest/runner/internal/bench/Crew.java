@@ -49,6 +49,7 @@ final class Crew implements AutoCloseable {
             .timeout()
             .plusSeconds(
                 workload.bytes() * workload.depth() * workload.allQueues() / BYTES_PER_SECOND);
+    boolean yields = !target.hasRealKernel() && plan.cpus().isEmpty();
     Party self = new Party(machine.host(), machine.lockableBytes());
     uuid = self.device().uuid().toString();
     try {
@@ -66,15 +67,20 @@ final class Crew implements AutoCloseable {
           beat.run();
         }
         submitters.add(
-            new Submitter(lanes.subList(thread * workload.queues(), lanes.size()), timeout));
+            new Submitter(
+                lanes.subList(thread * workload.queues(), lanes.size()), timeout, yields));
       }
     } finally {
       // It closes before the far side, whose close would take the imports away under it.
       resources.push(self);
       submitters.forEach(resources::push);
     }
-    for (int thread = 0; thread < submitters.size() && !plan.cpus().isEmpty(); thread++) {
-      await(submitters.get(thread).pin(plan.cpus().get(thread)));
+  }
+
+  /** Gives each thread the next of the CPUs, if there are any. */
+  void pin(Affinity affinity, List<Integer> cpus) {
+    for (int thread = 0; thread < submitters.size() && !cpus.isEmpty(); thread++) {
+      await(submitters.get(thread).pin(affinity, cpus.get(thread)));
     }
   }
 

@@ -57,13 +57,19 @@ final class Session {
     try (Machine machine = target.start(plan.seed())) {
       listener.accept(new Event.Found(Setting.of(plan, target, machine)));
       checkAccess(target, machine);
+      measureAll(target, machine);
+    }
+  }
+
+  private void measureAll(Target target, Machine machine) throws Exception {
+    try (Affinity affinity = new Affinity(plan.cpus())) {
       AtomicLong taint = new AtomicLong(machine.taint());
       for (Workload workload : plan.workloads()) {
         listener.accept(new Event.Began(workload));
         KernelGuard kernel = new KernelGuard(machine, taint);
         Event outcome =
             timeouts < MOST_TIMEOUTS
-                ? attempt(target, machine, workload)
+                ? attempt(target, machine, affinity, workload)
                 : new Event.Unmeasured(
                     Row.State.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
         Optional<String> complaint = kernel.complaint();
@@ -85,11 +91,13 @@ final class Session {
     }
   }
 
-  private Event attempt(Target target, Machine machine, Workload workload) throws Exception {
+  private Event attempt(Target target, Machine machine, Affinity affinity, Workload workload)
+      throws Exception {
     String dump = "";
     try (Crew crew = new Crew(this::beat)) {
       try {
         crew.setUp(plan, target, machine, workload);
+        crew.pin(affinity, plan.cpus());
         return new Event.Measured(measure(crew, workload));
       } catch (AssertionError | ErrnoException | ProtocolException e) {
         dump = crew.dump().map(text -> "\n" + text).orElse("");
@@ -118,7 +126,16 @@ final class Session {
     Measurement measurement =
         stopwatch.measure(
             burst ->
-                note(2, () -> "  " + burst.commands() + " commands in " + burst.nanos() + " ns"));
+                note(
+                    2,
+                    () ->
+                        "  "
+                            + burst.commands()
+                            + " commands in "
+                            + burst.nanos()
+                            + " ns, "
+                            + burst.allocatedBytes()
+                            + " bytes allocated"));
     if (plan.talk().keyboard()) {
       pause(workload.id() + " is done", crew);
     }

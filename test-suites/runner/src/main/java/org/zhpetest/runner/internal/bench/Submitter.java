@@ -20,19 +20,22 @@ final class Submitter implements AutoCloseable {
 
   private final Lane[] lanes;
   private final Duration timeout;
+  private final boolean yields;
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(work -> Threads.daemon("bench submitter", work));
 
   /** When a thread's timed loop began and ended, by {@link System#nanoTime}. */
   record Span(long start, long end, long allocatedBytes) {}
 
-  Submitter(List<Lane> lanes, Duration timeout) {
+  /** One that {@code yields} gives its core away in a long wait, since a simulator may need it. */
+  Submitter(List<Lane> lanes, Duration timeout, boolean yields) {
+    this.yields = yields;
     this.lanes = lanes.toArray(Lane[]::new);
     this.timeout = timeout;
   }
 
-  Future<?> pin(int cpu) {
-    return thread.submit(() -> Affinity.pinThisThread(cpu));
+  Future<?> pin(Affinity affinity, int cpu) {
+    return thread.submit(() -> affinity.pinThisThread(cpu));
   }
 
   /**
@@ -66,7 +69,7 @@ final class Submitter implements AutoCloseable {
   }
 
   /** Returns how many commands had not completed when patience ran out. */
-  @SuppressWarnings("ThreadPriorityCheck") // A simulator may need this very core.
+  @SuppressWarnings("ThreadPriorityCheck")
   private long loop(long commands, long patience) {
     long left = commands;
     long idle = 0;
@@ -86,8 +89,9 @@ final class Submitter implements AutoCloseable {
         idleSince = idle == SPINS_BETWEEN_LOOKS ? now : idleSince;
         if (now - idleSince > patience || Thread.currentThread().isInterrupted()) {
           break;
+        } else if (yields) {
+          Thread.yield();
         }
-        Thread.yield();
       }
     }
     return left;
