@@ -94,6 +94,10 @@ final class Page {
             .add(new Chart.Point(workload.bytes(), value.applyAsDouble(row.figures())));
       }
     }
+    // A lone point says nothing about size, and is in the table.
+    if (lines.values().stream().anyMatch(points -> points.size() > 1)) {
+      lines.values().removeIf(points -> points.size() == 1);
+    }
     return lines;
   }
 
