@@ -1,48 +1,43 @@
 package org.zhpetest.runner.internal;
 
+import static java.util.stream.Collectors.joining;
+
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.zhpetest.api.internal.target.BadInputException;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.zhpetest.api.internal.target.SettingsFile;
 import org.zhpetest.api.internal.target.TargetChoice;
-import org.zhpetest.api.internal.target.TextFile;
 
-/** A simulator's settings in a file: an optional {@code format 1}, then NAME=VALUE lines. */
+/** A simulator's settings in a file. */
 final class FabricFile {
-  private static final Pattern FORMAT = Pattern.compile("(?i)format(?:\\s*=\\s*|\\s+)(.*)");
-
   private FabricFile() {}
 
-  static Map<String, String> read(Path file) {
-    Map<String, String> settings = new LinkedHashMap<>();
-    List<String> lines = TextFile.lines("the configuration", file);
-    for (int index = 0; index < lines.size(); index++) {
-      String place = file + ":" + (index + 1) + ": ";
-      String line = lines.get(index).replaceFirst("#.*", "").replace('\u00a0', ' ').strip();
-      Matcher format = FORMAT.matcher(line);
-      if (format.matches() && !format.group(1).equals("1")) {
-        throw new BadInputException(
-            place + "this release reads format 1, not '" + format.group(1) + "'");
-      }
-      if (line.isEmpty() || format.matches()) {
-        continue;
-      }
-      String[] parts = line.split("=", 2);
-      String name = parts[0].strip().toLowerCase(Locale.ROOT);
-      if (parts.length < 2) {
-        throw new BadInputException(place + "expected NAME=VALUE, not '" + line + "'");
-      }
-      if (!TargetChoice.simulator().knows(name)) {
-        throw new BadInputException(place + "unknown simulator setting '" + name + "'");
-      }
-      if (settings.put(name, parts[1].strip().replaceAll("\\s*,\\s*", ",")) != null) {
-        throw new BadInputException(place + name + " is set twice");
+  /** The file's settings, under those of {@code overrides}. */
+  static Map<String, String> read(Path file, Map<String, String> overrides) {
+    List<SettingsFile.Entry> entries = SettingsFile.read("the configuration", file);
+    Set<String> names = new HashSet<>();
+    for (SettingsFile.Entry entry : entries) {
+      if (!names.add(entry.name())) {
+        throw entry.refusal(entry.name() + " is set twice");
       }
     }
+    SettingsFile.verify(entries, some -> TargetChoice.simulator().create(merge(some, overrides)));
+    return merge(entries, overrides);
+  }
+
+  private static Map<String, String> merge(
+      List<SettingsFile.Entry> entries, Map<String, String> overrides) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (SettingsFile.Entry entry : entries) {
+      settings.put(
+          entry.name(),
+          Stream.of(entry.value().split(",", -1)).map(String::strip).collect(joining(",")));
+    }
+    settings.putAll(overrides);
     return settings;
   }
 }

@@ -72,8 +72,7 @@ final class FabricOptions {
   }
 
   Map<String, String> settings() {
-    Map<String, String> all =
-        new LinkedHashMap<>(config == null ? Map.of() : FabricFile.read(config));
+    Map<String, String> all = new LinkedHashMap<>();
     Map<String, String> general = new LinkedHashMap<>();
     TargetOptions.put(general, "sim", settings);
     all.putAll(TargetChoice.parse(general).simulatorSettings());
@@ -83,7 +82,7 @@ final class FabricOptions {
     TargetOptions.put(all, "platform", platform);
     TargetOptions.put(all, "defect", defect);
     TargetOptions.put(all, "fault", faults);
-    return all;
+    return config == null ? all : FabricFile.read(config, all);
   }
 
   long seed() {

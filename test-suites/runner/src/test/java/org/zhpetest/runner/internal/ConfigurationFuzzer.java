@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.sim.internal.attach.Settings;
 
@@ -18,7 +19,7 @@ public final class ConfigurationFuzzer {
     Files.write(FILE, input);
     Settings settings;
     try {
-      settings = Settings.parse(FabricFile.read(FILE));
+      settings = Settings.parse(FabricFile.read(FILE, Map.of()));
     } catch (BadInputException refused) {
       assertThat(refused.getMessage()).isNotBlank();
       return;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
  */
 record Sequence(long seed, List<Step> steps) {
   private static final String FORMAT = "format 1";
-  private static final Pattern SEED = Pattern.compile("seed 0x([0-9a-f]{1,16})");
+  private static final Pattern SEED = Pattern.compile("seed (\\S+)");
 
   Sequence {
     steps = List.copyOf(steps);
@@ -26,7 +27,8 @@ record Sequence(long seed, List<Step> steps) {
     long seed = 0;
     List<Step> steps = new ArrayList<>();
     for (int i = 0; i < lines.size(); i++) {
-      String line = lines.get(i).split("#", 2)[0].strip();
+      String line =
+          lines.get(i).split("#", 2)[0].replaceAll("\\s+", " ").strip().toLowerCase(Locale.ROOT);
       Matcher seedLine = SEED.matcher(line);
       try {
         if (line.isEmpty()) {
@@ -34,7 +36,7 @@ record Sequence(long seed, List<Step> steps) {
         } else if (!hasFormat && !line.equals(FORMAT)) {
           throw new IllegalArgumentException("expected '" + FORMAT + "'");
         } else if (seedLine.matches()) {
-          seed = Long.parseUnsignedLong(seedLine.group(1), 16);
+          seed = StepText.number("seed", seedLine.group(1));
         } else if (hasFormat) {
           steps.add(StepText.parse(line));
         }

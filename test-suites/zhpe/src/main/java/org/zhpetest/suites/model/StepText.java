@@ -80,17 +80,15 @@ record StepText(String verb, Map<String, String> fields) {
   private Object value(Class<?> kind, String name, @Nullable String text) {
     if (text == null) {
       throw new IllegalArgumentException(verb + " lacks " + name);
-    } else if (kind == int.class && text.matches("-?[0-9]{1,8}")) {
-      return Integer.parseInt(text);
-    } else if (kind == long.class && text.matches("0x[0-9a-f]{1,16}")) {
-      return Long.parseUnsignedLong(text.substring(2), 16);
-    } else if (kind == int.class || kind == long.class) {
-      throw new IllegalArgumentException(
-          String.format(
-              "%s must be %s, not '%s'",
-              name,
-              kind == int.class ? "a number of up to 8 digits" : "hexadecimal, as 0x1f",
-              text));
+    } else if (kind == long.class) {
+      return number(name, text);
+    } else if (kind == int.class) {
+      long magnitude = number(name, text.replaceFirst("^-", ""));
+      if (Long.compareUnsigned(magnitude, 99_999_999) > 0) {
+        throw new IllegalArgumentException(
+            name + " must be a number of up to 8 digits, not '" + text + "'");
+      }
+      return (int) (text.startsWith("-") ? -magnitude : magnitude);
     }
     List<?> choices =
         kind == boolean.class ? List.of(false, true) : List.of(kind.getEnumConstants());
@@ -106,6 +104,17 @@ record StepText(String verb, Map<String, String> fields) {
             + ", not '"
             + text
             + "'");
+  }
+
+  /** Unsigned, in decimal or as 0x1f. */
+  static long number(String name, String text) {
+    try {
+      return text.startsWith("0x")
+          ? Long.parseUnsignedLong(text.substring(2), 16)
+          : Long.parseUnsignedLong(text);
+    } catch (NumberFormatException e) {
+      throw new IllegalArgumentException(name + " must be a number, not '" + text + "'", e);
+    }
   }
 
   private static void flatten(Object record, Map<String, String> fields) {

@@ -41,6 +41,12 @@ class SequenceTest {
     assertThat(sequence.fileContents()).isEqualTo(text);
   }
 
+  @Test
+  void letterCaseSpacingAndBaseDoNotMatter() {
+    assertThat(Sequence.parse(List.of("Format\t1", "SEED  64", "Toggle\tInbox=0x10 ")))
+        .isEqualTo(Sequence.parse(List.of("format 1", "seed 0x40", "toggle inbox=16")));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
+import org.zhpetest.harness.Fam;
 
-/** Whatever answers at the device file. */
+/** Whatever answers at the device file. No other run can have it while this process lives. */
 final class DeviceTarget implements Target {
   private final Path root;
   private final LinuxHost host;
@@ -18,23 +20,32 @@ final class DeviceTarget implements Target {
 
   private final List<Fam> famModules;
 
-  DeviceTarget(Path root, Path device, List<Fam> famModules) {
+  DeviceTarget(Path root, Path device, List<Fam> famModules, boolean shared, Duration wait) {
     this.root = root;
     this.host = new LinuxHost(device, root.resolve("sys/module/zhpe"));
     this.famModules = List.copyOf(famModules);
     if (!Files.exists(device)) {
       throw new NoTargetException(
-          device + " does not exist: the zhpe driver is not loaded, or found no bridge");
+          device
+              + " does not exist: the zhpe driver is not loaded, or found no bridge;"
+              + " run modprobe zhpe, and see dmesg");
     }
     // Requests are written to it, which would ruin a file or a disk.
     if (!isCharacterDevice(device)) {
       throw new NoTargetException(device + " is not a character device");
+    }
+    if (!Files.isReadable(device) || !Files.isWritable(device)) {
+      throw new NoTargetException(
+          "this user may not read and write "
+              + device
+              + "; the driver makes it with mode 666, so look for a udev rule, or run as root");
     }
     try {
       host.parameters();
     } catch (UncheckedIOException e) {
       throw new NoTargetException(e.getMessage() + ": is the driver loaded?");
     }
+    DeviceLock.hold(host.module(), device, shared, wait);
     this.log = new KernelLog(root.resolve("dev/kmsg"));
   }
 

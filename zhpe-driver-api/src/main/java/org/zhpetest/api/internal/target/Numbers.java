@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 /** Reads the numbers that users type. */
 public final class Numbers {
   private static final Pattern NUMBER =
-      Pattern.compile("(?:0x([0-9a-f]+)|([0-9]+))(?:([kmgt])(?:ib|b)?)?", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "(?:0x([0-9a-f]{1,64})|([0-9]{1,64}))(?:\\h*([kmgt])(?:ib|b)?)?",
+          Pattern.CASE_INSENSITIVE);
 
   private Numbers() {}
 

@@ -6,11 +6,14 @@ import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -19,40 +22,72 @@ import java.util.stream.Stream;
  * @param name {@code sim}, {@code device} or {@code vm}; empty to take what this machine has
  * @param simulatorSettings the shape of the simulator
  * @param vmOptions those that only the vm target takes, as they were given
+ * @param patience how long to wait for a device that another run has
  */
 public record TargetChoice(
     Optional<String> name,
     Optional<Path> devfile,
     List<Target.Fam> famModules,
     Map<String, String> simulatorSettings,
-    Map<String, String> vmOptions) {
+    Map<String, String> vmOptions,
+    Duration patience) {
   public static final String SIM = "sim";
   public static final String DEVICE = "device";
   public static final String VM = "vm";
 
+  private static final List<String> TARGETS = List.of(SIM, DEVICE, VM);
+  private static final Pattern SIZE = Pattern.compile("(?i)\\s*\\d+\\s*[kmgt]i?b?\\s*");
+
   /** The names of the options that {@link #parse} reads. */
   public static final List<String> OPTIONS =
       Stream.concat(
-              Stream.of("target", "devfile", "fam", "sim", "defect"), VmOptions.NAMES.stream())
+              Stream.of("target", "devfile", "wait", "fam", "sim", "defect"),
+              VmOptions.NAMES.stream())
           .toList();
+
+  /** A choice that does not wait for a device. */
+  public TargetChoice(
+      Optional<String> name,
+      Optional<Path> devfile,
+      List<Target.Fam> famModules,
+      Map<String, String> simulatorSettings,
+      Map<String, String> vmOptions) {
+    this(name, devfile, famModules, simulatorSettings, vmOptions, Duration.ZERO);
+  }
 
   /** Reads options by name. One that may be repeated has its values joined by commas. */
   public static TargetChoice parse(Map<String, String> options) {
-    Map<String, String> settings = pairs(options, "sim");
+    Map<String, String> settings = new LinkedHashMap<>();
+    pairs(options, "sim").forEach((name, value) -> settings.put(lowerCase(name), value));
     Map<String, String> vmOptions = new LinkedHashMap<>(options);
     vmOptions.keySet().retainAll(VmOptions.NAMES);
     Optional.ofNullable(options.get("defect")).ifPresent(defect -> settings.put("defect", defect));
     return new TargetChoice(
-        Optional.ofNullable(options.get("target")),
+        Optional.ofNullable(options.get("target")).map(TargetChoice::lowerCase),
         Optional.ofNullable(options.get("devfile")).map(Path::of),
-        values(options, "fam", ",").stream().map(Target.Fam::parse).toList(),
+        values(options, "fam", ",").stream().map(TargetChoice::fam).toList(),
         settings,
-        vmOptions);
+        vmOptions,
+        Duration.ofSeconds(
+            Numbers.parse(
+                "--wait", options.getOrDefault("wait", "0"), 0, Duration.ofDays(7).toSeconds())));
+  }
+
+  private static String lowerCase(String text) {
+    return text.toLowerCase(Locale.ROOT);
+  }
+
+  /** In {@code 0x40,2M} the size would pass for a second module, which would be overwritten. */
+  private static Target.Fam fam(String text) {
+    if (SIZE.matcher(text).matches()) {
+      throw new BadInputException("a FAM is GCID or GCID:SIZE, but '" + text + "' is only a size");
+    }
+    return Target.Fam.parse(text);
   }
 
   /** The same choice with another shape of simulator. */
   public TargetChoice withSettings(Map<String, String> settings) {
-    return new TargetChoice(name, devfile, famModules, settings, vmOptions);
+    return new TargetChoice(name, devfile, famModules, settings, vmOptions, patience);
   }
 
   static Map<String, String> pairs(Map<String, String> options, String name) {
@@ -80,6 +115,15 @@ public record TargetChoice(
 
   /** As {@link #resolve()}, with /dev, /proc and /sys under {@code root}. */
   public Target resolve(Path root) {
+    return resolve(root, false);
+  }
+
+  /** As {@link #resolve()}, for programs that may share a device with each other, but no run. */
+  public Target resolveShared() {
+    return resolve(Path.of("/"), true);
+  }
+
+  Target resolve(Path root, boolean shared) {
     if (!isVm() && !vmOptions.isEmpty()) {
       throw new BadInputException(
           "--" + vmOptions.keySet().iterator().next() + " is for the vm target; add --target vm");
@@ -92,7 +136,7 @@ public record TargetChoice(
       }
       return PreloadedTarget.standsBehind(devicePath(root))
           ? new PreloadedTarget(famModules)
-          : new DeviceTarget(root, devicePath(root), famModules);
+          : new DeviceTarget(root, devicePath(root), famModules, shared, patience);
     }
     if (devfile.isPresent()) {
       throw new BadInputException(
@@ -125,7 +169,11 @@ public record TargetChoice(
         case DEVICE, VM -> false;
         default ->
             throw new BadInputException(
-                "unknown target '" + name.get() + "'; the targets are sim, device and vm");
+                "unknown target '"
+                    + name.get()
+                    + "'"
+                    + Nearest.hint(name.get(), TARGETS)
+                    + "; the targets are sim, device and vm");
       };
     }
     if (devfile.isPresent() || Files.exists(devicePath(root))) {

@@ -11,17 +11,32 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the text files that users write. */
 public final class TextFile {
-  private static final long MAX_BYTES = 64 << 20;
+  /** The limit for lists and settings. */
+  public static final int SHORT_MIB = 1;
+
+  /** The limit for what a program wrote: recordings, results, topologies. */
+  private static final int LONG_MIB = 64;
+
+  private static final Pattern FORMAT = Pattern.compile("(?i)format(?:\\s*[=:]\\s*|\\s+)(.*)");
 
   private TextFile() {}
 
-  /** The lines of a file in UTF-8, or in UTF-16 with a byte-order mark, with any line ending. */
   public static List<String> lines(String what, Path file) {
-    if (checkedSize(what, file) > MAX_BYTES) {
-      throw new BadInputException(what + " " + file + " is larger than 64 MiB");
+    return lines(what, file, LONG_MIB);
+  }
+
+  /**
+   * The lines of a file in UTF-8, or in UTF-16 with a byte-order mark, with any line ending. The
+   * no-break spaces of text from a web page become plain ones.
+   */
+  public static List<String> lines(String what, Path file, int mostMib) {
+    if (checkedSize(what, file) > (long) mostMib << 20) {
+      throw new BadInputException(what + " " + file + " is larger than " + mostMib + " MiB");
     }
     try {
       byte[] bytes = Files.readAllBytes(file);
@@ -30,12 +45,29 @@ public final class TextFile {
               && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
       String text = new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8);
       if (text.indexOf(0) >= 0) {
-        throw new BadInputException(what + " " + file + " is not a text file");
+        throw new BadInputException(
+            what
+                + " "
+                + file
+                + " is not a text file: line "
+                + text.substring(0, text.indexOf(0) + 1).lines().count()
+                + " holds a NUL; save it as UTF-8");
       }
-      return text.replaceFirst("^\\x{FEFF}", "").lines().toList();
+      // Files that were joined have a mark at each seam.
+      return text.replace("\ufeff", "").replace('\u00a0', ' ').lines().toList();
     } catch (IOException e) {
       throw new BadInputException(what + " " + file + " cannot be read: " + e.getMessage());
     }
+  }
+
+  /** Whether the line states the file's format. Any but format 1 is refused. */
+  public static boolean statesFormat(String place, String line) {
+    Matcher format = FORMAT.matcher(line);
+    if (format.matches() && !format.group(1).matches("1|\"1\"|'1'")) {
+      throw new BadInputException(
+          place + ": this release reads format 1, not '" + format.group(1) + "'");
+    }
+    return format.matches();
   }
 
   /** The size of a regular file, after making sure that it can be read. */

@@ -1,15 +1,18 @@
 package org.zhpetest.api.internal.target;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -61,6 +64,44 @@ class TargetChoiceTest {
     assertThat(target.driverVersion()).isEqualTo("0:0:g12797ec");
     assertThat(target.famModules())
         .containsExactly(new Target.Fam(0x40, 2 << 20), new Target.Fam(65, 1 << 30));
+  }
+
+  /** Holds the lock as another run would, until its input ends. */
+  private Process otherRun(String mode) throws IOException {
+    Process other =
+        new ProcessBuilder(
+                "flock", "-Fn", mode, root + "/sys/module/zhpe", "sh", "-c", "echo held; exec cat")
+            .start();
+    assertThat(other.inputReader(UTF_8).readLine()).isEqualTo("held");
+    return other;
+  }
+
+  @Test
+  void aDeviceThatAnotherRunHasIsRefusedOrWaitedFor() throws Exception {
+    loadDriver();
+    Process other = otherRun("--exclusive");
+    try (OutputStream release = other.getOutputStream()) {
+      assertThatThrownBy(this::resolve)
+          .isInstanceOf(NoTargetException.class)
+          .hasMessageContainingAll("is in use by process " + other.pid(), "--wait");
+      assertThatThrownBy(() -> resolve("wait", "1")).hasMessageContaining("is still in use");
+      CompletableFuture<Target> queued = CompletableFuture.supplyAsync(() -> resolve("wait", "99"));
+      release.close();
+      assertThat(queued.get().name()).isEqualTo("device");
+    }
+    assertThat(
+            new ProcessBuilder("flock", "-sn", root + "/sys/module/zhpe", "true").start().waitFor())
+        .as("the status of one who comes later")
+        .isOne();
+  }
+
+  @Test
+  void thoseWhoShareADeviceStillKeepARunOut() throws IOException {
+    loadDriver();
+    try (OutputStream release = otherRun("--shared").getOutputStream()) {
+      assertThatThrownBy(this::resolve).hasMessageContaining("is in use");
+      assertThat(TargetChoice.parse(Map.of()).resolve(root, true).name()).isEqualTo("device");
+    }
   }
 
   @Test

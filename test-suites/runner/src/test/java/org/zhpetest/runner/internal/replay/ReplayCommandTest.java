@@ -146,6 +146,26 @@ class ReplayCommandTest {
   }
 
   @Test
+  void takesAnyLetterCaseAndSizesWithUnits() throws IOException {
+    Invocation replay =
+        replay(
+            """
+            FORMAT 1
+            Source Platform=PFSLICE
+            CASE shouted
+            init => ERRNO ebadf
+            Open => OK
+            i = Init => 0 SIZE=0X60 UUID.GCID=gcid
+            BUFFER B 8KiB
+            Store B+4k 1M => Ok
+            LOAD B+4096 => 0x100000
+            Repeat 2 mr_free VADDR=B Len=1 => -enoent
+            """);
+
+    assertThat(replay.out()).as(replay.err()).contains("pfslice", "1 passed, 0 failed");
+  }
+
+  @Test
   void givesNoVerdictWithoutATarget() throws IOException {
     String absent = folder.resolve("zhpe").toString();
 
