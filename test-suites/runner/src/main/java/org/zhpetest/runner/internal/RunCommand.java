@@ -28,31 +28,7 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private TargetOptions target = new TargetOptions();
   @Mixin private SelectionOptions selection = new SelectionOptions();
   @Mixin private TestbedOptions testbeds = new TestbedOptions();
-
-  @Option(
-      names = "--require",
-      paramLabel = "S",
-      description =
-          "A suite or group that has to run, instead of being listed as not run; may be repeated.")
-  private List<String> required = new ArrayList<>();
-
-  @Option(
-      names = "--datafile",
-      paramLabel = "FILE",
-      description = "The file to send in transfer/datafile.")
-  private @Nullable String datafile;
-
-  @Option(
-      names = "--peer",
-      paramLabel = "HOST[:PORT]",
-      description =
-          "A node that runs the peer command, or driver.py -N -r. The simulator starts its own.")
-  private List<String> peers = new ArrayList<>();
-
-  @Option(
-      names = {"-B", "--bringup"},
-      description = "Import peers as FAM, with no messages between the drivers.")
-  private boolean bringUp;
+  @Mixin private NodeOptions node = new NodeOptions();
 
   @Option(
       names = "--sequence",
@@ -60,8 +36,11 @@ final class RunCommand implements Callable<Integer> {
       description = "Replay a sequence that the model suite has saved.")
   private @Nullable String sequence;
 
-  @Option(names = "--huge", description = "Also run the 512 MiB PUT, which takes 1 GiB.")
-  private boolean huge;
+  @Option(
+      names = "--huge",
+      arity = "0..1",
+      description = "Also run the 512 MiB PUT, which takes 1 GiB.")
+  private @Nullable Boolean huge;
 
   @Option(
       names = "--seed",
@@ -74,12 +53,6 @@ final class RunCommand implements Callable<Integer> {
       paramLabel = "DIR",
       description = "Where the results go. Default: zhpe-results.")
   private List<String> outs = new ArrayList<>();
-
-  @Option(
-      names = "--known-failures",
-      paramLabel = "FILE",
-      description = "Tests that are expected to fail, instead of the shipped list.")
-  private @Nullable String knownFailures;
 
   @Option(
       names = "--repeat",
@@ -104,41 +77,33 @@ final class RunCommand implements Callable<Integer> {
   private boolean resume;
 
   @Option(
-      names = "--timeout",
-      paramLabel = "SECONDS",
-      description = "How long a completion or message may take. Default: 10.")
-  private @Nullable String timeout;
-
-  @Option(
       names = "--watchdog",
       paramLabel = "SECONDS",
       description = "How long a test may make no progress. Default: 60.")
   private @Nullable String watchdog;
+
+  @Mixin private DriverPyOptions driverPy = new DriverPyOptions();
 
   @Override
   public Integer call() {
     Map<String, String> options = target.byName();
     options.putAll(selection.byName());
     options.putAll(testbeds.byName());
-    TargetOptions.put(options, "require", required);
-    TargetOptions.put(options, "datafile", datafile);
+    options.putAll(node.byName());
     TargetOptions.put(options, "sequence", sequence);
-    TargetOptions.put(options, "huge", huge ? "true" : null);
-    TargetOptions.put(options, "peer", peers);
-    TargetOptions.put(options, "bringup", bringUp ? "true" : null);
+    TargetOptions.put(options, "huge", huge);
     TargetOptions.put(options, "seed", seed);
     // The last one counts, so that it can be appended to a rerun command.
     TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
-    TargetOptions.put(options, "known-failures", knownFailures);
     TargetOptions.put(options, "repeat", repeat);
     TargetOptions.put(options, "duration", duration);
     TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);
     TargetOptions.put(options, "resume", resume ? "true" : null);
-    TargetOptions.put(options, "timeout", timeout);
     TargetOptions.put(options, "watchdog", watchdog);
+    driverPy.addTo(options);
     Run run =
         Run.start(
-            options,
+            Cli.overProperties(requireNonNull(spec), options),
             Catalog.inPackage(Catalog.SHIPPED_PACKAGE),
             Launch.JAR,
             requireNonNull(spec).commandLine().getOut(),

@@ -1,15 +1,29 @@
 package org.zhpetest.runner.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.OptionLayers;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options that say where to run. */
 public final class TargetOptions {
+  @Spec(Spec.Target.MIXEE)
+  private @Nullable CommandSpec command;
+
+  @Option(
+      names = "--lab",
+      paramLabel = "FILE",
+      description = "A file that describes this node. Flags and -Dzhpe.* properties override it.")
+  private @Nullable String lab;
+
   @Option(
       names = "--target",
       paramLabel = "T",
@@ -18,6 +32,12 @@ public final class TargetOptions {
 
   @Option(names = "--devfile", paramLabel = "FILE", description = "The device, if not /dev/zhpe.")
   private @Nullable String devfile;
+
+  @Option(
+      names = "--wait",
+      paramLabel = "SECONDS",
+      description = "How long to wait for a device that another run has. Default: 0.")
+  private @Nullable String wait;
 
   @Option(
       names = "--fam",
@@ -61,13 +81,15 @@ public final class TargetOptions {
   TargetOptions() {}
 
   public TargetChoice choice() {
-    return TargetChoice.parse(byName());
+    return OptionLayers.target(Cli.overProperties(requireNonNull(command), byName()));
   }
 
   /** The options that were given, under the names of their Maven properties. */
   Map<String, String> byName() {
     Map<String, String> options = new LinkedHashMap<>();
+    put(options, "lab", lab);
     put(options, "target", target);
+    put(options, "wait", wait);
     put(options, "devfile", devfile);
     put(options, "fam", famModules);
     put(options, "sim", settings);
@@ -84,6 +106,11 @@ public final class TargetOptions {
     if (value != null) {
       options.put(name, value);
     }
+  }
+
+  /** A switch takes an optional value, so that it can undo the lab file's. */
+  static void put(Map<String, String> options, String name, @Nullable Boolean value) {
+    put(options, name, value == null ? null : value.toString());
   }
 
   static void put(Map<String, String> options, String name, List<String> values) {

@@ -48,8 +48,11 @@ final class TestbedOptions {
               + " otherwise. Default for guests: the distribution's.")
   private @Nullable String guestKernel;
 
-  @Option(names = "--kvm", description = "Run guests under KVM instead of software emulation.")
-  private boolean kvm;
+  @Option(
+      names = "--kvm",
+      arity = "0..1",
+      description = "Run guests under KVM instead of software emulation.")
+  private @Nullable Boolean kvm;
 
   Map<String, String> byName() {
     Map<String, String> options = new LinkedHashMap<>();
@@ -59,7 +62,7 @@ final class TestbedOptions {
     TargetOptions.put(options, "knem", knem);
     TargetOptions.put(options, "knem-module", knemModule);
     TargetOptions.put(options, "guest-kernel", guestKernel);
-    TargetOptions.put(options, "kvm", kvm ? "true" : null);
+    TargetOptions.put(options, "kvm", kvm);
     return options;
   }
 }

@@ -57,6 +57,8 @@ class ModelTest {
 
     assertThat(tool.status()).isEqualTo(2);
     assertThat(tool.err()).contains("does not start with 'format 1'");
-    assertThat(replay("format 1\njump\n").out()).contains("BROKEN", "line 2: unknown step 'jump'");
+    Tool unknownStep = replay("format 1\njump\n");
+    assertThat(unknownStep.status()).isEqualTo(2);
+    assertThat(unknownStep.err()).contains(folder.resolve("sequence") + ": line 2: unknown step");
   }
 }

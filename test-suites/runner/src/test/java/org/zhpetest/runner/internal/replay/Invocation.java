@@ -6,6 +6,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Properties;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.zhpetest.runner.internal.Cli;
@@ -25,7 +26,7 @@ record Invocation(int status, String out, String err) {
   }
 
   static Invocation of(String... arguments) {
-    return capturing((out, err) -> Cli.execute(out, err, arguments));
+    return capturing((out, err) -> Cli.execute(new Properties(), out, err, arguments));
   }
 
   static Invocation capturing(BiFunction<PrintWriter, PrintWriter, Integer> command) {

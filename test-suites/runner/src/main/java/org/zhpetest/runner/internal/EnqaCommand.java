@@ -1,0 +1,239 @@
+package org.zhpetest.runner.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.Device;
+import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.api.internal.target.Machine;
+import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.raw.ProtocolException;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Completion;
+import org.zhpetest.api.ring.Message;
+import org.zhpetest.api.ring.RdmQueue;
+import org.zhpetest.api.ring.Status;
+import org.zhpetest.api.ring.XdmQueue;
+import org.zhpetest.harness.internal.OptionLayers;
+import org.zhpetest.harness.internal.RunOptions;
+import org.zhpetest.harness.internal.results.Keyboard;
+import org.zhpetest.harness.internal.results.Text;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/**
+ * {@code enqa}. Its options and its messages are those of HPE's enqa.py, so either end may be that.
+ */
+@CommandLine.Command(
+    name = "enqa",
+    description = "Sends two messages to a receive queue, of this process or of another node.",
+    sortOptions = false)
+final class EnqaCommand implements Callable<Integer> {
+  private static final int MESSAGES = 2;
+  private static final int XDM_ENTRIES = 256;
+  private static final int RDM_ENTRIES = 1024;
+  private static final int MAX_CONTEXT = (1 << 24) - 1;
+
+  /** The numbers from 00 to 25. */
+  private static final byte[] PAYLOAD =
+      IntStream.range(0, Command.PAYLOAD_BYTES / 2)
+          .mapToObj(number -> String.format(Locale.ROOT, "%02d", number))
+          .collect(joining())
+          .getBytes(UTF_8);
+
+  @Spec private @Nullable CommandSpec spec;
+
+  @Option(
+      names = {"-R", "--RDM_only"},
+      description = "Only receive. It prints the GCID and the context for the sender.")
+  private boolean receiveOnly;
+
+  @Option(
+      names = {"-X", "--XDM_only"},
+      paramLabel = "CONTEXT",
+      description = "Only send, to this rspctxid.")
+  private @Nullable String context;
+
+  @Option(
+      names = {"-D", "--dgcid"},
+      paramLabel = "GCID",
+      description = "The receiver's node, for -X.")
+  private @Nullable String gcid;
+
+  @Option(
+      names = {"-s", "--slice"},
+      paramLabel = "N",
+      description = "The queues' slice, from 0 to 3. Default: 0.")
+  private String slice = "0";
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "SECONDS",
+      description = "How long a completion or message may take. Default: 10, and 600 with -R.")
+  private @Nullable String timeout;
+
+  @Option(
+      names = {"-k", "--keyboard"},
+      description = "Wait for Enter before sending, and before receiving.")
+  private boolean keyboard;
+
+  @Option(
+      names = {"-P", "--post_mortem"},
+      description = "After a failure, wait for Enter with the queues still open.")
+  private boolean postMortem;
+
+  @Option(
+      names = {"-v", "--verbosity"},
+      description = "Print each completion and message.")
+  private boolean[] verbosity = {};
+
+  @Option(names = "-d", paramLabel = "FILE", description = "As --devfile.")
+  private @Nullable String devfile;
+
+  @Mixin private TargetOptions targetOptions = new TargetOptions();
+
+  private record Address(int gcid, int context) {}
+
+  @Override
+  public Integer call() {
+    if ((context == null) != (gcid == null) || (context != null && receiveOnly)) {
+      throw new BadInputException("give -X and -D together to send, or -R alone to receive");
+    }
+    Optional<Address> far =
+        context == null || gcid == null
+            ? Optional.empty()
+            : Optional.of(
+                new Address(
+                    (int) Numbers.parse("--dgcid", gcid, 0, Uuid.MAX_GCID),
+                    (int) Numbers.parse("--XDM_only", context, 0, MAX_CONTEXT)));
+    int slices = Request.SLICE_DEMAND | 1 << Numbers.parse("--slice", slice, 0, Hw.SLICES - 1);
+    Duration patience =
+        RunOptions.seconds(
+            timeout == null ? Map.of() : Map.of("timeout", timeout),
+            "timeout",
+            receiveOnly ? "600" : "10");
+    Target target = target(far.isPresent() || receiveOnly);
+    say("Target: " + target.name() + " (" + target.description() + ")");
+    try (Machine machine = target.start(1);
+        Device device = Device.open(machine.host())) {
+      Optional<String> failure = exchange(device, far, slices, patience);
+      say(
+          failure
+              .map("FAILED: "::concat)
+              .orElse(MESSAGES + " messages " + (far.isPresent() ? "sent" : "received intact")));
+      if (failure.isPresent() && postMortem) {
+        Keyboard.pause("the end", this::say);
+      }
+      return failure.isPresent() ? ExitStatus.FAILED : ExitStatus.PASSED;
+    } catch (ErrnoException e) {
+      throw new NoTargetException(String.valueOf(e.getMessage()));
+    } catch (ProtocolException e) {
+      say("FAILED: " + e.getMessage());
+      return ExitStatus.FAILED;
+    }
+  }
+
+  private Target target(boolean oneEnd) {
+    Map<String, String> options = targetOptions.byName();
+    TargetOptions.put(options, "devfile", devfile);
+    TargetChoice choice = OptionLayers.target(Cli.overProperties(requireNonNull(spec), options));
+    if (choice.isVm() || (oneEnd && choice.isSimulator())) {
+      throw new BadInputException(
+          choice.isVm()
+              ? "enqa does not run on the vm target; use run --target vm --suite messaging"
+              : "no other program can reach this simulator; run each end under sim exec --socket");
+    }
+    // The two ends may be on one node.
+    return choice.resolveShared();
+  }
+
+  /** Returns what went wrong. */
+  private Optional<String> exchange(
+      Device device, Optional<Address> far, int slices, Duration patience) {
+    if (far.isPresent()) {
+      return send(device, far.get(), slices, patience);
+    }
+    RdmQueue queue = device.rdmQueue(new Request.RqAlloc(RDM_ENTRIES, slices));
+    say(String.format("Receiving at %s: -D %#x -X %d", queue, device.gcid(), queue.context()));
+    Optional<String> unsent =
+        receiveOnly
+            ? Optional.empty()
+            : send(device, new Address(device.gcid(), queue.context()), slices, patience);
+    return unsent.or(() -> receive(queue, patience));
+  }
+
+  private Optional<String> send(Device device, Address to, int slices, Duration patience) {
+    XdmQueue queue = device.xdmQueue(new Request.XqAlloc(XDM_ENTRIES, slices));
+    say(String.format("Sending from %s to GCID %#x, context %d", queue, to.gcid, to.context));
+    pause("sending");
+    Completion completion = new Completion();
+    for (int sent = 1; sent <= MESSAGES; sent++) {
+      queue.submit(new Command().enqueue(to.gcid, to.context, PAYLOAD));
+      if (!queue.poll(completion, patience)) {
+        return Optional.of("no completion within " + Text.seconds(patience) + "\n" + queue.dump());
+      } else if (completion.status() != Status.SUCCESS) {
+        return Optional.of("message " + sent + " gave " + completion + "\n" + queue.dump());
+      }
+      detail("Completion: " + completion);
+    }
+    return Optional.empty();
+  }
+
+  private Optional<String> receive(RdmQueue queue, Duration patience) {
+    pause("receiving");
+    Message message = new Message();
+    for (int received = 1; received <= MESSAGES; received++) {
+      if (!queue.poll(message, patience)) {
+        return Optional.of(
+            "no message " + received + " within " + Text.seconds(patience) + "\n" + queue.dump());
+      } else if (!Arrays.equals(message.payload(), PAYLOAD)) {
+        return Optional.of(
+            "message "
+                + received
+                + " is "
+                + message
+                + ", not "
+                + HexFormat.of().formatHex(PAYLOAD));
+      }
+      detail("Message: " + message);
+    }
+    return Optional.empty();
+  }
+
+  private void pause(String next) {
+    if (keyboard) {
+      Keyboard.pause(next, this::say);
+    }
+  }
+
+  private void detail(String line) {
+    if (verbosity.length > 0) {
+      say(line);
+    }
+  }
+
+  private void say(String line) {
+    requireNonNull(spec).commandLine().getOut().println(line);
+  }
+}
