@@ -102,6 +102,10 @@
           <version>3.5.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.6.4</version>
@@ -172,6 +176,33 @@
       <modules>
         <module>test-suites/mutation</module>
       </modules>
+    </profile>
+    <!-- Javadoc of the public API, in target/reports/apidocs. -->
+    <profile>
+      <id>javadoc</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doctitle>zhpe-test ${project.version}</doctitle>
+              <windowtitle>zhpe-test ${project.version}</windowtitle>
+              <bottom>Licensed under Apache 2.0.</bottom>
+              <sourceFileExcludes>
+                <sourceFileExclude>**/internal/**</sourceFileExclude>
+                <sourceFileExclude>org/zhpetest/suites/**</sourceFileExclude>
+                <sourceFileExclude>org/zhpetest/runner/**</sourceFileExclude>
+              </sourceFileExcludes>
+              <!-- A name that explains itself needs no comment. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- No one release of the formatter runs on both Java 17 and Java 25. -->
     <profile>
