@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,6 +110,25 @@ class LabTest {
 
     assertThat(tool.status()).isEqualTo(2);
     assertThat(tool.err()).contains(sums + ":1: the sha256 of " + folder.resolve("mixed.bin"));
+  }
+
+  @Test
+  void aBaselineMayHaveBeenEdited() throws IOException {
+    String text =
+        """
+        // Monday's, less the flaky ones
+        {"format": 1, "target": "sim", "tests": [
+          {"id": "queues/nop", "status": "%s"},
+        ]}
+        """;
+    Path before =
+        Files.writeString(folder.resolve("a"), text.formatted("PASSED"), StandardCharsets.UTF_16);
+    Path after = Files.writeString(folder.resolve("b"), text.formatted("NotRun"));
+    Path wrong = Files.writeString(folder.resolve("c"), text.formatted("fine"));
+
+    assertThat(Tool.call("compare", before, after).out()).contains("1 no longer run");
+    assertThat(Tool.call("compare", before, wrong).err())
+        .contains(wrong + " is not a summary.json: line 3: 'fine' is not");
   }
 
   @Test
