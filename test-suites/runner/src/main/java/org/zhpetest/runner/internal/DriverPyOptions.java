@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
@@ -86,8 +87,12 @@ final class DriverPyOptions {
       description = "Print a line for each test; twice, also its steps.")
   private boolean[] verbosity = {};
 
-  /** Turns them into run's own. */
-  void addTo(Map<String, String> options) {
+  /**
+   * Turns them into run's own.
+   *
+   * @param named the options that a flag or a property gives
+   */
+  void addTo(Map<String, String> options, Set<String> named) {
     refuseIf(devfile != null && options.containsKey("devfile"), "-d is --devfile; give one");
     refuseIf(famGcid != null && !fam, "-F only names the FAM; add -f, which overwrites it");
     refuseIf(port != null && !options.containsKey("peer"), "-p is the port of -n; add -n HOST");
@@ -95,13 +100,13 @@ final class DriverPyOptions {
         net && responder && !requester,
         "to be another node's responder, use the peer command: peer --listen ADDRESS");
     refuseIf(
-        net && !options.containsKey("peer") && !options.containsKey("lab"),
+        net && !named.contains("peer") && !named.contains("lab"),
         "-N needs -n HOST: a run connects to its peers, and only the peer command listens");
     TargetOptions.put(options, "devfile", devfile);
     if (famGcid != null) {
-      options.merge("fam", famGcid, (named, first) -> first + "," + named);
-    } else if (fam && !options.containsKey("lab")) {
-      options.putIfAbsent("fam", DEFAULT_FAM);
+      options.merge("fam", famGcid, (others, first) -> first + "," + others);
+    } else if (fam && !named.contains("lab") && !named.contains("fam")) {
+      options.put("fam", DEFAULT_FAM);
     }
     if (port != null) {
       int number = (int) Numbers.parse("--port", port, 1, 65535);

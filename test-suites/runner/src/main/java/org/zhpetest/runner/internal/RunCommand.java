@@ -100,7 +100,7 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);
     TargetOptions.put(options, "resume", resume ? "true" : null);
     TargetOptions.put(options, "watchdog", watchdog);
-    driverPy.addTo(options);
+    driverPy.addTo(options, Cli.overProperties(requireNonNull(spec), options).keySet());
     Run run =
         Run.start(
             Cli.overProperties(requireNonNull(spec), options),

@@ -49,12 +49,13 @@ class LabTest {
     properties.setProperty("zhpe.lab", lab.toString());
 
     Tool tool =
-        Tool.with(properties, "run", "--test", "Queues/Sync[via=RING]", "--out", out(), "-vv");
+        Tool.with(properties, "run", "--test", "Queues/Sync[via=RING]", "--out", out(), "-vvf");
 
     assertThat(tool.status()).as(tool.err()).isZero();
     assertThat(tool.out())
         .contains("; seed 7", "\npassed " + ONE_TEST + " (", "\n  SYNC")
         .doesNotContain("Note:");
+    assertThat(Summary.read(out()).environment()).containsEntry("FAM", "GCID 0x5, 2 MiB");
   }
 
   @Test
