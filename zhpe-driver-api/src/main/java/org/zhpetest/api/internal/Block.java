@@ -6,6 +6,7 @@ import com.kenai.jffi.MemoryIO;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -27,7 +28,7 @@ public final class Block implements Memory {
       MethodHandles.byteBufferViewVarHandle(long[].class, LITTLE_ENDIAN);
 
   // A ByteBuffer ends at 2 GiB, so memory is seen through views of 1 GiB. Each overlaps the
-  // next by a few bytes, so that no single access straddles two.
+  // next by a page, so that no single access straddles two.
   private static final int VIEW_SHIFT = 30;
   private static final int VIEW_BYTES = 1 << VIEW_SHIFT;
 
@@ -42,6 +43,12 @@ public final class Block implements Memory {
   private final AtomicInteger holders = new AtomicInteger(1);
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile boolean closed;
+
+  /**
+   * The first view, cut to the length, once a block that allows every access has had one; null
+   * again once it is closed. One comparison with it stands for all the checks.
+   */
+  private volatile @Nullable ByteBuffer shortcut;
 
   private Block(
       long address,
@@ -225,6 +232,74 @@ public final class Block implements Memory {
     copy(offset, from, true);
   }
 
+  /** Reads a 64-byte entry of a ring, the first word first: it says whether the rest is ready. */
+  public void loadEntry(long offset, long[] words) {
+    ByteBuffer view = forLoad(offset, Hw.ENTRY_BYTES);
+    int index = within(offset);
+    words[0] = view.getLong(index);
+    VarHandle.acquireFence();
+    // Written out, since a loop this short costs more than its loads.
+    words[1] = view.getLong(index + 8);
+    words[2] = view.getLong(index + 16);
+    words[3] = view.getLong(index + 24);
+    words[4] = view.getLong(index + 32);
+    words[5] = view.getLong(index + 40);
+    words[6] = view.getLong(index + 48);
+    words[7] = view.getLong(index + 56);
+  }
+
+  /** Writes a 64-byte entry of a ring, the first word last. Not for registers. */
+  public void publishEntry(long offset, long[] words) {
+    ByteBuffer view = forStore(offset, Hw.ENTRY_BYTES);
+    int index = within(offset);
+    VarHandle.releaseFence();
+    view.putLong(index + 56, words[7]);
+    view.putLong(index + 48, words[6]);
+    view.putLong(index + 40, words[5]);
+    view.putLong(index + 32, words[4]);
+    view.putLong(index + 24, words[3]);
+    view.putLong(index + 16, words[2]);
+    view.putLong(index + 8, words[1]);
+    VarHandle.releaseFence();
+    view.putLong(index, words[0]);
+  }
+
+  /** Copies up to a page of a ring's entries at once. They must not be changing. */
+  public void loadEntries(long offset, long[] words, int count) {
+    entries(offset, count, readable).get(0, words, 0, count * Hw.ENTRY_WORDS);
+  }
+
+  /**
+   * Writes up to a page of a ring's entries at once, all with the wrong valid bit, and then gives
+   * each in turn {@code valid}. It spoils that bit in {@code words}.
+   */
+  public void publishEntries(long offset, long[] words, int count, long valid) {
+    int end = count * Hw.ENTRY_WORDS;
+    LongBuffer ring = entries(offset, count, writable);
+    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
+      words[first] = (words[first] | 1) ^ valid;
+    }
+    VarHandle.releaseFence();
+    ring.put(0, words, 0, end);
+    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
+      VarHandle.releaseFence();
+      ring.put(first, words[first] ^ 1);
+    }
+  }
+
+  private LongBuffer entries(long offset, int count, boolean allowed) {
+    int bytes = count * Hw.ENTRY_BYTES;
+    return forAccess(offset, bytes, allowed)
+        .slice(within(offset), bytes)
+        .order(LITTLE_ENDIAN)
+        .asLongBuffer();
+  }
+
+  /** The bytes themselves, up to {@code most} of them, for a holder that has checked the range. */
+  public ByteBuffer slice(long offset, int most) {
+    return view(offset).slice(within(offset), Math.min(most, VIEW_BYTES - within(offset)));
+  }
+
   /** Copies the rest of {@code buffer} as a device would: unchecked, for a holder of this block. */
   public void copy(long offset, ByteBuffer buffer, boolean toBlock) {
     for (long at = offset; buffer.hasRemaining(); ) {
@@ -302,7 +377,10 @@ public final class Block implements Memory {
     if (isMapping()) {
       LiveMemory.announceUnmap(this, 0, extent);
     }
-    closed = true;
+    synchronized (this) {
+      closed = true;
+      shortcut = null;
+    }
     LiveMemory.remove(this);
     release();
     backing.unmapped();
@@ -325,13 +403,29 @@ public final class Block implements Memory {
   }
 
   private ByteBuffer forLoad(long offset, int bytes) {
-    check(offset, bytes, readable);
-    return view(offset);
+    return forAccess(offset, bytes, readable);
   }
 
   private ByteBuffer forStore(long offset, int bytes) {
-    check(offset, bytes, writable);
+    return forAccess(offset, bytes, writable);
+  }
+
+  private ByteBuffer forAccess(long offset, int bytes, boolean allowed) {
+    ByteBuffer view = shortcut;
+    if (view != null && offset >= 0 && offset <= view.limit() - bytes) {
+      return view;
+    }
+    check(offset, bytes, allowed);
+    if (view == null && writable) {
+      openShortcut();
+    }
     return view(offset);
+  }
+
+  private synchronized void openShortcut() {
+    if (!closed) {
+      shortcut = view(0).slice(0, (int) Math.min(length, VIEW_BYTES)).order(LITTLE_ENDIAN);
+    }
   }
 
   private void check(long offset, long bytes, boolean allowed) {
@@ -347,8 +441,11 @@ public final class Block implements Memory {
     ByteBuffer view = views[index];
     if (view == null) {
       long start = (long) index << VIEW_SHIFT;
-      int capacity = (int) Math.min(extent - start, VIEW_BYTES + Long.BYTES);
-      view = MemoryIO.getInstance().newDirectByteBuffer(address + start, capacity);
+      int capacity = (int) Math.min(extent - start, VIEW_BYTES + PAGE_BYTES);
+      view =
+          MemoryIO.getInstance()
+              .newDirectByteBuffer(address + start, capacity)
+              .order(LITTLE_ENDIAN);
       VarHandle.releaseFence();
       views[index] = view;
     }

@@ -2,6 +2,9 @@ package org.zhpetest.api.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -9,6 +12,11 @@ import org.zhpetest.api.os.Memory;
 
 /** The bytes of a 64-byte ring entry that is held as eight little-endian words. */
 public final class Words {
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private static final long[] ZEROS = new long[Hw.ENTRY_WORDS];
+
   private Words() {}
 
   /**
@@ -19,6 +27,11 @@ public final class Words {
     void load(long offset, long[] words);
 
     void publish(long[] words, long offset);
+  }
+
+  /** A copy of a fixed length compiles to a few moves, and Arrays.fill to a loop. */
+  public static void clear(long[] words) {
+    System.arraycopy(ZEROS, 0, words, 0, Hw.ENTRY_WORDS);
   }
 
   public static byte[] bytes(long[] words, int offset, int length) {
@@ -32,20 +45,38 @@ public final class Words {
 
   /** Stores bytes where the words hold zeros. */
   public static void fill(long[] words, int offset, byte[] bytes) {
-    for (int i = 0; i < bytes.length; i++) {
+    for (int i = 0; i < bytes.length; ) {
       int at = offset + i;
-      words[at / Long.BYTES] |= (bytes[i] & 0xffL) << (at % Long.BYTES * Byte.SIZE);
+      if (at % Long.BYTES == 0 && bytes.length - i >= Long.BYTES) {
+        words[at / Long.BYTES] |= (long) WORD.get(bytes, i);
+        i += Long.BYTES;
+      } else {
+        words[at / Long.BYTES] |= (bytes[i++] & 0xffL) << (at % Long.BYTES * Byte.SIZE);
+      }
     }
   }
 
   /** Reads an entry, the first word first: it says whether the others are ready. */
   public static void load(Memory memory, long offset, long[] words) {
-    if (!(memory instanceof Block) && memory instanceof Distant distant) {
+    if (memory instanceof Block block) {
+      block.loadEntry(offset, words);
+      return;
+    }
+    if (memory instanceof Distant distant) {
       distant.load(offset, words);
       return;
     }
     for (int i = 0; i < words.length; i++) {
       words[i] = memory.getLongVolatile(offset + (long) i * Long.BYTES);
+    }
+  }
+
+  /** As {@link #publish}, but for a ring, where the width of a store does not matter. */
+  public static void publishInRing(long[] words, Memory ring, long offset) {
+    if (ring instanceof Block block) {
+      block.publishEntry(offset, words);
+    } else {
+      publish(words, ring, offset);
     }
   }
 

@@ -1,6 +1,5 @@
 package org.zhpetest.api.ring;
 
-import java.util.Arrays;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.Hw;
@@ -119,7 +118,7 @@ public final class Command {
   }
 
   private Command start(Operation operation) {
-    Arrays.fill(words, 0);
+    Words.clear(words);
     Hw.Cmd.OPCODE.set(words, operation.opcode());
     return this;
   }

@@ -2,6 +2,7 @@ package org.zhpetest.api.ring;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.zhpetest.api.internal.Deadline;
 import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.internal.Words;
@@ -25,6 +26,9 @@ public final class XdmQueue implements AutoCloseable {
   private final Memory commands;
   private final InboundRing completions;
 
+  /** Made once, so that a wait allocates nothing. */
+  private final BooleanSupplier hasCompletion;
+
   /** For each completion index: FREE, IN_RING, or the command buffer that holds its command. */
   private final byte[] places;
 
@@ -41,6 +45,7 @@ public final class XdmQueue implements AutoCloseable {
     registers = memory.map(info.qcm());
     commands = memory.map(info.cmdq());
     completions = new InboundRing(memory.map(info.cmplq()), info.cmplq().ent());
+    hasCompletion = completions::hasNext;
     places = new byte[info.cmdq().ent()];
     Arrays.fill(places, FREE);
     // The indices and the toggle are left as the driver set them, so a wrong set-up shows.
@@ -72,7 +77,7 @@ public final class XdmQueue implements AutoCloseable {
    */
   public int post(Command command) {
     int index = claimIndex(IN_RING);
-    write(command, index, commands, (long) tail * Hw.ENTRY_BYTES);
+    Words.publishInRing(numbered(command, index), commands, (long) tail * Hw.ENTRY_BYTES);
     tail = (tail + 1) & (places.length - 1);
     return index;
   }
@@ -105,7 +110,10 @@ public final class XdmQueue implements AutoCloseable {
     int index = claimIndex((byte) buffer);
     busyBuffers |= 1 << buffer;
     nextBuffer = (buffer + 1) % Hw.COMMAND_BUFFERS;
-    write(command, index, registers, Hw.COMMAND_BUFFERS_OFFSET + (long) buffer * Hw.ENTRY_BYTES);
+    Words.publish(
+        numbered(command, index),
+        registers,
+        Hw.COMMAND_BUFFERS_OFFSET + (long) buffer * Hw.ENTRY_BYTES);
     return index;
   }
 
@@ -132,7 +140,7 @@ public final class XdmQueue implements AutoCloseable {
 
   /** Waits for the next completion; false if none came in time. */
   public boolean poll(Completion into, Duration timeout) {
-    return poll(into) || Deadline.spinUntil(timeout, () -> poll(into));
+    return poll(into) || (Deadline.spinUntil(timeout, hasCompletion) && poll(into));
   }
 
   /** Stops fetching commands; false if some were still in flight after the timeout. */
@@ -200,9 +208,9 @@ public final class XdmQueue implements AutoCloseable {
     return index;
   }
 
-  private static void write(Command command, int index, Memory memory, long offset) {
+  private static long[] numbered(Command command, int index) {
     Hw.Cmd.INDEX.set(command.words, index);
-    Words.publish(command.words, memory, offset);
+    return command.words;
   }
 
   @Override
