@@ -6,10 +6,18 @@ import org.pitest.testapi.TestUnit;
 import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.Trial;
 import org.zhpetest.harness.internal.results.Result;
+import org.zhpetest.harness.internal.results.Verdict;
 
 /** One case on one shape of simulator. */
 record CaseUnit(Class<?> suite, Case testCase, String shape, Trial trial) implements TestUnit {
   private static final long SEED = 1;
+
+  /**
+   * PIT drops a test that fails in this first pass. So goes a case that cannot run on its shape,
+   * which as the quickest would take its test's turn. Later, not running kills no mutant.
+   */
+  private static final boolean MEASURES_COVERAGE =
+      System.getProperty("sun.java.command", "").contains("CoverageMinion");
 
   @Override
   public Description getDescription() {
@@ -20,7 +28,7 @@ record CaseUnit(Class<?> suite, Case testCase, String shape, Trial trial) implem
   public void execute(ResultCollector collector) {
     collector.notifyStart(getDescription());
     Result result = trial.run(testCase, SEED);
-    if (result.verdict().isRed()) {
+    if (result.verdict().isRed() || (MEASURES_COVERAGE && result.verdict() == Verdict.NOT_RUN)) {
       collector.notifyEnd(getDescription(), new AssertionError(result.message()));
     } else {
       collector.notifyEnd(getDescription());

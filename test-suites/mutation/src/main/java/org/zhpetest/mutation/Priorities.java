@@ -28,6 +28,9 @@ public final class Priorities implements TestPrioritiserFactory {
   /** Its cases take seconds, and longer to shrink a failure. */
   private static final Pattern SLOW = Pattern.compile("(^|\\.)model/");
 
+  /** Boot-time code is reached by every case, and these check it on shapes that others do not. */
+  private static final Pattern EACH_SHAPE = Pattern.compile("(^|\\.)memory/grid-");
+
   @Override
   public String description() {
     return "One quick case of each test first";
@@ -58,7 +61,10 @@ public final class Priorities implements TestPrioritiserFactory {
     Map<Integer, List<TestInfo>> turns = new TreeMap<>();
     for (TestInfo each :
         cases.stream().sorted(Comparator.comparingInt(TestInfo::getTime)).toList()) {
-      int turn = taken.merge(each.getName().replaceFirst("[\\[ ].*", ""), 1, Integer::sum);
+      int turn =
+          EACH_SHAPE.matcher(each.getName()).find()
+              ? 1
+              : taken.merge(each.getName().replaceFirst("[\\[ ].*", ""), 1, Integer::sum);
       turns.computeIfAbsent(turn, unused -> new ArrayList<>()).add(each);
     }
     return turns.values().stream().flatMap(List::stream).toList();

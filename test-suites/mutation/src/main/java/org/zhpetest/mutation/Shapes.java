@@ -24,6 +24,7 @@ final class Shapes {
           "platform=pfslice,no_rkeys=0,vectors=4",
           "slice_mask=0xc,allow_mmap=0,genz_loopback=0",
           "driver=corrected,slices=3,xdm_request_cfg_bits=0,rsp_page_grid=1G:1K,128T:64,2M:1K,1T:8",
+          "allow_mmap=0,msg_qsize=16,rsp_page_grid=1G:1K,128T:8,1T:200,512G:2,2M:1K,2T:63,4T:31",
           "driver=corrected");
 
   /** How many of a test's cases run on the first shape. */

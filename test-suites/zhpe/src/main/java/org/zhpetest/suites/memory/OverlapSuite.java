@@ -9,13 +9,20 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
@@ -45,6 +52,30 @@ final class OverlapSuite {
   }
 
   @ZhpeTest(
+      id = "overlap-closes-regions",
+      rule = "After a lock-down, others no longer reach any of the process's regions.",
+      sourced = "zhpe_memreg.c umem_range_search_and_unmap",
+      needs = Need.LOOPBACK)
+  void closesRegions(Rig rig, Child child) {
+    Watched process = new Watched(rig);
+    Memory kept = rig.memory(PAGE_BYTES);
+    Registration.of(process.client, process.page, EXPORTED);
+    Registration region = Registration.of(process.client, kept, EXPORTED);
+    Uuid owner = process.client.init().uuid();
+    Sender other = child.rig().sender();
+    other.device().importUuid(owner);
+    RemoteRegion remote =
+        other.device().importRegion(owner, region.rspZaddr(), PAGE_BYTES, Access.REMOTE);
+    CommandQueue queue = other.commandQueue();
+    queue.run(new Command().getImmediate(remote.at(0), Long.BYTES));
+
+    process.page.close();
+
+    queue.submit(new Command().getImmediate(remote.at(0), Long.BYTES)).awaitError();
+    process.assertLockedDown();
+  }
+
+  @ZhpeTest(
       id = "overlap-counter",
       rule =
           "Unmapping a region sets bit 0 of its counter, and locks down only if it was in use and"
@@ -65,6 +96,40 @@ final class OverlapSuite {
       process.assertUndisturbed();
       assertThat(process.client.call(free)).succeeded();
     }
+  }
+
+  @ZhpeTest(
+      id = "overlap-unaligned-counter",
+      rule = "A counter may lie at any address in its page.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void unalignedCounter(@Sweep({0, 2}) long count, Rig rig) {
+    Watched process = new Watched(rig);
+    Memory counter = rig.memory(PAGE_BYTES);
+    long offset = COUNTER_OFFSET + 1;
+    counter.putByte(offset, (byte) count);
+    process.registerCounted(PAGE_BYTES, counter.address() + offset);
+
+    process.page.close();
+
+    assertThat(counter.getByte(offset)).as("the counter").isEqualTo((byte) (count | 1));
+    process.assertLockedDownIf(count != 0);
+  }
+
+  @ZhpeTest(
+      id = "overlap-counter-unmapped",
+      rule = "A counter's page stays pinned, so its value counts after the page is unmapped.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void counterUnmapped(@Sweep({0, 2}) long count, Rig rig) {
+    Watched process = new Watched(rig);
+    Memory counter = Addresses.pageAt(rig, Addresses.vacant(rig));
+    counter.putLong(0, count);
+    process.registerCounted(PAGE_BYTES, counter.address());
+
+    counter.close();
+    process.assertUndisturbed();
+    process.page.close();
+
+    process.assertLockedDownIf(count != 0);
   }
 
   @ZhpeTest(
@@ -169,6 +234,14 @@ final class OverlapSuite {
 
     void assertLockedDown() {
       assertState(rig.parameters().isSet("signal_mr_overlap"), 1, EBADRQC);
+    }
+
+    void assertLockedDownIf(boolean inUse) {
+      if (inUse) {
+        assertLockedDown();
+      } else {
+        assertUndisturbed();
+      }
     }
 
     void assertUndisturbed() {

@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.zhpetest.api.raw.Opcode;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Reply;
@@ -76,6 +77,23 @@ final class InitSuite {
     }
 
     assertThat(uuids).doesNotHaveDuplicates();
+  }
+
+  @ZhpeTest(
+      id = "init-uuid-form",
+      rule =
+          "After the GCID, the UUID from INIT is a random one of RFC 4122: version 4, variant 2.",
+      sourced = "zhpe_uuid.c zhpe_generate_uuid")
+  void initUuidForm(Rig rig) {
+    for (int i = 0; i < 8; i++) {
+      try (Client client = new Client(rig)) {
+        UUID uuid = new UUID(client.init().uuid().high(), client.init().uuid().low());
+
+        assertThat(List.of(uuid.version(), uuid.variant()))
+            .as("version and variant of %s", uuid)
+            .containsExactly(4, 2);
+      }
+    }
   }
 
   @ZhpeTest(

@@ -157,6 +157,24 @@ final class BulkSuite {
   }
 
   @ZhpeTest(
+      id = "zmmu-page-crossing-end",
+      rule = "A region that spans two ZMMU pages ends, in the second, at its last byte.",
+      inferred = "Does the responder ZMMU refuse an address outside va and window_sz?",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void zmmuPageCrossingEnd(Rig rig, Sender sender, CommandQueue queue) {
+    long length = 2 * Memory.PAGE_BYTES + 10;
+    Memory space = rig.memory(GIB + 2 * length, MapFlag.NORESERVE);
+    long start = (-(space.address() + length) & (GIB - 1)) + length / 2;
+    RemoteRegion remote =
+        Loopback.importOwn(
+            sender,
+            sender.device().register(space, start, length, Access.REMOTE | Access.INDIVIDUAL));
+
+    queue.run(new Command().getImmediate(remote.at(length - 1), 1));
+    queue.submit(new Command().getImmediate(remote.at(length - 1) + 1, 1)).awaitError();
+  }
+
+  @ZhpeTest(
       id = "stream",
       rule = "Several queues, each kept as full as it may be, run every command once.",
       sourced = "ops.py main")

@@ -1,6 +1,12 @@
 package org.zhpetest.suites.uuid;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.uuid.PeerDriver.ALREADY_THERE;
+import static org.zhpetest.suites.uuid.PeerDriver.GCID_MISMATCH;
+import static org.zhpetest.suites.uuid.PeerDriver.NOT_LOCAL;
+import static org.zhpetest.suites.uuid.PeerDriver.NO_UUID;
+import static org.zhpetest.suites.uuid.PeerDriver.OK;
+import static org.zhpetest.suites.uuid.PeerDriver.UNKNOWN_OPCODE;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,13 +21,8 @@ import org.zhpetest.harness.ZhpeTest;
 /** What a driver answers to the messages of others. */
 @ZhpeSuite("uuid")
 final class AnswersSuite {
-  private static final int OK = 0;
-  private static final int UNKNOWN_OPCODE = -3;
-  private static final int NO_UUID = -4;
-  private static final int NOT_LOCAL = -5;
-  private static final int GCID_MISMATCH = -6;
-  private static final int ALREADY_THERE = -7;
   private static final int KEY_BITS = 20;
+  private static final int BEYOND_THE_LAP = 100;
 
   @ZhpeTest(
       id = "message-import",
@@ -73,6 +74,22 @@ final class AnswersSuite {
               new PeerDriver.Answer(NO_UUID, 0, 0));
     }
     assertThat(peer.ask(PeerDriver.UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
+  }
+
+  @ZhpeTest(
+      id = "message-lap",
+      rule =
+          "The driver goes on answering after its own rings, of msg_qsize entries, have wrapped.",
+      sourced = "zhpe_msg.c msg_rdm_get_cmpl")
+  void lap(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Uuid own = sender.device().uuid();
+    Uuid unknown = Uuid.of(own.gcid(), own.low());
+    long ring = Long.highestOneBit(2 * rig.parameters().number("msg_qsize") - 1);
+
+    for (long sent = 0; sent < ring + BEYOND_THE_LAP; sent++) {
+      assertThat(peer.ask(PeerDriver.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
+    }
   }
 
   @ZhpeTest(

@@ -24,6 +24,13 @@ final class PeerDriver {
   static final int UUID_TEARDOWN = 4;
   static final int REPLY = 0x80;
 
+  static final int OK = 0;
+  static final int UNKNOWN_OPCODE = -3;
+  static final int NO_UUID = -4;
+  static final int NOT_LOCAL = -5;
+  static final int GCID_MISMATCH = -6;
+  static final int ALREADY_THERE = -7;
+
   private final Rig rig;
   private final CommandQueue queue;
   private final ReceiveQueue inbox;

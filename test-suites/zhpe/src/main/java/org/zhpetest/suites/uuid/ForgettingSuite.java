@@ -1,0 +1,91 @@
+package org.zhpetest.suites.uuid;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.zhpetest.suites.uuid.PeerDriver.ALREADY_THERE;
+import static org.zhpetest.suites.uuid.PeerDriver.NO_UUID;
+import static org.zhpetest.suites.uuid.PeerDriver.OK;
+import static org.zhpetest.suites.uuid.PeerDriver.UUID_FREE;
+import static org.zhpetest.suites.uuid.PeerDriver.UUID_IMPORT;
+import static org.zhpetest.suites.uuid.PeerDriver.UUID_TEARDOWN;
+
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Child;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.Sweep;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.MadeUp;
+
+/** No request shows a leaked UUID, but the driver's answers to messages about it do. */
+@ZhpeSuite("uuid")
+final class ForgettingSuite {
+  /** How a process gives up its UUID. */
+  enum By {
+    FREE,
+    CLOSE
+  }
+
+  @ZhpeTest(
+      id = "forgets-own",
+      rule = "A UUID that its process has given up can be neither imported nor torn down.",
+      sourced = "zhpe_uuid.c zhpe_free_local_uuid")
+  void own(
+      @Sweep By by, Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Client other = new Client(child.rig());
+    Uuid gone = other.init().uuid();
+    Uuid own = sender.device().uuid();
+
+    if (by == By.FREE) {
+      other.ok(new Request.UuidFree(gone));
+    } else {
+      child.end(Child.End.EXIT);
+    }
+
+    assertThat(peer.ask(UUID_IMPORT, own, gone).status()).as("IMPORT").isEqualTo(NO_UUID);
+    assertThat(peer.ask(UUID_TEARDOWN, gone, own).status()).as("TEARDOWN").isEqualTo(NO_UUID);
+  }
+
+  @ZhpeTest(
+      id = "forgets-closed-importer",
+      rule = "A close sends a FREE message for each UUID that the process had imported.",
+      sourced = "zhpe_uuid.c zhpe_notify_remote_uuids",
+      needs = Need.LOOPBACK)
+  void closedImporter(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Client other = new Client(child.rig());
+    Uuid importer = other.init().uuid();
+    Uuid own = sender.device().uuid();
+    other.ok(new Request.UuidImport(own, 0));
+    assertThat(peer.ask(UUID_IMPORT, importer, own).status())
+        .as("IMPORT again")
+        .isEqualTo(ALREADY_THERE);
+
+    child.end(Child.End.EXIT);
+
+    assertThat(peer.ask(UUID_FREE, importer, own).status()).as("FREE again").isEqualTo(NO_UUID);
+  }
+
+  @ZhpeTest(
+      id = "forgets-importers",
+      rule = "A close drops the UUIDs that the driver knew only as the process's importers.",
+      sourced = "zhpe_uuid.c teardown_local_uuid")
+  void importers(Rig rig, CommandQueue queue, ReceiveQueue inbox, Child child) {
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    Client owner = new Client(child.rig());
+    Uuid importer = MadeUp.alias(owner);
+    assertThat(peer.ask(UUID_IMPORT, importer, owner.init().uuid()).status()).isEqualTo(OK);
+
+    child.end(Child.End.EXIT);
+
+    assertThat(peer.ask(UUID_TEARDOWN, importer, owner.init().uuid()).status())
+        .as("TEARDOWN of the importer")
+        .isEqualTo(NO_UUID);
+  }
+}
