@@ -164,6 +164,16 @@ class BenchTest {
   }
 
   @Test
+  void aLabFilesFamIsNotTheFarSide() throws IOException {
+    Tool tool =
+        bench(
+            "-o put_imm --depth 1 -c 1 --lab",
+            Files.writeString(folder.resolve("lab"), "fam = 0x40\n"));
+
+    assertThat(tool.out()).contains("far side: loopback", "1 measured");
+  }
+
+  @Test
   void runsInNewJvmsReachAPeerOverTheNetwork() throws Exception {
     try (ServedFabric fabric = new ServedFabric(folder, "--sim", "unkind=0")) {
       String peer = fabric.tool(1, "peer", "--port", 0).awaitLine("Listening at ");

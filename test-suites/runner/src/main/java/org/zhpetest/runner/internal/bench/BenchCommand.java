@@ -82,8 +82,14 @@ public final class BenchCommand implements Callable<Integer> {
     List<Workload> workloads =
         baseline.isPresent() && !what.areGiven() ? baseline.get().workloads() : what.workloads();
     int count = runs(baseline);
-    TargetChoice choice = how.complete(requireNonNull(where).choice());
+    TargetChoice choice =
+        how.complete(
+            requireNonNull(where).choice(), requireNonNull(spec).commandLine().getParseResult());
     Target target = choice.resolve();
+    if (target.name().equals(TargetChoice.DEVICE)) {
+      // It is this command's alone now. Its runs must get in, and other commands still cannot.
+      choice.resolveShared();
+    }
     Plan plan = how.plan(choice, target, workloads);
     Duration patience =
         PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));

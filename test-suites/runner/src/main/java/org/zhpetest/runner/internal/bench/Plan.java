@@ -60,7 +60,7 @@ record Plan(
             List.of(),
             settings,
             Map.of())
-        .resolve();
+        .resolveShared();
   }
 
   Plan only(List<Workload> some) {

@@ -17,6 +17,7 @@ import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.harness.internal.RunOptions;
 import org.zhpetest.harness.internal.peer.PeerAddress;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The options that say how to measure, and against what far side. */
@@ -96,17 +97,22 @@ final class PlanOptions {
     return keyboard || postMortem;
   }
 
-  /** The user's choice, with -d, and with a bridge that adds no delays of its own unless asked. */
-  TargetChoice complete(TargetChoice given) {
+  /**
+   * The user's choice, with -d, and with a bridge that adds no delays of its own unless asked. A
+   * lab file's FAM is what the node has, and not a wish to measure that.
+   */
+  TargetChoice complete(TargetChoice given, CommandLine.ParseResult flags) {
     refuseIf(
-        devfile != null && given.devfile().isPresent(), "-d and --devfile are the same option");
+        devfile != null && flags.hasMatchedOption("--devfile"),
+        "-d and --devfile are the same option");
     TargetChoice choice =
         new TargetChoice(
             given.name(),
-            given.devfile().or(() -> Optional.ofNullable(devfile)),
-            given.famModules(),
+            Optional.ofNullable(devfile).or(given::devfile),
+            flags.hasMatchedOption("--fam") ? given.famModules() : List.of(),
             given.simulatorSettings(),
-            given.vmOptions());
+            given.vmOptions(),
+            given.patience());
     Map<String, String> settings = new LinkedHashMap<>(choice.simulatorSettings());
     if (choice.isVm() || choice.isSimulator()) {
       settings.putIfAbsent("unkind", "0");
