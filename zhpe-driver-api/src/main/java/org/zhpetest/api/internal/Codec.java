@@ -1,6 +1,5 @@
 package org.zhpetest.api.internal;
 
-
 import java.util.HexFormat;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;

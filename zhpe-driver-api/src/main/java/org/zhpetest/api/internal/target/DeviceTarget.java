@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
-import org.zhpetest.harness.Fam;
 
 /** Whatever answers at the device file. No other run can have it while this process lives. */
 final class DeviceTarget implements Target {
