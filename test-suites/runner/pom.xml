@@ -83,11 +83,9 @@
               <goal>java</goal>
             </goals>
             <configuration>
-              <mainClass>picocli.AutoComplete</mainClass>
+              <mainClass>org.zhpetest.runner.internal.CompletionScript</mainClass>
               <arguments>
-                <argument>--force</argument>
-                <argument>--completionScript=${project.build.directory}/completion.bash</argument>
-                <argument>org.zhpetest.runner.internal.Cli</argument>
+                <argument>${project.build.directory}/completion.bash</argument>
               </arguments>
             </configuration>
           </execution>
