@@ -1,0 +1,143 @@
+package org.zhpetest.runner.goals;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The program of ci/bench. */
+@Command(
+    name = "ci/bench",
+    description = "Measures this tool beside its peers, and says which goals it meets.",
+    showDefaultValues = true)
+final class Goals implements Callable<Integer> {
+  @Spec CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "ROW",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Those to run, as docs/performance.md names them; by default all.")
+  List<String> chosen = new ArrayList<>();
+
+  @Option(
+      names = "--hpe-driver",
+      paramLabel = "DIR",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "A checkout of HPE's zhpe-driver, for ops.py.")
+  Optional<Path> checkout = Optional.empty();
+
+  @Option(names = "--repetitions", paramLabel = "N", description = "Of each side of a row.")
+  int repetitions = 15;
+
+  @Option(names = "--millis", paramLabel = "N", description = "The length of a repetition.")
+  int millis = 150;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Shows this.")
+  boolean help;
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Goals()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    require(repetitions > 0 && millis > 0, "--repetitions and --millis must be at least 1");
+    checkout
+        .map(folder -> folder.resolve("tests/ops.py"))
+        .ifPresent(script -> require(Files.isRegularFile(script), script + " does not exist"));
+    List<Row> rows = new ArrayList<>();
+    try (Workshop workshop = new Workshop()) {
+      Map<String, Supplier<List<Row>>> all = benchmarks(workshop);
+      for (String name : chosen) {
+        require(all.containsKey(name), "no row is named " + name + "; there are " + all.keySet());
+      }
+      for (String name : chosen.isEmpty() ? all.keySet() : chosen) {
+        spec.commandLine().getErr().println("Measuring " + name);
+        rows.addAll(all.get(name).get());
+      }
+    }
+    print(rows, spec.commandLine().getOut());
+    return 0;
+  }
+
+  private Map<String, Supplier<List<Row>>> benchmarks(Workshop workshop) {
+    Method method = new Method(repetitions, Duration.ofMillis(millis));
+    ApiRows api = new ApiRows(method, workshop);
+    SimulatorRows simulator = new SimulatorRows(method, workshop);
+    ScaleRows scale = new ScaleRows(method);
+    Map<String, Supplier<List<Row>>> all = new LinkedHashMap<>();
+    all.put("nop", api::nop);
+    all.put("put-imm", api::putImmediate);
+    all.put("latency", api::latency);
+    all.put("alone", api::alone);
+    all.put("ops.py", () -> api.opsPy(checkout));
+    all.put("allocation", api::allocation);
+    all.put("ring", simulator::ring);
+    all.put("put", simulator::embeddedPut);
+    all.put("daemon-put", simulator::daemonPut);
+    all.put("sha256", new HashRows(method)::sha256);
+    all.put("regions", scale::regions);
+    all.put("queues", scale::queues);
+    all.put("idle", simulator::idle);
+    return all;
+  }
+
+  /** In Markdown, as docs/performance.md holds it. */
+  private static void print(List<Row> rows, PrintWriter out) {
+    List<List<String>> lines =
+        Stream.concat(Stream.of(Row.HEADINGS), rows.stream().map(Row::cells)).toList();
+    int[] widths =
+        IntStream.range(0, Row.HEADINGS.size())
+            .map(i -> lines.stream().mapToInt(line -> line.get(i).length()).max().orElseThrow())
+            .toArray();
+    out.println(aligned(Row.HEADINGS, widths, " "));
+    out.println(aligned(Row.HEADINGS.stream().map(heading -> "").toList(), widths, "-"));
+    rows.forEach(row -> out.println(aligned(row.cells(), widths, " ")));
+    out.printf(
+        "%n%d met, %d missed, %d not run, on %d CPUs with JDK %d. No figure is of hardware.%n",
+        count(rows, Row.Verdict.MET),
+        count(rows, Row.Verdict.MISSED),
+        count(rows, Row.Verdict.NOT_RUN),
+        Runtime.getRuntime().availableProcessors(),
+        Runtime.version().feature());
+    out.flush();
+  }
+
+  private static String aligned(List<String> cells, int[] widths, String filler) {
+    return IntStream.range(0, widths.length)
+        .mapToObj(i -> filler + cells.get(i) + filler.repeat(widths[i] - cells.get(i).length() + 1))
+        .collect(joining("|", "|", "|"));
+  }
+
+  private static long count(List<Row> rows, Row.Verdict verdict) {
+    return rows.stream().filter(row -> row.verdict() == verdict).count();
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new ParameterException(spec.commandLine(), otherwise);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package org.zhpetest.runner.goals;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** How every figure is taken: a warm-up, then the median of repetitions that take turns. */
+record Method(int repetitions, Duration length) {
+  private static final int WARM_UPS = 3;
+
+  /** Works for about the given time, and returns a figure. */
+  interface Trial extends ToDoubleFunction<Duration> {}
+
+  /** Two medians, and the quartiles of the ratios of neighbouring repetitions. */
+  record Pair(double ours, double theirs, double low, double high) {
+    double ratio() {
+      return ours / theirs;
+    }
+  }
+
+  /** For trials that take about a second, however short they are asked to be. */
+  Method fewer() {
+    return new Method(Math.min(repetitions, 5), length);
+  }
+
+  Pair compare(Trial ours, Trial theirs) {
+    warmUp(ours);
+    warmUp(theirs);
+    double[] our = new double[repetitions];
+    double[] their = new double[repetitions];
+    for (int i = 0; i < repetitions; i++) {
+      // Each goes first in turn, so that a drift favours neither.
+      if (i % 2 == 0) {
+        our[i] = ours.applyAsDouble(length);
+      }
+      their[i] = theirs.applyAsDouble(length);
+      if (i % 2 != 0) {
+        our[i] = ours.applyAsDouble(length);
+      }
+    }
+    double[] ratios = IntStream.range(0, repetitions).mapToDouble(i -> our[i] / their[i]).toArray();
+    return new Pair(quartile(our, 2), quartile(their, 2), quartile(ratios, 1), quartile(ratios, 3));
+  }
+
+  double median(Trial trial) {
+    warmUp(trial);
+    return quartile(
+        IntStream.range(0, repetitions).mapToDouble(i -> trial.applyAsDouble(length)).toArray(), 2);
+  }
+
+  private void warmUp(Trial trial) {
+    long end = System.nanoTime() + WARM_UPS * length.toNanos();
+    do {
+      double unused = trial.applyAsDouble(length.dividedBy(WARM_UPS));
+    } while (System.nanoTime() - end < 0);
+  }
+
+  private static double quartile(double[] values, int nth) {
+    return Arrays.stream(values).sorted().toArray()[values.length * nth / 4];
+  }
+
+  /** Nanoseconds for one call. */
+  static Trial timePerCall(Runnable work) {
+    return length -> {
+      long start = System.nanoTime();
+      long calls = 0;
+      long spent;
+      do {
+        work.run();
+        calls++;
+        spent = System.nanoTime() - start;
+      } while (spent < length.toNanos());
+      return (double) spent / calls;
+    };
+  }
+
+  static Trial bytesPerSecond(long bytesPerCall, Runnable work) {
+    return length -> bytesPerCall * 1e9 / timePerCall(work).applyAsDouble(length);
+  }
+}
