@@ -82,22 +82,24 @@ final class Baseline {
     Map<Workload, Row> rows = new LinkedHashMap<>();
     now.results().forEach(row -> rows.put(row.workload(), compare(row)));
     List<Workload> suspects =
-        rows.values().stream().filter(Baseline::isSlower).map(Row::workload).toList();
+        rows.values().stream().filter(Baseline::looksSlower).map(Row::workload).toList();
     if (!suspects.isEmpty() && now.count(Row.State.FAILED) == 0) {
       for (Row again : measureAgain.apply(suspects)) {
         Row first = requireNonNull(rows.get(again.workload()));
         if (again.status() == Row.State.FAILED) {
           rows.put(again.workload(), again);
-        } else if (again.status() == Row.State.PASSED && !isSlower(compare(again))) {
-          rows.put(again.workload(), first.with(requireNonNull(first.baseline()).unconfirmed()));
+        } else if (again.status() == Row.State.PASSED) {
+          Change second = requireNonNull(compare(again).baseline());
+          rows.put(
+              again.workload(), first.with(requireNonNull(first.baseline()).checkedBy(second)));
         }
       }
     }
     return now.compared(List.copyOf(rows.values()), summary);
   }
 
-  private static boolean isSlower(Row row) {
-    return row.baseline() != null && row.baseline().verdict() == Change.Verdict.SLOWER;
+  private static boolean looksSlower(Row row) {
+    return row.baseline() != null && row.baseline().verdict().looksSlower();
   }
 
   private Row compare(Row row) {

@@ -18,6 +18,8 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   enum Verdict {
     @JsonProperty("slower")
     SLOWER("SLOWER"),
+    @JsonProperty("doubtful")
+    DOUBTFUL("looks slower, but too noisy to tell"),
     @JsonProperty("unconfirmed")
     UNCONFIRMED("slower once, but not again"),
     @JsonProperty("tooFewRuns")
@@ -38,7 +40,11 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     }
 
     boolean isJudged() {
-      return this != TOO_FEW_RUNS && this != TOO_NOISY && this != ABSENT;
+      return this == SLOWER || this == UNCONFIRMED || this == SAME || this == FASTER;
+    }
+
+    boolean looksSlower() {
+      return this == SLOWER || this == DOUBTFUL;
     }
   }
 
@@ -49,7 +55,8 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     if (depth == 1) {
       Change latency =
           of("latency", sample -> 1.0 / Math.max(1, sample.medianNanos()), before, now, tolerance);
-      return latency.verdict == Verdict.SLOWER && rate.verdict != Verdict.SLOWER ? latency : rate;
+      boolean worse = latency.verdict.looksSlower() && latency.verdict.compareTo(rate.verdict) < 0;
+      return worse ? latency : rate;
     }
     return rate;
   }
@@ -70,16 +77,20 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   private static Verdict judge(Statistics.Ratio speed, double tolerance) {
     double allowed = 1 - tolerance;
-    if (speed.most() < 1 && speed.estimate() < allowed) {
-      return Verdict.SLOWER;
+    if (speed.estimate() < allowed) {
+      return speed.most() < 1 ? Verdict.SLOWER : Verdict.DOUBTFUL;
     } else if (speed.least() > 1 && speed.estimate() > 1 / allowed) {
       return Verdict.FASTER;
     }
     return speed.least() < allowed * allowed ? Verdict.TOO_NOISY : Verdict.SAME;
   }
 
-  Change unconfirmed() {
-    return new Change(Verdict.UNCONFIRMED, metric, speed);
+  /** What is left of a change that looked slower, after a second set of runs. */
+  Change checkedBy(Change again) {
+    if (!again.verdict.looksSlower()) {
+      return new Change(Verdict.UNCONFIRMED, metric, speed);
+    }
+    return again.verdict == Verdict.DOUBTFUL ? again : this;
   }
 
   @Override

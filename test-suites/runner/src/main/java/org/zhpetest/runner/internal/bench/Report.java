@@ -65,7 +65,22 @@ record Report(
     }
     boolean judged =
         baseline == null ? count(Row.State.PASSED) > 0 : countChanges(Change.Verdict::isJudged) > 0;
-    return judged ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
+    return judged && undecided().isEmpty() ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
+  }
+
+  /** The workloads that may hide a regression, whatever the others show. */
+  private List<String> undecided() {
+    List<String> lines = new ArrayList<>();
+    for (Row row : results) {
+      if (row.baseline() != null && row.baseline().verdict() == Change.Verdict.DOUBTFUL) {
+        lines.add("NO VERDICT: " + row.id() + " " + row.baseline());
+      } else if (baseline != null
+          && row.status() == Row.State.NOT_RUN
+          && baseline.unmeasured().contains(row.id())) {
+        lines.add("NO VERDICT: " + row.id() + " ran for the baseline, but could not run now");
+      }
+    }
+    return lines;
   }
 
   String title() {
@@ -99,6 +114,7 @@ record Report(
           .filter(
               row -> row.baseline() != null && row.baseline().verdict() == Change.Verdict.SLOWER)
           .forEach(row -> lines.add("REGRESSION " + row.id() + " is " + row.baseline()));
+      lines.addAll(undecided());
       lines.add(comparison(baseline));
     }
     lines.add(

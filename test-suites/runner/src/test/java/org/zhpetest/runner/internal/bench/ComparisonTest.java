@@ -18,6 +18,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ComparisonTest {
   private static final Workload NOP = new Workload("nop", 0, 1, 1, 1, "ring", false, 0, 1024, null);
 
+  private static final Workload SYNC =
+      new Workload("sync", 0, 1, 1, 1, "ring", true, 0, 1024, null);
+
   @TempDir Path folder;
 
   /** The critical values of U are those of the published tables, one-sided at 1%. */
@@ -44,7 +47,8 @@ class ComparisonTest {
     "100 101 99 102 98, 80 81 79 82 78, SLOWER",
     "100 101 99 102 98, 95 96 94 97 93, SAME",
     "100 101 99 102 98, 130 131 129 132 128, FASTER",
-    "100 140 60 120 80, 80 112 48 96 64, TOO_NOISY",
+    "100 140 60 120 80, 80 112 48 96 64, DOUBTFUL",
+    "100 140 60 120 80, 101 141 61 121 81, TOO_NOISY",
     "100 101 99 102, 50 51 49 52, TOO_FEW_RUNS"
   })
   void onlyALossThatStandsOutIsARegression(String before, String now, Change.Verdict verdict) {
@@ -82,6 +86,31 @@ class ComparisonTest {
         .isOne();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "1 1 1 200 200, 1 1 1 200 200, 125",
+    "80 81 79 82 78, 1 1 1 200 200, 125",
+    "1 1 1 200 200, 80 81 79 82 78, 125",
+    "1 1 1 200 200, 100 101 99 102 98, 0"
+  })
+  void oneWorkloadDoesNotVouchForAnother(String first, String second, int status)
+      throws IOException {
+    Report judged =
+        baselineOfTwo().judge(besideSteadySync(row(first)), suspects -> List.of(row(second)));
+
+    assertThat(judged.exitStatus()).isEqualTo(status);
+  }
+
+  @Test
+  void aWorkloadThatNoLongerRunsLeavesNoVerdict() throws IOException {
+    Report now = besideSteadySync(Row.without(NOP, Row.State.NOT_RUN, "needs a peer"));
+
+    Report judged = baselineOfTwo().judge(now, suspects -> List.of());
+
+    assertThat(judged.exitStatus()).isEqualTo(125);
+    assertThat(judged.findings()).anyMatch(line -> line.startsWith("NO VERDICT: " + NOP.id()));
+  }
+
   @Test
   void textFromADeviceStaysText() {
     Report report = report("<script>", Row.without(NOP, Row.State.FAILED, "=1+\"<b>\",2"));
@@ -92,7 +121,17 @@ class ComparisonTest {
     assertThat(Csv.text(report)).contains(",\"'=1+\"\"<b>\"\",2\",");
   }
 
-  private static Report report(String description, Row row) {
+  private Baseline baselineOfTwo() throws IOException {
+    String saved = Json.pretty(besideSteadySync(row("100 101 99 102 98")));
+    return new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
+  }
+
+  private static Report besideSteadySync(Row row) {
+    Row.Figures steady = figures("100 101 99 102 98", 1000);
+    return report("a device", row, new Row(SYNC.id(), SYNC, Row.State.PASSED, null, steady, null));
+  }
+
+  private static Report report(String description, Row... rows) {
     return new Report(
         Report.FORMAT,
         Report.KIND,
@@ -102,7 +141,7 @@ class ComparisonTest {
         "",
         Map.of(),
         Map.of(),
-        List.of(row),
+        List.of(rows),
         null);
   }
 
