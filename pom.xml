@@ -33,6 +33,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <unit.tests.skip>false</unit.tests.skip>
+    <!-- Unit tests that boot a guest only to break it. ci/test runs them when asked for all. -->
+    <excludedGroups>nightly</excludedGroups>
     <cc>cc</cc>
     <cc.flags>-std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -U_FORTIFY_SOURCE</cc.flags>
     <formatter.version>1.28.0</formatter.version>
