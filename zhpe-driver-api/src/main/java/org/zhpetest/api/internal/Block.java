@@ -32,6 +32,9 @@ public final class Block implements Memory {
   private static final int VIEW_SHIFT = 30;
   private static final int VIEW_BYTES = 1 << VIEW_SHIFT;
 
+  /** From here on the C library's copy, which is chosen for the CPU, pays for its call. */
+  private static final int LONG_COPY_BYTES = 256 << 10;
+
   private final long address;
   private final long length;
   private final long extent;
@@ -304,7 +307,10 @@ public final class Block implements Memory {
   public void copy(long offset, ByteBuffer buffer, boolean toBlock) {
     for (long at = offset; buffer.hasRemaining(); ) {
       int count = Math.min(buffer.remaining(), VIEW_BYTES - within(at));
-      if (toBlock) {
+      if (toBlock && count >= LONG_COPY_BYTES && buffer.isDirect()) {
+        long from = MemoryIO.getInstance().getDirectBufferAddress(buffer) + buffer.position();
+        Libc.C.memmove(address + at, from, count);
+      } else if (toBlock) {
         view(at).put(within(at), buffer, buffer.position(), count);
       } else {
         buffer.put(buffer.position(), view(at), within(at), count);

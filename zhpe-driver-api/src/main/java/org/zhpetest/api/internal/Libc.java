@@ -59,6 +59,8 @@ public final class Libc {
 
     long memset(long address, int value, long length);
 
+    long memmove(long to, long from, long length);
+
     void free(long address);
 
     int kill(int pid, int signal);

@@ -46,7 +46,7 @@ final class Goals implements Callable<Integer> {
   Optional<Path> checkout = Optional.empty();
 
   @Option(names = "--repetitions", paramLabel = "N", description = "Of each side of a row.")
-  int repetitions = 15;
+  int repetitions = 31;
 
   @Option(names = "--millis", paramLabel = "N", description = "The length of a repetition.")
   int millis = 150;

@@ -7,17 +7,16 @@ import java.util.stream.IntStream;
 
 /** How every figure is taken: a warm-up, then the median of repetitions that take turns. */
 record Method(int repetitions, Duration length) {
-  private static final int WARM_UPS = 3;
+  private static final int WARM_UPS = 15;
 
   /** Works for about the given time, and returns a figure. */
   interface Trial extends ToDoubleFunction<Duration> {}
 
-  /** Two medians, and the quartiles of the ratios of neighbouring repetitions. */
-  record Pair(double ours, double theirs, double low, double high) {
-    double ratio() {
-      return ours / theirs;
-    }
-  }
+  /**
+   * Two medians, and the median and quartiles of the ratios of neighbouring repetitions, which a
+   * change in the machine's speed disturbs least.
+   */
+  record Pair(double ours, double theirs, double ratio, double low, double high) {}
 
   /** For trials that take about a second, however short they are asked to be. */
   Method fewer() {
@@ -40,7 +39,12 @@ record Method(int repetitions, Duration length) {
       }
     }
     double[] ratios = IntStream.range(0, repetitions).mapToDouble(i -> our[i] / their[i]).toArray();
-    return new Pair(quartile(our, 2), quartile(their, 2), quartile(ratios, 1), quartile(ratios, 3));
+    return new Pair(
+        quartile(our, 2),
+        quartile(their, 2),
+        quartile(ratios, 2),
+        quartile(ratios, 1),
+        quartile(ratios, 3));
   }
 
   double median(Trial trial) {
@@ -52,7 +56,7 @@ record Method(int repetitions, Duration length) {
   private void warmUp(Trial trial) {
     long end = System.nanoTime() + WARM_UPS * length.toNanos();
     do {
-      double unused = trial.applyAsDouble(length.dividedBy(WARM_UPS));
+      double unused = trial.applyAsDouble(length.dividedBy(3));
     } while (System.nanoTime() - end < 0);
   }
 
