@@ -23,6 +23,10 @@ final class Lane {
   private final Histogram latencies;
   private final int depth;
   private final int window;
+
+  /** Taking every completion first would let the queue run dry while they keep coming. */
+  private final int refillAt;
+
   private final boolean buffered;
   private final boolean fenced;
   private final Completion completion = new Completion();
@@ -41,6 +45,7 @@ final class Lane {
     this.latencies = latencies;
     depth = workload.depth();
     window = Math.max(1, workload.window());
+    refillAt = window > 1 ? window : Math.max(1, depth / 2);
     buffered = workload.via().equals(Workload.BUFFER);
     fenced = workload.fence();
   }
@@ -58,8 +63,10 @@ final class Lane {
   /** Takes the completions that are there, fills the queue again, and returns how many it took. */
   int pump() {
     int taken = 0;
-    while (queue.poll(completion)) {
+    int room = depth - (int) (unfinished - unsent);
+    while ((room < refillAt || unsent == 0) && queue.poll(completion)) {
       taken++;
+      room++;
       if (completion.index() == timedIndex) {
         latencies.recordValue(Math.min(System.nanoTime() - timedSince, LONGEST_LATENCY_NANOS));
         timedIndex = NONE;
@@ -70,7 +77,6 @@ final class Lane {
       }
     }
     unfinished -= taken;
-    int room = depth - (int) (unfinished - unsent);
     if (unsent > 0 && (room >= window || room >= unsent)) {
       start((int) Math.min(unsent, window == 1 ? room : window));
     }
