@@ -2,6 +2,7 @@ package org.zhpetest.runner.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,7 +19,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
     name = "compare",
     description =
         "Shows how the verdicts of run B differ from those of run A. Exits with 1 if B has new"
-            + " failures, or tests that no longer run.")
+            + " failures, or tests that no longer run; else with 125 if B has no verdict.")
 final class CompareCommand implements Callable<Integer> {
   private static final String ABSENT = "absent";
 
@@ -89,7 +89,17 @@ final class CompareCommand implements Callable<Integer> {
     Map<String, Verdict> before = verdicts(a);
     Map<String, Verdict> after = verdicts(b);
     if (!selection.byName().isEmpty()) {
-      Set<String> chosen = selection.cases().stream().map(Case::id).collect(Collectors.toSet());
+      // With the verdicts that belong to a whole suite or run, and to no test.
+      Set<String> chosen =
+          selection.cases().stream()
+              .flatMap(
+                  each ->
+                      Stream.of(
+                          each.id(),
+                          each.suite() + "/required",
+                          each.suite() + "/after-the-last-test",
+                          "kernel/after-the-last-test"))
+              .collect(Collectors.toSet());
       before.keySet().retainAll(chosen);
       after.keySet().retainAll(chosen);
       if (before.isEmpty() && after.isEmpty()) {
@@ -120,11 +130,21 @@ final class CompareCommand implements Callable<Integer> {
             rows.forEach(lines::add);
           }
         });
-    requireNonNull(spec).commandLine().getOut().println(Text.printable(lines + "\n\n" + totals));
+    PrintWriter console = requireNonNull(spec).commandLine().getOut();
+    console.println(Text.printable(lines + "\n\n" + totals));
     boolean worse =
         Stream.of(Change.NEW_FAILURE, Change.NO_LONGER_RUN)
             .anyMatch(change -> !requireNonNull(changes.get(change)).isEmpty());
-    return worse ? ExitStatus.FAILED : ExitStatus.PASSED;
+    if (worse) {
+      return ExitStatus.FAILED;
+    }
+    boolean nothingRan = after.values().stream().allMatch(Verdict.NOT_RUN::equals);
+    if (nothingRan || b.exitStatus() == ExitStatus.NO_VERDICT) {
+      console.println(
+          "NO VERDICT: " + (nothingRan ? "B ran none of these tests" : "B ended without one"));
+      return ExitStatus.NO_VERDICT;
+    }
+    return ExitStatus.PASSED;
   }
 
   private static Map<String, Verdict> verdicts(Summary summary) {

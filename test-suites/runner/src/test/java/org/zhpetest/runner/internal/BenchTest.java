@@ -239,10 +239,12 @@ class BenchTest {
     for (int run = 0; run < 100; run++) {
       runs.addObject().put("opsPerSecond", rate).put("medianNanos", 1);
     }
-    // As PowerShell's redirection would leave it.
+    // As PowerShell's redirection would leave it, and then someone's editor.
     return Files.writeString(
         folder.resolve("baseline.json"),
-        report.toPrettyString().replace("\n", "\r\n"),
+        ("# the good driver\n" + report.toPrettyString())
+            .replace("\"passed\"", "\"PASSED\"")
+            .replace("\n", "\r\n"),
         StandardCharsets.UTF_16);
   }
 
@@ -278,6 +280,20 @@ class BenchTest {
   }
 
   @Test
+  void anEarlierResultOutlivesARunThatEndsWithNone() throws IOException {
+    bench("-o nop --depth 1 -c 10");
+    String first = Files.readString(out().resolve("bench.json"));
+
+    assertThat(bench("-o nop --cpu 1000").status()).isEqualTo(2);
+
+    try (Stream<Path> files = Files.walk(out())) {
+      assertThat(files.filter(file -> file.endsWith("bench.json")))
+          .singleElement()
+          .satisfies(kept -> assertThat(kept).hasContent(first));
+    }
+  }
+
+  @Test
   void aBadBaselineIsRefusedAndNoFileIsLost() throws IOException {
     String good = Files.readString(baseline(1), StandardCharsets.UTF_16);
     Path file = folder.resolve("bad.json");
@@ -286,7 +302,7 @@ class BenchTest {
             "",
             "is not what bench --json writes",
             good.substring(0, 200),
-            "is damaged",
+            "is not what bench --json writes: line ",
             good.replace("\"format\" : 1", "\"format\" : 2"),
             "has format 2",
             good.replace("\"opsPerSecond\" : 1.0", "\"opsPerSecond\" : 0"),

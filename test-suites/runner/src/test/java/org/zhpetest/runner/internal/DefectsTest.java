@@ -53,6 +53,13 @@ class DefectsTest {
   }
 
   @Test
+  void aHuntInWhichNoTestCouldRunHasNoVerdict() {
+    Tool tool = Tool.call("defects", "WIDE-ADD", "--test", "uuid/no-loopback*", "--out", out);
+
+    assertThat(tool.status()).as(tool.err()).isEqualTo(125);
+  }
+
+  @Test
   void badInputLeavesNoFolder() {
     Path folder = out.resolve("new");
     for (List<String> wrong :

@@ -262,6 +262,32 @@ class RunTest {
   }
 
   @Test
+  void compareIsNotGreenForARunWithNoVerdict() throws IOException {
+    Path none = folder.resolve("none");
+    Tool.run(none, "--test", ONE_PUT, "--sim", "genz_loopback=0");
+    Tool.run(out(), "--test", ONE_PUT);
+    String whole = Files.readString(out().resolve("summary.json"));
+    Path cut =
+        Files.writeString(
+            folder.resolve("cut.json"),
+            whole.replace("\"exitStatus\" : 0", "\"exitStatus\" : 125"));
+
+    assertThat(Tool.call("compare", none, none).status()).isEqualTo(125);
+    assertThat(Tool.call("compare", out(), cut).status()).isEqualTo(125);
+    assertThat(Tool.call("compare", none, out()).status()).isZero();
+  }
+
+  @Test
+  void compareKeepsASuitesOwnVerdictInASelection() {
+    Path strict = folder.resolve("strict");
+    String tests = "uuid/no-loopback* uuid/forgets-importers";
+    Tool.run(out(), "--test", tests);
+    Tool.run(strict, "--test", tests, "--require", "uuid");
+
+    assertThat(Tool.call("compare", out(), strict, "--suite", "uuid").status()).isOne();
+  }
+
+  @Test
   void aSecondRunKeepsTheFirstsResults() throws IOException {
     Tool.run(out(), "--test", ONE_PUT, "--defect", "flipped-bit");
     Tool.run(out(), "--test", ONE_PUT);

@@ -19,8 +19,8 @@ public final class SettingsFile {
   private static final int MAX_SETTINGS = 500;
   private static final Pattern SETTING = Pattern.compile("([\\w.-]++)(?:\\s*+[=:]|\\s)\\s*+(.*)");
   private static final Pattern QUOTED =
-      Pattern.compile("(?:\"([^\"]*+)\"|'([^']*+)'|\u201c([^\u201d]*+)\u201d)\\s*+(?:#.*)?");
-  private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)#.*");
+      Pattern.compile("(?:\"([^\"]*+)\"|'([^']*+)'|\u201c([^\u201d]*+)\u201d)\\s*+(?:[#;].*)?");
+  private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)[#;].*");
 
   /** One line. The name is in lower case. */
   public record Entry(String place, String name, String value) {
@@ -38,7 +38,7 @@ public final class SettingsFile {
       String place = file + ":" + (index + 1);
       String line = lines.get(index).strip();
       String bare = withoutComment(line);
-      if (!bare.isEmpty() && !bare.startsWith(";") && !TextFile.statesFormat(place, bare)) {
+      if (!bare.isEmpty() && !TextFile.statesFormat(place, bare)) {
         entries.add(entry(place, line));
       }
       if (entries.size() > MAX_SETTINGS) {

@@ -2,7 +2,6 @@ package org.zhpetest.runner.internal.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -10,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.TextFile;
+import org.zhpetest.harness.internal.results.JsonFile;
 import org.zhpetest.harness.internal.results.Text;
 
 /** Earlier results, and what they make of new ones. */
@@ -39,7 +38,7 @@ final class Baseline {
   Baseline(Path file, double tolerance) {
     this.file = file;
     this.tolerance = tolerance;
-    earlier = parse(String.join("\n", TextFile.lines("the baseline", file)));
+    earlier = parse(new JsonFile("the baseline", "what bench --json writes", file));
     for (Row row : earlier.results()) {
       if (row.figures() != null) {
         figures.put(row.workload(), row.figures());
@@ -113,25 +112,17 @@ final class Baseline {
             : Change.between(before, row.figures(), row.workload().depth(), tolerance));
   }
 
-  private Report parse(String text) {
-    try {
-      JsonNode tree = Json.MAPPER.readTree(text);
-      if (!tree.path("kind").asText().equals(Report.KIND)) {
-        throw refusal("is not what bench --json writes");
-      } else if (tree.path("format").asInt() != Report.FORMAT) {
-        throw refusal(
-            "has format " + tree.path("format") + "; this release reads format " + Report.FORMAT);
-      } else if (!isWhole(tree)) {
-        throw refusal("is damaged: it lacks its conditions, a workload or the figures of a run");
-      }
-      return Json.MAPPER.treeToValue(tree, Report.class);
-    } catch (JsonProcessingException e) {
+  private Report parse(JsonFile saved) {
+    JsonNode tree = saved.tree();
+    if (!tree.path("kind").asText().equals(Report.KIND)) {
+      throw refusal("is not what bench --json writes");
+    } else if (tree.path("format").asInt() != Report.FORMAT) {
       throw refusal(
-          "is damaged: "
-              + (e.getCause() instanceof BadInputException cause
-                  ? cause.getMessage()
-                  : Text.firstLine(e.getOriginalMessage())));
+          "has format " + tree.path("format") + "; this release reads format " + Report.FORMAT);
+    } else if (!isWhole(tree)) {
+      throw refusal("is damaged: it lacks its conditions, a workload or the figures of a run");
     }
+    return saved.as(Report.class);
   }
 
   private static boolean isWhole(JsonNode tree) {

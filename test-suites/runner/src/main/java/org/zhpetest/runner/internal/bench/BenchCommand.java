@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -94,7 +95,7 @@ public final class BenchCommand implements Callable<Integer> {
     Duration patience =
         PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
     ResultFiles files = new ResultFiles(out);
-    files.claim(Optional.ofNullable(baselineFile));
+    files.claim(baselineFile());
 
     note(
         "Measuring "
@@ -138,7 +139,12 @@ public final class BenchCommand implements Callable<Integer> {
     long percent =
         Numbers.parse(
             "--tolerance", requireNonNullElse(tolerance, "10").replaceFirst("%$", ""), 1, 90);
-    return Optional.ofNullable(baselineFile).map(file -> new Baseline(file, percent / 100.0));
+    return baselineFile().map(file -> new Baseline(file, percent / 100.0));
+  }
+
+  private Optional<Path> baselineFile() {
+    return Optional.ofNullable(baselineFile)
+        .map(given -> Files.isDirectory(given) ? given.resolve(ResultFiles.JSON) : given);
   }
 
   private int runs(Optional<Baseline> baseline) {

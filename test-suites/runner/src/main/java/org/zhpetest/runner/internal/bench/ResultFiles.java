@@ -7,11 +7,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.TextFile;
+import org.zhpetest.harness.internal.results.OutputFolder;
 
 /** The files in the folder of {@code --out}. Their names differ from those of {@code run}. */
 final class ResultFiles {
+  static final String JSON = "bench.json";
+
   private final Path folder;
   private final Path json;
   private final Path csv;
@@ -19,7 +23,7 @@ final class ResultFiles {
 
   ResultFiles(Path folder) {
     this.folder = folder;
-    json = folder.resolve("bench.json");
+    json = folder.resolve(JSON);
     csv = folder.resolve("bench.csv");
     page = folder.resolve("bench.html");
   }
@@ -28,7 +32,7 @@ final class ResultFiles {
     return page;
   }
 
-  /** Removes the last results, which must not stand in for these if the command dies. */
+  /** Puts aside the last results, which must not stand in for these if the command dies. */
   void claim(Optional<Path> baseline) {
     try {
       Files.createDirectories(folder);
@@ -47,8 +51,8 @@ final class ResultFiles {
           throw new BadInputException(
               file + " is not from zhpe-test and would be overwritten; choose another --out");
         }
-        Files.deleteIfExists(file);
       }
+      putAside();
       // Now, and not after all the runs.
       Files.delete(Files.createFile(json));
     } catch (IOException e) {
@@ -58,12 +62,19 @@ final class ResultFiles {
 
   void write(Report report) {
     try {
+      // Another bench may have ended meanwhile.
+      putAside();
       Files.writeString(json, Json.pretty(report));
       Files.writeString(csv, Csv.text(report));
       Files.writeString(page, Page.html(report));
     } catch (IOException e) {
       throw unwritable(e);
     }
+  }
+
+  private void putAside() throws IOException {
+    new OutputFolder(folder)
+        .putAside(Stream.of(json, csv, page).map(file -> file.getFileName().toString()).toList());
   }
 
   private BadInputException unwritable(IOException cause) {

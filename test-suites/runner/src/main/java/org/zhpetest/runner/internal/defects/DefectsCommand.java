@@ -13,6 +13,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.api.internal.target.Nearest;
 import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.api.internal.target.TargetChoice;
@@ -104,6 +105,7 @@ public final class DefectsCommand implements Callable<Integer> {
     return names.isEmpty()
         ? known
         : names.stream()
+            .map(name -> name.toLowerCase(Locale.ROOT))
             .distinct()
             .map(
                 name ->
@@ -115,7 +117,10 @@ public final class DefectsCommand implements Callable<Integer> {
                                 new BadInputException(
                                     "unknown defect '"
                                         + name
-                                        + "'; defects --list shows their names")))
+                                        + "'"
+                                        + Nearest.hint(
+                                            name, known.stream().map(SeededDefect::name).toList())
+                                        + "; defects --list shows their names")))
             .toList();
   }
 
@@ -154,6 +159,10 @@ public final class DefectsCommand implements Callable<Integer> {
     }
     console.println("Report: " + folder + "/report/index.html");
     console.println(caught + " of " + defects.size() + " defects caught with " + seedsInWords);
+    if (!hunt.hasRunATest()) {
+      console.println("NO VERDICT: no test could run");
+      return ExitStatus.NO_VERDICT;
+    }
     return caught == defects.size() ? ExitStatus.PASSED : ExitStatus.FAILED;
   }
 

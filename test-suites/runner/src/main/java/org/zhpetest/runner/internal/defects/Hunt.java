@@ -34,6 +34,7 @@ final class Hunt {
   private final Set<String> brokenSuites = new HashSet<>();
   private final Map<Map<String, String>, Trial> trials = new HashMap<>();
   private final Map<List<Object>, Boolean> controls = new HashMap<>();
+  private boolean hasRunATest;
 
   /** A case, and how it failed. */
   record Catch(Case testCase, String message) {}
@@ -66,6 +67,7 @@ final class Hunt {
         }
         if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
           Result result = faulty.run(testCase, seed);
+          hasRunATest |= result.verdict() != Verdict.NOT_RUN;
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
             // A defect that makes one test wait would make the next wait too.
@@ -86,6 +88,10 @@ final class Hunt {
       }
     }
     return List.copyOf(byTest.values());
+  }
+
+  boolean hasRunATest() {
+    return hasRunATest;
   }
 
   /**
