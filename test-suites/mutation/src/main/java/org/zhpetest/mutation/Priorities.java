@@ -3,7 +3,9 @@ package org.zhpetest.mutation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
@@ -22,8 +24,10 @@ import org.pitest.mutationtest.build.TestPrioritiserFactory;
  * the score.
  */
 public final class Priorities implements TestPrioritiserFactory {
-  private static final int MOST_CASES = 400;
+  private static final int MOST_CASES = 700;
   private static final int MOST_SLOW_CASES = 4;
+
+  private static final int TURNS_BEFORE_OTHER_SHAPES = 3;
 
   /** Its cases take seconds, and longer to shrink a failure. */
   private static final Pattern SLOW = Pattern.compile("(^|\\.)model/");
@@ -54,17 +58,25 @@ public final class Priorities implements TestPrioritiserFactory {
   }
 
   /**
-   * The quickest case of each test, then the next of each. The shapes of a test share its turns.
+   * The quickest case of each test, then the next of each. A case that has had its turn on one shape
+   * waits for the others.
    */
   private static List<TestInfo> inTurns(List<TestInfo> cases) {
     Map<String, Integer> taken = new HashMap<>();
+    Set<String> seen = new HashSet<>();
     Map<Integer, List<TestInfo>> turns = new TreeMap<>();
     for (TestInfo each :
         cases.stream().sorted(Comparator.comparingInt(TestInfo::getTime)).toList()) {
-      int turn =
-          EACH_SHAPE.matcher(each.getName()).find()
-              ? 1
-              : taken.merge(each.getName().replaceFirst("[\\[ ].*", ""), 1, Integer::sum);
+      String name = each.getName();
+      String test = name.replaceFirst("[\\[ ].*", "");
+      int turn;
+      if (EACH_SHAPE.matcher(name).find()) {
+        turn = 1;
+      } else if (seen.add(name.replaceFirst(" on .*", ""))) {
+        turn = taken.merge(test, 1, Integer::sum);
+      } else {
+        turn = TURNS_BEFORE_OTHER_SHAPES + taken.merge(test + " again", 1, Integer::sum);
+      }
       turns.computeIfAbsent(turn, unused -> new ArrayList<>()).add(each);
     }
     return turns.values().stream().flatMap(List::stream).toList();

@@ -25,6 +25,9 @@ final class Shapes {
           "slice_mask=0xc,allow_mmap=0,genz_loopback=0",
           "driver=corrected,slices=3,xdm_request_cfg_bits=0,rsp_page_grid=1G:1K,128T:64,2M:1K,1T:8",
           "allow_mmap=0,msg_qsize=16,rsp_page_grid=1G:1K,128T:8,1T:200,512G:2,2M:1K,2T:63,4T:31",
+          // Sixteen requester grids, none of them CPU-visible, and a responder grid too many.
+          "rsp_page_grid=1G:1K,256T:4,2M:63K,req_page_grid=1G:1K,2G:2,4G:2,8G:2,16G:2,32G:2,64G:2"
+              + ",128G:2,256G:2,512G:2,1T:2,2T:2,4T:2,8T:2,16T:2,128T:8",
           "driver=corrected");
 
   /** How many of a test's cases run on the first shape. */

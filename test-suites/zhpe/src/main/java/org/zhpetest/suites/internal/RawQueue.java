@@ -25,8 +25,13 @@ public final class RawQueue {
 
   /** Fails the test if a requester address can be read. A read harms nobody who has it now. */
   public static void assertUnreachable(Rig rig, Client client, long address) {
+    assertUnreachable(rig, client, address, 1);
+  }
+
+  /** Fails the test if all of a few bytes can be read. */
+  public static void assertUnreachable(Rig rig, Client client, long address, int bytes) {
     try (XdmQueue queue = new XdmQueue(client.raw(), new Request.XqAlloc(2, 0))) {
-      Command read = new Command().getImmediate(address, 1);
+      Command read = new Command().getImmediate(address, bytes);
       if (complete(rig, queue, read).status() == Status.SUCCESS) {
         throw new AssertionError("Expected an error status but " + read + " succeeded");
       }

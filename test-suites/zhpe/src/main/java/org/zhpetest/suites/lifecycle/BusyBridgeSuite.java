@@ -1,18 +1,24 @@
 package org.zhpetest.suites.lifecycle;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
 import org.zhpetest.harness.LocalBuffer;
+import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
@@ -26,7 +32,52 @@ import org.zhpetest.suites.internal.Registration;
 @ZhpeSuite("lifecycle")
 final class BusyBridgeSuite {
   private static final int CLOSES = 40;
+  private static final int DRAINS = 10;
   private static final long BYTES = 1 << 20;
+
+  @ZhpeTest(
+      id = "close-drains-writes",
+      rule = "Once close has returned, no write that was under way lands in the process's memory.",
+      sourced = "zhpe_memreg.c zhpe_umem_free_all",
+      needs = {Need.LOOPBACK, Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS})
+  void closeDrainsWrites(Rig rig, Child child) {
+    rig.require(
+        rig.parameters().isSet("no_rkeys"), "no_rkeys=1, to write without the owner's keys");
+    rig.requireLockedMemory(BYTES);
+    Memory memory = rig.memory(BYTES);
+    Sender writer = child.rig().sender();
+    CommandQueue queue = writer.commandQueue();
+    LocalBuffer source = writer.buffer(rig.payload(BYTES));
+    // Not the owner's UUID, whose teardown would stop the writes before the region goes.
+    Uuid alias = Uuid.of(writer.device().uuid().gcid(), rig.random().nextLong());
+    writer.device().raw().call(new Request.UuidImport(alias, 0)).orThrow();
+    long last = BYTES - Long.BYTES;
+
+    for (int round = 0; round < DRAINS; round++) {
+      Client owner = new Client(rig);
+      long address = Registration.of(owner, memory, Registration.EXPORTED).rspZaddr();
+      Request.RmrImport wanted = new Request.RmrImport(alias, address, BYTES, Access.REMOTE);
+      long remote = writer.device().raw().call(wanted).orThrow().reqAddr();
+      Command put = new Command().put(source.at(0), remote, BYTES);
+      queue.run(put);
+      List<Pending> racing = queue.submitTogether(Collections.nCopies(32, put.fenced()));
+      racing.get(0).await();
+
+      owner.close();
+      // A payload has no byte of odd parity, such as 1.
+      memory.putLongVolatile(last, 1);
+
+      racing.forEach(Pending::awaitAnyStatus);
+      assertThat(memory.getLongVolatile(last))
+          .withFailMessage("A PUT overwrote what the owner stored after its close had returned")
+          .isOne();
+      writer
+          .device()
+          .raw()
+          .call(new Request.RmrFree(alias, address, BYTES, Access.REMOTE, remote))
+          .orThrow();
+    }
+  }
 
   @ZhpeTest(
       id = "close-under-traffic",

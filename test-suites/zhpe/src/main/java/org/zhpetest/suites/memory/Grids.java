@@ -3,8 +3,10 @@ package org.zhpetest.suites.memory;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.zhpetest.harness.Rig;
 
@@ -14,6 +16,7 @@ record Grids(List<Grid> bySize) {
   static final long LOWEST_HIDDEN_ADDRESS = 256L << 40;
 
   private static final String UNITS = "KMGTPE";
+  private static final Pattern GRID = Pattern.compile("(\\w+)([:*])(\\w+)");
 
   /** {@code entries} pages of {@code pageBytes}. */
   record Grid(long pageBytes, long entries) {
@@ -81,14 +84,28 @@ record Grids(List<Grid> bySize) {
   }
 
   static List<Grid> asNamed(Rig rig, String parameter, String separator) {
-    List<Grid> grids =
-        Pattern.compile("(\\w+)" + Pattern.quote(separator) + "(\\w+)")
-            .matcher(rig.parameters().text(parameter))
-            .results()
-            .map(grid -> new Grid(number(grid.group(1)), number(grid.group(2))))
-            .toList();
+    List<Grid> grids = new ArrayList<>();
+    long entriesLeft = entriesFor(rig, parameter);
+    for (MatchResult named : GRID.matcher(rig.parameters().text(parameter)).results().toList()) {
+      Grid grid = new Grid(number(named.group(1)), number(named.group(3)));
+      // The driver loads without a grid that the ZMMU has no entries left for.
+      if (grid.entries <= entriesLeft) {
+        entriesLeft -= grid.entries;
+        if (named.group(2).equals(separator)) {
+          grids.add(grid);
+        }
+      }
+    }
     rig.require(!grids.isEmpty(), "a SIZE" + separator + "COUNT grid in " + parameter);
     return grids;
+  }
+
+  /** From zhpe_driver.h. */
+  private static long entriesFor(Rig rig, String parameter) {
+    if (rig.parameters().text("platform").equals("pfslice")) {
+      return 1024;
+    }
+    return parameter.equals("req_page_grid") ? 128 << 10 : 64 << 10;
   }
 
   private static Grids parse(Rig rig, String parameter, String separator) {

@@ -2,22 +2,29 @@ package org.zhpetest.suites.memory;
 
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
+import static org.zhpetest.suites.memory.ResponderSuite.USER_SPACE_BYTES;
 
 import java.util.List;
 import java.util.stream.Stream;
 import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
 /** A write of one entry too many shows only where the next entry is in use. */
 @ZhpeSuite("memory")
 final class NeighbourEntrySuite {
+  private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;
+
   @ZhpeTest(
       id = "entry-neighbours",
       rule = "Freeing and refilling a ZMMU entry leaves the entries on both sides of it alone.",
@@ -34,6 +41,57 @@ final class NeighbourEntrySuite {
     for (Reached each : List.of(row.get(0), between, row.get(2))) {
       loopback.assertLeadsTo(each.imported.reqAddr(), each.page, 0);
     }
+  }
+
+  @ZhpeTest(
+      id = "entry-before-another",
+      rule = "Filling a responder entry leaves the next one, of another process, alone.",
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void beforeAnother(Rig rig, Client client, Child child) {
+    Grids.Grid grid = Grids.responder(rig).largest();
+    Memory page = rig.memory(PAGE_BYTES);
+    rig.require(
+        grid.entries() > 1 && page.address() < grid.pageBytes(),
+        "two responder pages that each span user space");
+    Client other = new Client(child.rig());
+    // The driver fills a gap only when nothing above it is free.
+    Registration first = Registration.of(other, 0, grid.pageBytes(), ZMMU_ONLY);
+    Registration.of(client, 0, grid.bytes() - grid.pageBytes(), ZMMU_ONLY);
+    RawLoopback loopback = new RawLoopback(rig, client);
+    long address = loopback.reach(Registration.of(client, page, Access.REMOTE));
+
+    other.ok(first.free());
+    Registration.of(other, 0, grid.pageBytes(), ZMMU_ONLY);
+
+    loopback.assertLeadsTo(address, page, 0);
+  }
+
+  @ZhpeTest(
+      id = "entry-ends-import",
+      rule =
+          "An import leads no further than its last requester page, although the region behind it"
+              + " goes on.",
+      inferred = "Does a read through an invalid requester entry complete with an error?",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void endsImport(Rig rig, Client client) {
+    long pageBytes = Grids.requester(rig, false).smallest().pageBytes();
+    rig.require(
+        pageBytes <= 1L << 40 && pageBytes <= Grids.responder(rig).largest().pageBytes(),
+        "a requester page of at most 1 TiB, and a responder page as large");
+    long border = Addresses.vacant(rig) & -pageBytes;
+    Memory before = Addresses.pageAt(rig, border - PAGE_BYTES);
+    Memory after = Addresses.pageAt(rig, border);
+    RawLoopback loopback = new RawLoopback(rig, client);
+    Registration.of(client, 0, USER_SPACE_BYTES, ZMMU_ONLY);
+    Registration beyond = Registration.of(client, after, Access.REMOTE);
+
+    long end = loopback.reach(Registration.of(client, before, Access.REMOTE)) + PAGE_BYTES;
+
+    loopback.assertLeadsTo(end - Long.BYTES, before, PAGE_BYTES - Long.BYTES);
+    RawQueue.assertUnreachable(rig, client, end);
+    RawQueue.assertUnreachable(rig, client, end - 1, 2);
+    loopback.assertLeadsTo(loopback.reach(beyond), after, 0);
   }
 
   private record Reached(Memory page, Registration region, Import imported) {

@@ -133,6 +133,44 @@ final class OverlapSuite {
   }
 
   @ZhpeTest(
+      id = "overlap-counter-current",
+      rule =
+          "Each unmap of a region goes by what its counter holds then, whatever was unmapped"
+              + " before.",
+      sourced = "zhpe_memreg.c umem_range_search_and_unmap")
+  void counterCurrent(@Sweep boolean marked, Rig rig) {
+    Watched process = new Watched(rig);
+    Memory belowCounter = Addresses.pageAt(rig, process.page.address() + PAGE_BYTES);
+    Memory counter = Addresses.pageAt(rig, process.page.address() + 2 * PAGE_BYTES);
+    process.registerCounted(marked ? 2 * PAGE_BYTES : PAGE_BYTES, counter.address());
+    belowCounter.close();
+    process.assertUndisturbed();
+    assertThat(counter.getLongVolatile(0)).as("the counter").isEqualTo(marked ? 1 : 0);
+
+    counter.putLongVolatile(0, 2);
+    process.page.close();
+
+    process.assertLockedDown();
+  }
+
+  @ZhpeTest(
+      id = "overlap-logged",
+      rule = "The kernel's log says why a process was locked down, and at which address.",
+      sourced = "zhpe_memreg.c zhpe_mmun_signal")
+  void logged(Rig rig) {
+    Watched process = new Watched(rig);
+    String address = Long.toHexString(process.page.address());
+    Registration.of(process.client, process.page, EXPORTED);
+
+    List<String> log = rig.kernelLogDuring(process.page::close);
+
+    process.assertLockedDown();
+    assertThat(log)
+        .as("the kernel's log")
+        .anySatisfy(line -> assertThat(line).contains("MR overlap", address));
+  }
+
+  @ZhpeTest(
       id = "overlap-marks-all",
       rule = "One unmap marks the counter of every idle region in its range.",
       sourced = "zhpe_memreg.c umem_range_search_and_unmap")

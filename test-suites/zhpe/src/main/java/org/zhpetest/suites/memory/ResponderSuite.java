@@ -32,7 +32,7 @@ final class ResponderSuite {
   private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;
 
   /** What libzhpeq's ZMMU_ONLY entry spans. */
-  private static final long USER_SPACE_BYTES = 1L << 47;
+  static final long USER_SPACE_BYTES = 1L << 47;
 
   private static final long AFFORDABLE_ENTRIES = 1024;
   private static final String INVALID_ENTRY =
@@ -155,6 +155,23 @@ final class ResponderSuite {
 
     client.close();
     assertThat(new Client(rig).call(new Request.MrReg(0, bytes, ZMMU_ONLY))).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "responder-largest-page",
+      rule = "An entry may fill a page of 256 TiB, although its window field then holds 0.",
+      sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void largestPage(Rig rig, Client client) {
+    long pageBytes = 2 * USER_SPACE_BYTES;
+    rig.require(
+        Grids.responder(rig).largest().pageBytes() == pageBytes, "a 256T grid in rsp_page_grid");
+    Memory page = rig.memory(PAGE_BYTES);
+    RawLoopback loopback = new RawLoopback(rig, client);
+
+    Registration.of(client, 0, pageBytes, ZMMU_ONLY);
+
+    loopback.assertLeadsTo(loopback.reach(Registration.of(client, page, Access.REMOTE)), page, 0);
   }
 
   @ZhpeTest(

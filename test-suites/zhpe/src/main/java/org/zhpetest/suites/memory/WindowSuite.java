@@ -3,6 +3,7 @@ package org.zhpetest.suites.memory;
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENODEV;
 import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.api.os.Errno.ENOSPC;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
@@ -78,6 +79,24 @@ final class WindowSuite {
             "the offset after RMR_FREE",
             Import.of(rig, client, fam, 8 * PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE).offset())
         .isEqualTo(first.offset());
+  }
+
+  @ZhpeTest(
+      id = "window-offset-hole",
+      rule = "A hole among the mmap offsets takes a mapping that is at least a page shorter.",
+      sourced = "zhpe_core.c _zmap_alloc",
+      needs = Need.CPU_VISIBLE_IMPORTS)
+  void offsetHole(@Sweep({2, 3}) long pages, Rig rig, Client client) {
+    Uuid fam = MadeUp.importedFam(client);
+    Import freed = Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE);
+    Import kept = Import.of(rig, client, fam, PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE);
+    // With the unused page on each side, that leaves a hole of three.
+    client.ok(freed.free());
+
+    Import next = Import.of(rig, client, fam, 4 * PAGE_BYTES, pages * PAGE_BYTES, CPU_VISIBLE);
+
+    assertThatAddress("the offset", next.offset())
+        .isEqualTo(pages < 3 ? freed.offset() : kept.offset() + 2 * PAGE_BYTES);
   }
 
   @ZhpeTest(
@@ -159,7 +178,9 @@ final class WindowSuite {
 
   @ZhpeTest(
       id = "window-without-slink",
-      rule = "On a wildcat that lacks slice 2 or 3, a CPU-visible import gives ENODEV.",
+      rule =
+          "On a wildcat that lacks slice 2 or 3, a CPU-visible import gives ENODEV and takes no"
+              + " entry.",
       sourced = "zhpe_memreg.c rmr_zmap_alloc",
       needs = Need.CPU_VISIBLE_GRID)
   void withoutSlink(Rig rig, Client client) {
@@ -169,9 +190,24 @@ final class WindowSuite {
         "a wildcat that lacks slice 2 or 3");
     Uuid fam = MadeUp.importedFam(client);
 
+    long grid = Grids.requester(rig, true).largest().bytes();
     for (int attempt = 0; attempt < 2; attempt++) {
       assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE));
     }
+    // Entries that the refusals had kept would make this ENOSPC.
+    assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, grid, grid, CPU_VISIBLE));
+  }
+
+  @ZhpeTest(
+      id = "window-without-grid",
+      rule = "With no CPU-visible grid, a CPU-visible import gives ENOSPC.",
+      sourced = "zhpe_zmmu.c zmmu_pg_page_size",
+      needs = Need.EXPENDABLE_KERNEL)
+  void withoutGrid(Rig rig, Client client) {
+    rig.require(!rig.has(Need.CPU_VISIBLE_GRID), "a req_page_grid without a SIZE*COUNT grid");
+    Uuid fam = MadeUp.importedFam(client);
+
+    assertFailsWith(ENOSPC, () -> Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE));
   }
 
   @ZhpeTest(

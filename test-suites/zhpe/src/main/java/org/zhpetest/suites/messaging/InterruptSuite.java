@@ -87,6 +87,31 @@ final class InterruptSuite {
   }
 
   @ZhpeTest(
+      id = "interrupt-once-a-batch",
+      rule = "Messages behind an unread one do not interrupt, at any place in the ring.",
+      inferred =
+          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
+  void onceABatch(Rig rig, Receiver far, CommandQueue queue) {
+    ReceiveQueue inbox = inboxAt(200, far);
+    int before = inbox.interrupt().triggered();
+    int batches = 64;
+    // An odd number, so that the batches start at every place.
+    int size = 3;
+
+    for (int batch = 0; batch < batches; batch++) {
+      for (int sent = 0; sent < size; sent++) {
+        queue.run(Messages.to(inbox, Messages.payload(rig)));
+      }
+      for (int taken = 0; taken < size; taken++) {
+        inbox.receive(Inbox.Wait.SPIN);
+      }
+      Messages.assertEmpty(inbox);
+    }
+
+    assertThat(inbox.interrupt().triggered() - before).as("interrupts").isBetween(1, batches);
+  }
+
+  @ZhpeTest(
       id = "interrupt-wakes-sleeper",
       rule = "An interrupt wakes a thread that is already asleep in poll.",
       sourced = "zhpe_intr.c zhpe_rdm_interrupt_handler")

@@ -9,7 +9,9 @@ import static org.zhpetest.api.os.Errno.ENXIO;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.internal.Hardware.QUEUES_PER_SLICE;
 import static org.zhpetest.suites.internal.Hardware.SLICES;
+import static org.zhpetest.suites.internal.Hardware.VECTORS_PER_SLICE;
 import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.time.Duration;
@@ -104,6 +106,22 @@ final class OpenSuite {
     client.ok(new Request.RqFree(second));
 
     assertFailsWith(ENXIO, () -> rig.host().openPoll(first.irqVector()));
+  }
+
+  @ZhpeTest(
+      id = "poll-device-absent",
+      rule = "There are poll devices only for the slices and the vectors that the bridge has.",
+      sourced = "zhpe_intr.c zhpe_poll_device_create")
+  void pollDeviceAbsent(Rig rig, Client client) {
+    int granted = QUEUES_PER_SLICE / receiveQueue(client).clump();
+
+    for (int slice = 0; slice <= SLICES; slice++) {
+      int firstAbsent = rig.slices().contains(slice) ? granted : 0;
+      int vector = slice * VECTORS_PER_SLICE + firstAbsent;
+      if (firstAbsent < VECTORS_PER_SLICE) {
+        assertFailsWith(ENOENT, () -> rig.host().openPoll(vector));
+      }
+    }
   }
 
   @ZhpeTest(

@@ -82,6 +82,21 @@ final class SetUpSuite {
   }
 
   @ZhpeTest(
+      id = "size-large-rdm",
+      rule = "A receive ring may be as large as the largest command ring.",
+      sourced = "zhpe_queue.c zhpe_req_RQALLOC")
+  void sizeLargeRdm(Rig rig, Client client) {
+    int entries = client.init().attr().maxTxQlen() + 1;
+    // Freed just before, so that the kernel has such a block.
+    Reply<Response.XqAlloc> commands = client.call(new Request.XqAlloc(entries, 0));
+    rig.require(
+        !commands.status().equals(ENOMEM), "contiguous kernel memory for the largest rings");
+    client.ok(new Request.XqFree(commands.orThrow().info()));
+
+    assertEntries(client.ok(new Request.RqAlloc(entries, 0)).info().cmplq(), entries);
+  }
+
+  @ZhpeTest(
       id = "size-invalid-xdm",
       rule = "XQALLOC gives EINVAL if either ring has fewer than 2 entries or more than the limit.",
       sourced = "zhpe_queue.c xdm_queue_sizes")

@@ -121,6 +121,18 @@ final class StatusSuite {
         .as("the next one runs after a restart")
         .isTrue();
     assertThat(queue.hasError()).as("the error bit after a restart").isFalse();
+
+    queue.submit(new Command().word(0, 0x7f));
+    assertThat(queue.poll(completion, rig.timeout())).as("another unknown one completes").isTrue();
+    assertThat(queue.stop(rig.timeout())).as("the queue becomes inactive").isTrue();
+    queue.start();
+    long restarted = System.nanoTime();
+    while (queue.hasError() || Register.XDM_ACTIVE.read(queue.registers()) != 0) {
+      if (System.nanoTime() - restarted > rig.timeout().toNanos()) {
+        throw rig.timedOut("A restart did not clear an empty queue's status", queue.dump());
+      }
+      Thread.onSpinWait();
+    }
   }
 
   @ZhpeTest(

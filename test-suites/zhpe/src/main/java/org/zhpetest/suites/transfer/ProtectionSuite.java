@@ -1,5 +1,6 @@
 package org.zhpetest.suites.transfer;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
@@ -27,13 +28,14 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Direction;
 
 /**
- * Commands that must fail. Their statuses are not stated anywhere, so any error will do, with
+ * Commands that must fail. Their exact statuses are not stated anywhere, so any error will do, with
  * memory intact.
  */
 @ZhpeSuite(value = "transfer", betweenNodes = true)
 final class ProtectionSuite {
   private static final int REGION_BYTES = 1024;
   private static final int LENGTH = 8;
+  private static final int FIRST_GEN_Z_STATUS = 0x80;
 
   /** Every way for a command to touch remote memory. */
   enum Touch {
@@ -91,6 +93,21 @@ final class ProtectionSuite {
 
     assertThat(page).isUnchanged();
     assertThat(local).isUnchanged();
+  }
+
+  @ZhpeTest(
+      id = "refusal-status",
+      rule = "A command that the far side refuses has one of Gen-Z's statuses, not one of XDM's.",
+      inferred = "Does a responder's refusal reach the completion as a status from 0x80 up?")
+  void refusalStatus(
+      @Sweep Touch op, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    RemoteRegion remote =
+        sender.importRegion(responder.part(unexportedPage(rig, responder), 0, REGION_BYTES));
+    Command outside = op.command(sender.buffer(rig.payload(LENGTH)), remote.at(0) + REGION_BYTES);
+
+    assertThat(queue.submit(outside).awaitError().status())
+        .as("the status of %s", outside)
+        .isGreaterThanOrEqualTo(FIRST_GEN_Z_STATUS);
   }
 
   @ZhpeTest(

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.zhpetest.api.internal.BlockedSignal;
 import org.zhpetest.api.internal.LinuxHost;
@@ -66,21 +67,29 @@ class LinuxMachine implements Machine {
   public Usage usage() {
     String device = realPath(host.device());
     long mappings = lines("self/maps").stream().filter(line -> line.endsWith(" " + device)).count();
-    long pinnedKib =
-        lines("self/status").stream()
-            .filter(line -> line.startsWith("VmPin:"))
-            .mapToLong(line -> Long.parseUnsignedLong(line.replaceAll("\\D", "")))
-            .sum();
+    long pinnedBytes = bytes("self/status", "VmPin:").orElse(0);
     try (Stream<Path> descriptors = Files.list(proc.resolve("self/fd"))) {
       long open =
           descriptors
               .map(LinuxMachine::realPath)
               .filter(path -> path.equals(device) || path.startsWith(device + "_poll_"))
               .count();
-      return new Usage(open, mappings, pinnedKib * 1024 / Memory.PAGE_BYTES);
+      return new Usage(open, mappings, pinnedBytes / Memory.PAGE_BYTES);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public OptionalLong availableMemory() {
+    return bytes("meminfo", "MemAvailable:");
+  }
+
+  private OptionalLong bytes(String file, String label) {
+    return lines(file).stream()
+        .filter(line -> line.startsWith(label))
+        .mapToLong(line -> Long.parseUnsignedLong(line.replaceAll("\\D", "")) * 1024)
+        .findFirst();
   }
 
   private static String realPath(Path path) {

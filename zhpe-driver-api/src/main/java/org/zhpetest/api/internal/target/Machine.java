@@ -3,6 +3,7 @@ package org.zhpetest.api.internal.target;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.zhpetest.api.os.Host;
 
 /** A machine with the driver loaded, for the length of one test or one recorded case. */
@@ -46,6 +47,9 @@ public interface Machine extends AutoCloseable {
 
   /** What the process holds of the driver now. */
   Usage usage();
+
+  /** How many bytes the driver's kernel could still give out, if that can be seen from here. */
+  OptionalLong availableMemory();
 
   /** How much memory the process may pin. */
   long lockableBytes();

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.zhpetest.api.internal.LinuxHost;
 
 /**
@@ -112,6 +113,11 @@ final class PreloadedTarget implements Target {
     @Override
     public void awaitReleases() {
       read(LinuxHost.DEVICE.resolveSibling(Preload.USAGE_FILE));
+    }
+
+    @Override
+    public OptionalLong availableMemory() {
+      return OptionalLong.empty();
     }
 
     @Override

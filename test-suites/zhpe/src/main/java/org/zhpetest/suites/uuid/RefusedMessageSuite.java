@@ -1,0 +1,57 @@
+package org.zhpetest.suites.uuid;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Child;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.Need;
+import org.zhpetest.harness.ReceiveQueue;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+
+/**
+ * What a request gives when the owner's driver refuses its message. The test sends that message
+ * first, in the requester's name.
+ */
+@ZhpeSuite("uuid")
+final class RefusedMessageSuite {
+  @ZhpeTest(
+      id = "import-message-refused",
+      rule = "UUID_IMPORT gives EINVAL if the owner's driver refuses it.",
+      sourced = "zhpe_msg.c zhpe_msg_send_UUID_IMPORT",
+      needs = Need.LOOPBACK)
+  void importRefused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+    Client importer = new Client(child.rig());
+    Uuid owner = sender.device().uuid();
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    assertThat(peer.ask(PeerDriver.UUID_IMPORT, importer.init().uuid(), owner).status()).isZero();
+
+    assertThat(importer.call(new Request.UuidImport(owner, 0))).hasStatus(EINVAL);
+  }
+
+  @ZhpeTest(
+      id = "free-message-refused",
+      rule =
+          "UUID_FREE gives ENOENT if the owner's driver has forgotten the importer, and frees the"
+              + " UUID all the same.",
+      sourced = "zhpe_msg.c zhpe_msg_send_UUID_FREE",
+      needs = Need.LOOPBACK)
+  void freeRefused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+    Client importer = new Client(child.rig());
+    Uuid owner = sender.device().uuid();
+    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    importer.ok(new Request.UuidImport(owner, 0));
+    assertThat(peer.ask(PeerDriver.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
+
+    assertThat(importer.call(new Request.UuidFree(owner))).hasStatus(ENOENT);
+    assertThat(importer.call(new Request.UuidImport(owner, 0))).succeeded();
+  }
+}
