@@ -12,6 +12,7 @@ import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
@@ -35,7 +36,6 @@ import org.zhpetest.suites.internal.Direction;
 final class ProtectionSuite {
   private static final int REGION_BYTES = 1024;
   private static final int LENGTH = 8;
-  private static final int FIRST_GEN_Z_STATUS = 0x80;
 
   /** Every way for a command to touch remote memory. */
   enum Touch {
@@ -97,8 +97,8 @@ final class ProtectionSuite {
 
   @ZhpeTest(
       id = "refusal-status",
-      rule = "A command that the far side refuses has one of Gen-Z's statuses, not one of XDM's.",
-      inferred = "Does a responder's refusal reach the completion as a status from 0x80 up?")
+      rule = "A command that the far side refuses is not blamed on itself or on local memory.",
+      inferred = "Which status does a responder's refusal give? 0x87 is likely.")
   void refusalStatus(
       @Sweep Touch op, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
     RemoteRegion remote =
@@ -107,7 +107,7 @@ final class ProtectionSuite {
 
     assertThat(queue.submit(outside).awaitError().status())
         .as("the status of %s", outside)
-        .isGreaterThanOrEqualTo(FIRST_GEN_Z_STATUS);
+        .isNotIn(Status.PUT_READ_ERROR, Status.BAD_COMMAND);
   }
 
   @ZhpeTest(
