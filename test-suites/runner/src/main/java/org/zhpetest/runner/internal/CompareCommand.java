@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.harness.internal.CheckIds;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -89,20 +90,14 @@ final class CompareCommand implements Callable<Integer> {
     Map<String, Verdict> before = verdicts(a);
     Map<String, Verdict> after = verdicts(b);
     if (!selection.byName().isEmpty()) {
-      // With the verdicts that belong to a whole suite or run, and to no test.
       Set<String> chosen =
           selection.cases().stream()
               .flatMap(
-                  each ->
-                      Stream.of(
-                          each.id(),
-                          each.suite() + "/required",
-                          each.suite() + "/after-the-last-test",
-                          "kernel/after-the-last-test"))
+                  each -> Stream.concat(Stream.of(each.id()), CheckIds.of(each.suite()).stream()))
               .collect(Collectors.toSet());
       before.keySet().retainAll(chosen);
       after.keySet().retainAll(chosen);
-      if (before.isEmpty() && after.isEmpty()) {
+      if (ofTests(before).isEmpty() && ofTests(after).isEmpty()) {
         throw new BadInputException("neither run has any of the selected tests");
       }
     }
@@ -138,7 +133,7 @@ final class CompareCommand implements Callable<Integer> {
     if (worse) {
       return ExitStatus.FAILED;
     }
-    boolean nothingRan = after.values().stream().allMatch(Verdict.NOT_RUN::equals);
+    boolean nothingRan = ofTests(after).stream().allMatch(Verdict.NOT_RUN::equals);
     if (nothingRan || b.exitStatus() == ExitStatus.NO_VERDICT) {
       console.println(
           "NO VERDICT: " + (nothingRan ? "B ran none of these tests" : "B ended without one"));
@@ -155,6 +150,14 @@ final class CompareCommand implements Callable<Integer> {
                 Summary.Entry::status,
                 (one, other) -> other.isWorseThan(one) ? other : one,
                 LinkedHashMap::new));
+  }
+
+  /** A check can fail although no test ran. */
+  private static List<Verdict> ofTests(Map<String, Verdict> verdicts) {
+    return verdicts.entrySet().stream()
+        .filter(each -> !CheckIds.isCheck(each.getKey()))
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   private static String describe(String side, Path path, Summary summary) {
