@@ -54,8 +54,8 @@ public final class BenchCommand implements Callable<Integer> {
       names = "--baseline",
       paramLabel = "FILE",
       description =
-          "Earlier --json output. Exits with 1 if something has become slower, and with 125 if the"
-              + " two are not comparable. With no workload named, takes its workloads.")
+          "Earlier --json output. Exits with 1 if something has become slower, and else with 125 if"
+              + " any workload cannot be judged. With no workload named, takes its workloads.")
   private @Nullable Path baselineFile;
 
   @Option(

@@ -55,7 +55,8 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     if (depth == 1) {
       Change latency =
           of("latency", sample -> 1.0 / Math.max(1, sample.medianNanos()), before, now, tolerance);
-      boolean worse = latency.verdict.looksSlower() && latency.verdict.compareTo(rate.verdict) < 0;
+      boolean worse =
+          latency.verdict != Verdict.SAME && latency.verdict.compareTo(rate.verdict) < 0;
       return worse ? latency : rate;
     }
     return rate;
@@ -87,10 +88,10 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   /** What is left of a change that looked slower, after a second set of runs. */
   Change checkedBy(Change again) {
-    if (!again.verdict.looksSlower()) {
-      return new Change(Verdict.UNCONFIRMED, metric, speed);
+    if (!again.verdict.isJudged()) {
+      return again;
     }
-    return again.verdict == Verdict.DOUBTFUL ? again : this;
+    return again.verdict == Verdict.SLOWER ? this : new Change(Verdict.UNCONFIRMED, metric, speed);
   }
 
   @Override

@@ -72,7 +72,7 @@ record Report(
   private List<String> undecided() {
     List<String> lines = new ArrayList<>();
     for (Row row : results) {
-      if (row.baseline() != null && row.baseline().verdict() == Change.Verdict.DOUBTFUL) {
+      if (row.baseline() != null && !row.baseline().verdict().isJudged()) {
         lines.add("NO VERDICT: " + row.id() + " " + row.baseline());
       } else if (baseline != null
           && row.status() == Row.State.NOT_RUN

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -91,6 +92,10 @@ class ComparisonTest {
     "1 1 1 200 200, 1 1 1 200 200, 125",
     "80 81 79 82 78, 1 1 1 200 200, 125",
     "1 1 1 200 200, 80 81 79 82 78, 125",
+    "100 140 60 120 80, 100 101 99 102 98, 125",
+    "80 81 79 82 78, 100 140 60 120 80, 125",
+    "100 101, 100 101 99 102 98, 125",
+    "80 81 79 82 78, 100 101, 125",
     "1 1 1 200 200, 100 101 99 102 98, 0"
   })
   void oneWorkloadDoesNotVouchForAnother(String first, String second, int status)
@@ -99,6 +104,44 @@ class ComparisonTest {
         baselineOfTwo().judge(besideSteadySync(row(first)), suspects -> List.of(row(second)));
 
     assertThat(judged.exitStatus()).isEqualTo(status);
+  }
+
+  @Test
+  void aWorkloadThatIsNotInTheBaselineLeavesNoVerdict() throws IOException {
+    Row steady = row("100 101 99 102 98");
+    String saved = Json.pretty(report("a device", steady));
+    Baseline baseline = new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
+
+    Report judged = baseline.judge(besideSteadySync(steady), suspects -> List.of());
+
+    assertThat(judged.exitStatus()).isEqualTo(125);
+    assertThat(judged.findings()).contains("NO VERDICT: " + SYNC.id() + " not in the baseline");
+  }
+
+  @Test
+  void aRegressionOutweighsANoisyWorkload() throws IOException {
+    Row slow =
+        new Row(SYNC.id(), SYNC, Row.State.PASSED, null, figures("80 81 79 82 78", 1000), null);
+
+    Report judged =
+        baselineOfTwo()
+            .judge(report("a device", row("100 140 60 120 80"), slow), suspects -> List.of(slow));
+
+    assertThat(judged.exitStatus()).isOne();
+    assertThat(judged.findings())
+        .anyMatch(line -> line.startsWith("NO VERDICT: " + NOP.id() + " too noisy to tell"));
+  }
+
+  @Test
+  void aSteadyRateDoesNotVouchForANoisyLatency() {
+    Row.Figures noisy =
+        figures(
+            LongStream.of(1000, 1600, 700, 1300, 800)
+                .mapToObj(nanos -> new Row.Sample(100, nanos))
+                .toList());
+
+    assertThat(Change.between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
+        .isEqualTo(Change.Verdict.TOO_NOISY);
   }
 
   @Test
@@ -150,16 +193,13 @@ class ComparisonTest {
   }
 
   private static Row.Figures figures(String rates, long medianNanos) {
-    return new Row.Figures(
-        1,
-        0,
-        0,
-        new Row.Latency(1, 1, 1, 1, 1, 1, 1, 1),
-        1,
-        1,
-        0,
+    return figures(
         Arrays.stream(rates.split(" "))
             .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos))
             .toList());
+  }
+
+  private static Row.Figures figures(List<Row.Sample> runs) {
+    return new Row.Figures(1, 0, 0, new Row.Latency(1, 1, 1, 1, 1, 1, 1, 1), 1, 1, 0, runs);
   }
 }
