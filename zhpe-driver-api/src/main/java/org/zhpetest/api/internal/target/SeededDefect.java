@@ -1,5 +1,7 @@
 package org.zhpetest.api.internal.target;
 
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
@@ -20,5 +22,20 @@ public record SeededDefect(
   public enum Part {
     DRIVER,
     BRIDGE
+  }
+
+  /** The one of {@code known} with that name, in any case. Any other name is bad input. */
+  public static SeededDefect named(String given, List<SeededDefect> known) {
+    List<String> names = known.stream().map(SeededDefect::name).toList();
+    int index = names.indexOf(given.toLowerCase(Locale.ROOT));
+    if (index < 0) {
+      throw new BadInputException(
+          "unknown defect '"
+              + given
+              + "'"
+              + Nearest.hint(given, names)
+              + "; defects --list shows their names");
+    }
+    return known.get(index);
   }
 }

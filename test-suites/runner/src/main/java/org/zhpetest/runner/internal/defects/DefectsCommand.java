@@ -11,9 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.api.internal.target.Nearest;
 import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.api.internal.target.TargetChoice;
@@ -104,24 +102,7 @@ public final class DefectsCommand implements Callable<Integer> {
     List<SeededDefect> known = TargetChoice.simulator().defects();
     return names.isEmpty()
         ? known
-        : names.stream()
-            .map(name -> name.toLowerCase(Locale.ROOT))
-            .distinct()
-            .map(
-                name ->
-                    known.stream()
-                        .filter(each -> each.name().equals(name))
-                        .findFirst()
-                        .orElseThrow(
-                            () ->
-                                new BadInputException(
-                                    "unknown defect '"
-                                        + name
-                                        + "'"
-                                        + Nearest.hint(
-                                            name, known.stream().map(SeededDefect::name).toList())
-                                        + "; defects --list shows their names")))
-            .toList();
+        : names.stream().map(name -> SeededDefect.named(name, known)).distinct().toList();
   }
 
   private int hunt(List<SeededDefect> defects, PrintWriter console) {
