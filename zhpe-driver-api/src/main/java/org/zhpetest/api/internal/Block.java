@@ -6,7 +6,6 @@ import com.kenai.jffi.MemoryIO;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,7 +32,7 @@ public final class Block implements Memory {
   private static final int VIEW_BYTES = 1 << VIEW_SHIFT;
 
   /** From here on the C library's copy, which is chosen for the CPU, pays for its call. */
-  private static final int LONG_COPY_BYTES = 256 << 10;
+  static final int LONG_COPY_BYTES = 256 << 10;
 
   private final long address;
   private final long length;
@@ -235,69 +234,6 @@ public final class Block implements Memory {
     copy(offset, from, true);
   }
 
-  /** Reads a 64-byte entry of a ring, the first word first: it says whether the rest is ready. */
-  public void loadEntry(long offset, long[] words) {
-    ByteBuffer view = forLoad(offset, Hw.ENTRY_BYTES);
-    int index = within(offset);
-    words[0] = view.getLong(index);
-    VarHandle.acquireFence();
-    // Written out, since a loop this short costs more than its loads.
-    words[1] = view.getLong(index + 8);
-    words[2] = view.getLong(index + 16);
-    words[3] = view.getLong(index + 24);
-    words[4] = view.getLong(index + 32);
-    words[5] = view.getLong(index + 40);
-    words[6] = view.getLong(index + 48);
-    words[7] = view.getLong(index + 56);
-  }
-
-  /** Writes a 64-byte entry of a ring, the first word last. Not for registers. */
-  public void publishEntry(long offset, long[] words) {
-    ByteBuffer view = forStore(offset, Hw.ENTRY_BYTES);
-    int index = within(offset);
-    VarHandle.releaseFence();
-    view.putLong(index + 56, words[7]);
-    view.putLong(index + 48, words[6]);
-    view.putLong(index + 40, words[5]);
-    view.putLong(index + 32, words[4]);
-    view.putLong(index + 24, words[3]);
-    view.putLong(index + 16, words[2]);
-    view.putLong(index + 8, words[1]);
-    VarHandle.releaseFence();
-    view.putLong(index, words[0]);
-  }
-
-  /** Copies up to a page of a ring's entries at once. They must not be changing. */
-  public void loadEntries(long offset, long[] words, int count) {
-    entries(offset, count, readable).get(0, words, 0, count * Hw.ENTRY_WORDS);
-  }
-
-  /**
-   * Writes up to a page of a ring's entries at once, all with the wrong valid bit, and then gives
-   * each in turn {@code valid}. It spoils that bit in {@code words}.
-   */
-  public void publishEntries(long offset, long[] words, int count, long valid) {
-    int end = count * Hw.ENTRY_WORDS;
-    LongBuffer ring = entries(offset, count, writable);
-    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
-      words[first] = (words[first] | 1) ^ valid;
-    }
-    VarHandle.releaseFence();
-    ring.put(0, words, 0, end);
-    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
-      VarHandle.releaseFence();
-      ring.put(first, words[first] ^ 1);
-    }
-  }
-
-  private LongBuffer entries(long offset, int count, boolean allowed) {
-    int bytes = count * Hw.ENTRY_BYTES;
-    return forAccess(offset, bytes, allowed)
-        .slice(within(offset), bytes)
-        .order(LITTLE_ENDIAN)
-        .asLongBuffer();
-  }
-
   /** The bytes themselves, up to {@code most} of them, for a holder that has checked the range. */
   public ByteBuffer slice(long offset, int most) {
     return view(offset).slice(within(offset), Math.min(most, VIEW_BYTES - within(offset)));
@@ -408,11 +344,12 @@ public final class Block implements Memory {
     }
   }
 
-  private ByteBuffer forLoad(long offset, int bytes) {
+  /** Checks an access of up to a page, and gives the view that has it at {@link #within}. */
+  ByteBuffer forLoad(long offset, int bytes) {
     return forAccess(offset, bytes, readable);
   }
 
-  private ByteBuffer forStore(long offset, int bytes) {
+  ByteBuffer forStore(long offset, int bytes) {
     return forAccess(offset, bytes, writable);
   }
 
@@ -458,7 +395,7 @@ public final class Block implements Memory {
     return view;
   }
 
-  private static int within(long offset) {
+  static int within(long offset) {
     return (int) offset & (VIEW_BYTES - 1);
   }
 

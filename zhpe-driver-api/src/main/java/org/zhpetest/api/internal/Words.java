@@ -59,7 +59,7 @@ public final class Words {
   /** Reads an entry, the first word first: it says whether the others are ready. */
   public static void load(Memory memory, long offset, long[] words) {
     if (memory instanceof Block block) {
-      block.loadEntry(offset, words);
+      RingEntries.loadEntry(block, offset, words);
       return;
     }
     if (memory instanceof Distant distant) {
@@ -74,7 +74,7 @@ public final class Words {
   /** As {@link #publish}, but for a ring, where the width of a store does not matter. */
   public static void publishInRing(long[] words, Memory ring, long offset) {
     if (ring instanceof Block block) {
-      block.publishEntry(offset, words);
+      RingEntries.publishEntry(block, offset, words);
     } else {
       publish(words, ring, offset);
     }
