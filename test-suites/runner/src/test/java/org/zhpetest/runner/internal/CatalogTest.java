@@ -92,7 +92,7 @@ class CatalogTest {
 
   @Test
   void everyShippedKnownFailureNamesATest() {
-    assertThat(KnownFailures.load(Optional.empty()).stale(CASES)).isEmpty();
+    assertThat(KnownFailures.load(Optional.empty()).warnings(CASES)).isEmpty();
   }
 
   @Test
