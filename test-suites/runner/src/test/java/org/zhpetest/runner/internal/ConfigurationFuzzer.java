@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.sim.internal.attach.Settings;
 
 /** A simulator's configuration file gives settings that every node can load, or is refused. */
@@ -25,6 +27,9 @@ public final class ConfigurationFuzzer {
       return;
     }
     settings.driverConfig(settings.nodes() - 1);
-    assertThat(settings.gcids()).doesNotHaveDuplicates();
+    assertThat(
+            Stream.concat(
+                settings.gcids().stream(), settings.famModules().stream().map(Target.Fam::gcid)))
+        .doesNotHaveDuplicates();
   }
 }
