@@ -195,6 +195,7 @@
                 <sourceFileExclude>**/internal/**</sourceFileExclude>
                 <sourceFileExclude>org/zhpetest/suites/**</sourceFileExclude>
                 <sourceFileExclude>org/zhpetest/runner/**</sourceFileExclude>
+                <sourceFileExclude>org/zhpetest/mutation/**</sourceFileExclude>
               </sourceFileExcludes>
               <!-- A name that explains itself needs no comment. -->
               <doclint>all,-missing</doclint>

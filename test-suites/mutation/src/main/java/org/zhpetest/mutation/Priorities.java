@@ -5,9 +5,9 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -58,8 +58,8 @@ public final class Priorities implements TestPrioritiserFactory {
   }
 
   /**
-   * The quickest case of each test, then the next of each. A case that has had its turn on one shape
-   * waits for the others.
+   * The quickest case of each test, then the next of each. A case that has had its turn on one
+   * shape waits for the others.
    */
   private static List<TestInfo> inTurns(List<TestInfo> cases) {
     Map<String, Integer> taken = new HashMap<>();
