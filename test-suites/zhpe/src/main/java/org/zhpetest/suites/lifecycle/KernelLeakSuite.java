@@ -5,6 +5,8 @@ import static org.zhpetest.api.os.Errno.ENOMEM;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
@@ -36,19 +38,23 @@ final class KernelLeakSuite {
       rule = "Freeing a queue, or closing the device, gives its rings' memory back to the kernel.",
       sourced = "zhpe_core.c _zpages_free")
   void ringMemoryReturns(@Sweep QueueKind kind, @Sweep By by, Rig rig) {
-    List<Long> lostMib = new ArrayList<>();
-    // Other processes may take as much during one attempt, but hardly during each.
-    while (lostMib.size() < ATTEMPTS) {
-      long lost = by == By.FREE ? lostByFreeing(rig, kind) : lostByClosing(rig, kind);
-      if (lost < CHURNED_BYTES / 4) {
+    List<MemoryLoss> losses = new ArrayList<>();
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      Optional<MemoryLoss> loss = churn(rig, kind, by);
+      if (loss.filter(MemoryLoss::isNone).isPresent()) {
         return;
       }
-      lostMib.add(lost >> 20);
+      // A leak may be why a later attempt gets no memory.
+      loss.ifPresent(losses::add);
     }
+    rig.require(!losses.isEmpty(), "contiguous kernel memory for rings of 4 MiB");
+    rig.require(
+        losses.stream().allMatch(MemoryLoss::isLeak),
+        "free memory that other programs leave steady, but measured " + losses);
     throw new AssertionError(
-        String.format(
-            "Each time that %d MiB of rings came and went, the kernel had less memory: by %s MiB",
-            CHURNED_BYTES >> 20, lostMib));
+        "Each time that rings came and went, the kernel was left with less memory: by "
+            + losses.stream().map(loss -> Math.round(100 * loss.overall()) + "%").toList()
+            + " of their size");
   }
 
   @ZhpeTest(
@@ -68,35 +74,39 @@ final class KernelLeakSuite {
     throw new AssertionError(OPENS + " opens, each closed before the next, all had new PASIDs");
   }
 
-  private static long lostByFreeing(Rig rig, QueueKind kind) {
+  private static Optional<MemoryLoss> churn(Rig rig, QueueKind kind, By by) {
+    if (by == By.CLOSE) {
+      return MemoryLoss.measure(
+          CHURNED_BYTES, () -> allocateAndClose(rig, kind), rig::availableKernelMemory);
+    }
     try (Client client = new Client(rig)) {
-      long before = rig.availableKernelMemory();
-      for (long churned = 0; churned < CHURNED_BYTES; ) {
-        QueueKind.Allocated queue = largeQueue(rig, client, kind);
-        churned += bytesOf(queue);
-        client.ok(queue.free());
-      }
-      return before - rig.availableKernelMemory();
+      return MemoryLoss.measure(
+          CHURNED_BYTES, () -> allocateAndFree(client, kind), rig::availableKernelMemory);
     }
   }
 
-  private static long lostByClosing(Rig rig, QueueKind kind) {
-    long before = rig.availableKernelMemory();
-    for (long churned = 0; churned < CHURNED_BYTES; ) {
-      try (Client client = new Client(rig)) {
-        churned += bytesOf(largeQueue(rig, client, kind));
-      }
-    }
-    return before - rig.availableKernelMemory();
+  private static OptionalLong allocateAndFree(Client client, QueueKind kind) {
+    Optional<QueueKind.Allocated> queue = largeQueue(client, kind);
+    queue.ifPresent(each -> client.ok(each.free()));
+    return bytesOf(queue);
   }
 
-  private static QueueKind.Allocated largeQueue(Rig rig, Client client, QueueKind kind) {
+  private static OptionalLong allocateAndClose(Rig rig, QueueKind kind) {
+    try (Client client = new Client(rig)) {
+      return bytesOf(largeQueue(client, kind));
+    }
+  }
+
+  private static Optional<QueueKind.Allocated> largeQueue(Client client, QueueKind kind) {
     Reply<? extends Response> reply = client.call(kind.request(RING_ENTRIES, 0));
-    rig.require(!reply.status().equals(ENOMEM), "contiguous kernel memory for rings of 4 MiB");
-    return kind.describe(reply.orThrow());
+    return reply.status().equals(ENOMEM)
+        ? Optional.empty()
+        : Optional.of(kind.describe(reply.orThrow()));
   }
 
-  private static long bytesOf(QueueKind.Allocated queue) {
-    return queue.areas().stream().mapToLong(QueueKind.Area::size).sum();
+  private static OptionalLong bytesOf(Optional<QueueKind.Allocated> queue) {
+    return queue.stream()
+        .mapToLong(each -> each.areas().stream().mapToLong(QueueKind.Area::size).sum())
+        .findAny();
   }
 }
