@@ -8,11 +8,13 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.LongStream;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Status;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.CommandQueue;
@@ -33,8 +35,14 @@ import org.zhpetest.suites.internal.Registration;
 final class BusyBridgeSuite {
   private static final int CLOSES = 40;
   private static final int DRAINS = 10;
+  private static final int MOST_ROUNDS = 50;
   private static final long BYTES = 1 << 20;
+  private static final int LINE_BYTES = 64;
 
+  /** A payload has no byte of odd parity. */
+  private static final long MARK = 1;
+
+  // A pass says little on hardware, where close may outlast the packets in flight without a drain.
   @ZhpeTest(
       id = "close-drains-writes",
       rule = "Once close has returned, no write that was under way lands in the process's memory.",
@@ -51,9 +59,9 @@ final class BusyBridgeSuite {
     // Not the owner's UUID, whose teardown would stop the writes before the region goes.
     Uuid alias = Uuid.of(writer.device().uuid().gcid(), rig.random().nextLong());
     writer.device().raw().call(new Request.UuidImport(alias, 0)).orThrow();
-    long last = BYTES - Long.BYTES;
 
-    for (int round = 0; round < DRAINS; round++) {
+    int raced = 0;
+    for (int round = 0; raced < DRAINS && round < MOST_ROUNDS; round++) {
       Client owner = new Client(rig);
       long address = Registration.of(owner, memory, Registration.EXPORTED).rspZaddr();
       Request.RmrImport wanted = new Request.RmrImport(alias, address, BYTES, Access.REMOTE);
@@ -64,19 +72,27 @@ final class BusyBridgeSuite {
       racing.get(0).await();
 
       owner.close();
-      // A payload has no byte of odd parity, such as 1.
-      memory.putLongVolatile(last, 1);
+      // Backwards, so as to get ahead of a write.
+      for (long at = BYTES - LINE_BYTES; at >= 0; at -= LINE_BYTES) {
+        memory.putLongVolatile(at, MARK);
+      }
 
-      racing.forEach(Pending::awaitAnyStatus);
-      assertThat(memory.getLongVolatile(last))
-          .withFailMessage("A PUT overwrote what the owner stored after its close had returned")
-          .isOne();
+      if (racing.stream().filter(each -> each.awaitAnyStatus() != Status.SUCCESS).count() > 0) {
+        raced++;
+      }
+      assertThat(
+              LongStream.iterate(0, at -> at < BYTES, at -> at + LINE_BYTES)
+                  .filter(at -> memory.getLongVolatile(at) != MARK)
+                  .findFirst())
+          .as("offset where a PUT overwrote what the owner stored after its close had returned")
+          .isEmpty();
       writer
           .device()
           .raw()
           .call(new Request.RmrFree(alias, address, BYTES, Access.REMOTE, remote))
           .orThrow();
     }
+    rig.require(raced > 0, "PUTs that are still running when a close returns");
   }
 
   @ZhpeTest(
