@@ -86,11 +86,14 @@ record Grids(List<Grid> bySize) {
   static List<Grid> asNamed(Rig rig, String parameter, String separator) {
     List<Grid> grids = new ArrayList<>();
     long entriesLeft = entriesFor(rig, parameter);
+    long windowLeft = windowBytes(rig);
     for (MatchResult named : GRID.matcher(rig.parameters().text(parameter)).results().toList()) {
       Grid grid = new Grid(number(named.group(1)), number(named.group(3)));
-      // The driver loads without a grid that the ZMMU has no entries left for.
-      if (grid.entries <= entriesLeft) {
+      long inWindow = named.group(2).equals("*") ? grid.entries : 0;
+      // The driver loads without a grid that it has no entries or CPU-visible addresses left for.
+      if (grid.entries <= entriesLeft && inWindow <= windowLeft / grid.pageBytes) {
         entriesLeft -= grid.entries;
+        windowLeft -= inWindow * grid.pageBytes;
         if (named.group(2).equals(separator)) {
           grids.add(grid);
         }
@@ -106,6 +109,12 @@ record Grids(List<Grid> bySize) {
       return 1024;
     }
     return parameter.equals("req_page_grid") ? 128 << 10 : 64 << 10;
+  }
+
+  /** From zhpe_driver.h. */
+  private static long windowBytes(Rig rig) {
+    long firstGib = rig.parameters().text("platform").equals("carbon") ? 1028 : 0;
+    return (13312 - firstGib) << 30;
   }
 
   private static Grids parse(Rig rig, String parameter, String separator) {

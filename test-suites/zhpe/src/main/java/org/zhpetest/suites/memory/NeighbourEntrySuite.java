@@ -5,6 +5,7 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 import static org.zhpetest.suites.memory.ResponderSuite.USER_SPACE_BYTES;
 
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -75,6 +76,20 @@ final class NeighbourEntrySuite {
       inferred = "Does a read through an invalid requester entry complete with an error?",
       needs = {Need.LOOPBACK, Need.IOMMU})
   void endsImport(Rig rig, Client client) {
+    atEndOfImport(rig, client, end -> RawQueue.assertUnreachable(rig, client, end));
+  }
+
+  @ZhpeTest(
+      id = "entry-ends-inside-read",
+      rule = "A read that starts in an import's last requester page and ends beyond it fails.",
+      inferred = "Does the bridge translate each requester page that one small read touches?",
+      needs = {Need.LOOPBACK, Need.IOMMU})
+  void endsInsideRead(Rig rig, Client client) {
+    atEndOfImport(rig, client, end -> RawQueue.assertUnreachable(rig, client, end - 1, 2));
+  }
+
+  /** Gives the first address after an import, where the responder would allow both sides. */
+  private static void atEndOfImport(Rig rig, Client client, LongConsumer check) {
     long pageBytes = Grids.requester(rig, false).smallest().pageBytes();
     rig.require(
         pageBytes <= 1L << 40 && pageBytes <= Grids.responder(rig).largest().pageBytes(),
@@ -89,8 +104,7 @@ final class NeighbourEntrySuite {
     long end = loopback.reach(Registration.of(client, before, Access.REMOTE)) + PAGE_BYTES;
 
     loopback.assertLeadsTo(end - Long.BYTES, before, PAGE_BYTES - Long.BYTES);
-    RawQueue.assertUnreachable(rig, client, end);
-    RawQueue.assertUnreachable(rig, client, end - 1, 2);
+    check.accept(end);
     loopback.assertLeadsTo(loopback.reach(beyond), after, 0);
   }
 

@@ -190,9 +190,12 @@ final class WindowSuite {
         "a wildcat that lacks slice 2 or 3");
     Uuid fam = MadeUp.importedFam(client);
 
-    long grid = Grids.requester(rig, true).largest().bytes();
+    // Only the largest grid can be filled by one import.
+    Grids.Grid largest = Grids.requester(rig, true).largest();
+    long page = largest.pageBytes();
+    long grid = largest.bytes();
     for (int attempt = 0; attempt < 2; attempt++) {
-      assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, 0, PAGE_BYTES, CPU_VISIBLE));
+      assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, 0, page, CPU_VISIBLE));
     }
     // Entries that the refusals had kept would make this ENOSPC.
     assertFailsWith(ENODEV, () -> Import.of(rig, client, fam, grid, grid, CPU_VISIBLE));

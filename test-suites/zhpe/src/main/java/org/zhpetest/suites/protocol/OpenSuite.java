@@ -113,10 +113,8 @@ final class OpenSuite {
       rule = "There are poll devices only for the slices and the vectors that the bridge has.",
       sourced = "zhpe_intr.c zhpe_poll_device_create")
   void pollDeviceAbsent(Rig rig, Client client) {
-    int granted = QUEUES_PER_SLICE / receiveQueue(client).clump();
-
     for (int slice = 0; slice <= SLICES; slice++) {
-      int firstAbsent = rig.slices().contains(slice) ? granted : 0;
+      int firstAbsent = rig.slices().contains(slice) ? vectorsGranted(client, slice) : 0;
       int vector = slice * VECTORS_PER_SLICE + firstAbsent;
       if (firstAbsent < VECTORS_PER_SLICE) {
         assertFailsWith(ENOENT, () -> rig.host().openPoll(vector));
@@ -157,6 +155,10 @@ final class OpenSuite {
     DeviceFile pollDevice = rig.host().openPoll(receiveQueue(client).irqVector());
 
     assertFailsWith(EINVAL, () -> pollDevice.read(new byte[Long.BYTES]));
+  }
+
+  private static int vectorsGranted(Client client, int slice) {
+    return QUEUES_PER_SLICE / client.ok(new Request.RqAlloc(2, demand(slice))).info().clump();
   }
 
   private static Response.RqInfo receiveQueue(Client client) {
