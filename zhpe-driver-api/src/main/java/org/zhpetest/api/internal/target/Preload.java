@@ -19,7 +19,10 @@ public final class Preload {
   public static final String NODES_FILE = "simulator/nodes";
   public static final String FAM_FILE = "simulator/fam";
 
-  /** In /dev: the reader's open devices, mappings and pinned pages, which /proc cannot show. */
+  /**
+   * In /dev: the reader's open devices, mappings and pinned pages, and its node's free bytes, which
+   * /proc cannot show.
+   */
   public static final String USAGE_FILE = "zhpe_sim_usage";
 
   /** In /dev: what the node's driver has logged since the reader last looked. */

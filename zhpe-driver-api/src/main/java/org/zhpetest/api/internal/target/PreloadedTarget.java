@@ -117,7 +117,8 @@ final class PreloadedTarget implements Target {
 
     @Override
     public OptionalLong availableMemory() {
-      return OptionalLong.empty();
+      // The daemon of an earlier release gives only the first three.
+      return Arrays.stream(usageCounts()).skip(3).findFirst();
     }
 
     @Override
@@ -127,11 +128,14 @@ final class PreloadedTarget implements Target {
 
     @Override
     public Usage usage() {
-      long[] counts =
-          Arrays.stream(read(LinuxHost.DEVICE.resolveSibling(Preload.USAGE_FILE)).split(" "))
-              .mapToLong(Long::parseLong)
-              .toArray();
+      long[] counts = usageCounts();
       return new Usage(counts[0], counts[1], counts[2]);
+    }
+
+    private long[] usageCounts() {
+      return Arrays.stream(read(LinuxHost.DEVICE.resolveSibling(Preload.USAGE_FILE)).split(" "))
+          .mapToLong(Long::parseLong)
+          .toArray();
     }
   }
 }
