@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.zhpetest.api.internal.kernel.KernelReport;
 import org.zhpetest.api.os.Host;
 
 /** A machine with the driver loaded, for the length of one test or one recorded case. */
@@ -38,6 +39,11 @@ public interface Machine extends AutoCloseable {
 
   /** The kernel's log lines that no machine of this target has given yet. */
   List<String> newKernelLog();
+
+  /** Whether a report in that log is plainly of a driver that is not under test. */
+  default boolean isOfAnotherDriver(KernelReport report) {
+    return false;
+  }
 
   /** Has a debugging kernel look for damage to its heap now, and log what it finds. */
   default void checkKernelHeap() {}
