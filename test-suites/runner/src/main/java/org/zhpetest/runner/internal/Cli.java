@@ -81,6 +81,7 @@ public final class Cli {
   public static int execute(
       Properties properties, PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine cli = new CommandLine(new Cli(properties));
+    SwitchFlags.addTo(cli);
     cli.setOut(out).setErr(err).setExpandAtFiles(false);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {

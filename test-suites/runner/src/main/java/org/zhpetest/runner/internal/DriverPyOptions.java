@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.Numbers;
+import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.peer.PeerAddress;
 import picocli.CommandLine.Option;
 
@@ -32,17 +32,17 @@ final class DriverPyOptions {
   @Option(
       names = {"-k", "--keyboard"},
       description = "Wait for Enter before each test.")
-  private boolean keyboard;
+  private @Nullable Boolean keyboard;
 
   @Option(
       names = {"-L", "--load_store", "--no-load-store"},
       description = "Leave out the tests that load or store through a window, and the model suite.")
-  private boolean noLoadStore;
+  private @Nullable Boolean noLoadStore;
 
   @Option(
       names = {"-l", "--loopback"},
       description = "Refuse a driver that has genz_loopback=0.")
-  private boolean loopback;
+  private @Nullable Boolean loopback;
 
   @Option(
       names = {"-N", "--net"},
@@ -122,9 +122,9 @@ final class DriverPyOptions {
         && !options.containsKey("duration")) {
       options.putIfAbsent("repeat", "1");
     }
-    TargetOptions.put(options, "keyboard", keyboard ? "true" : null);
-    TargetOptions.put(options, "no-load-store", noLoadStore ? "true" : null);
-    TargetOptions.put(options, "loopback", loopback ? "true" : null);
+    TargetOptions.put(options, "keyboard", keyboard);
+    TargetOptions.put(options, "no-load-store", noLoadStore);
+    TargetOptions.put(options, "loopback", loopback);
     TargetOptions.put(
         options, "verbosity", verbosity.length == 0 ? null : Integer.toString(verbosity.length));
   }

@@ -19,7 +19,6 @@ import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.Machine;
 import org.zhpetest.api.internal.target.NoTargetException;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.api.os.ErrnoException;
@@ -32,6 +31,7 @@ import org.zhpetest.api.ring.Message;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
+import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.OptionLayers;
 import org.zhpetest.harness.internal.RunOptions;
 import org.zhpetest.harness.internal.results.Keyboard;
@@ -89,7 +89,7 @@ final class EnqaCommand implements Callable<Integer> {
 
   @Option(
       names = "--timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a completion or message may take. Default: 10, and 600 with -R.")
   private @Nullable String timeout;
 

@@ -21,7 +21,7 @@ final class FabricFile {
     List<SettingsFile.Entry> entries = SettingsFile.read("the configuration", file);
     Set<String> names = new HashSet<>();
     for (SettingsFile.Entry entry : entries) {
-      if (!names.add(entry.name())) {
+      if (!names.add(TargetChoice.settingName(entry.name()))) {
         throw entry.refusal(entry.name() + " is set twice");
       }
     }
@@ -34,7 +34,7 @@ final class FabricFile {
     Map<String, String> settings = new LinkedHashMap<>();
     for (SettingsFile.Entry entry : entries) {
       settings.put(
-          entry.name(),
+          TargetChoice.settingName(entry.name()),
           Stream.of(entry.value().split(",", -1)).map(String::strip).collect(joining(",")));
     }
     settings.putAll(overrides);

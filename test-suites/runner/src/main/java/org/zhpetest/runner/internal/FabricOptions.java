@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.api.value.Numbers;
 import picocli.CommandLine.Option;
 
 /** The options that shape a daemon's fabric. */
@@ -86,6 +86,6 @@ final class FabricOptions {
   }
 
   long seed() {
-    return seed == null ? 1 : Numbers.parse("--seed", seed, 0, -1);
+    return seed == null ? 1 : Numbers.bits("--seed", seed);
   }
 }

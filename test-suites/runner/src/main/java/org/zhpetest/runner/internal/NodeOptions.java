@@ -37,7 +37,6 @@ final class NodeOptions {
 
   @Option(
       names = {"-B", "--bringup"},
-      arity = "0..1",
       description = "Import peers as FAM, with no messages between the drivers.")
   private @Nullable Boolean bringUp;
 
@@ -49,7 +48,7 @@ final class NodeOptions {
 
   @Option(
       names = "--timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a completion or message may take. Default: 10.")
   private @Nullable String timeout;
 

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.Catalog;
 import org.zhpetest.harness.internal.Launch;
 import org.zhpetest.harness.internal.Run;
@@ -92,7 +92,7 @@ final class PeerCommand implements Callable<Integer> {
 
   @Option(
       names = "--timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a peer may take to answer. Default: 10.")
   private @Nullable String timeout;
 

@@ -36,10 +36,7 @@ final class RunCommand implements Callable<Integer> {
       description = "Replay a sequence that the model suite has saved.")
   private @Nullable String sequence;
 
-  @Option(
-      names = "--huge",
-      arity = "0..1",
-      description = "Also run the 512 MiB PUT, which takes 1 GiB.")
+  @Option(names = "--huge", description = "Also run the 512 MiB PUT, which takes 1 GiB.")
   private @Nullable Boolean huge;
 
   @Option(
@@ -69,16 +66,16 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "--until-failure",
       description = "Repeat until a test fails, or for --repeat rounds.")
-  private boolean untilFailure;
+  private @Nullable Boolean untilFailure;
 
   @Option(
       names = "--resume",
       description = "Go on with the run in DIR, after the test that it died in.")
-  private boolean resume;
+  private @Nullable Boolean resume;
 
   @Option(
       names = "--watchdog",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a test may make no progress. Default: 60.")
   private @Nullable String watchdog;
 
@@ -97,8 +94,8 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
     TargetOptions.put(options, "repeat", repeat);
     TargetOptions.put(options, "duration", duration);
-    TargetOptions.put(options, "until-failure", untilFailure ? "true" : null);
-    TargetOptions.put(options, "resume", resume ? "true" : null);
+    TargetOptions.put(options, "until-failure", untilFailure);
+    TargetOptions.put(options, "resume", resume);
     TargetOptions.put(options, "watchdog", watchdog);
     driverPy.addTo(options, Cli.overProperties(requireNonNull(spec), options).keySet());
     Run run =

@@ -35,7 +35,7 @@ public final class TargetOptions {
 
   @Option(
       names = "--wait",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long to wait for a device that another run has. Default: 0.")
   private @Nullable String wait;
 

@@ -48,10 +48,7 @@ final class TestbedOptions {
               + " otherwise. Default for guests: the distribution's.")
   private @Nullable String guestKernel;
 
-  @Option(
-      names = "--kvm",
-      arity = "0..1",
-      description = "Run guests under KVM instead of software emulation.")
+  @Option(names = "--kvm", description = "Run guests under KVM instead of software emulation.")
   private @Nullable Boolean kvm;
 
   Map<String, String> byName() {

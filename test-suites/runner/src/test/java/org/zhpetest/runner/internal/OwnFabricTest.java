@@ -64,7 +64,10 @@ class OwnFabricTest {
     expected.put("-D 1,2", "2 zhpe-test: '1,2' is not a directed route: it must start with 0");
     expected.put("-G IBPath(DLID=2)", "2 zhpe-test: 'IBPath(DLID=2)' is not a GUID");
     expected.put("-DG 0", "2 zhpe-test: TARGET cannot be both");
-    expected.put("-t 0", "2 zhpe-test: --timeout must be at least 1");
+    expected.put(
+        "-t 0",
+        "2 zhpe-test: --timeout must be a time from 1ms to 2147483647ms, such as 500ms, 30s or 1m,"
+            + " not '0'");
 
     Output output = onIbsim(Addresses.class, expected.keySet().toArray(String[]::new));
 

@@ -58,7 +58,7 @@ class SoakTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"8", "0s", "-1h", "8 hours", "1h30", "366d"})
+  @ValueSource(strings = {"8", "0s", "-1h", "8 weeks", "1h30", "366d"})
   void aDurationNeedsItsUnit(String duration) {
     Tool tool = Tool.run(out, "--duration=" + duration);
 

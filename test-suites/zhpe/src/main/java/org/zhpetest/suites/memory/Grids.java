@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.Rig;
 
 /** The page grids that one kind of entry is taken from, smallest page first. */
@@ -15,7 +16,6 @@ record Grids(List<Grid> bySize) {
   /** Addresses that the CPU does not see, and all responder addresses, start here. */
   static final long LOWEST_HIDDEN_ADDRESS = 256L << 40;
 
-  private static final String UNITS = "KMGTPE";
   private static final Pattern GRID = Pattern.compile("(\\w+)([:*])(\\w+)");
 
   /** {@code entries} pages of {@code pageBytes}. */
@@ -125,8 +125,6 @@ record Grids(List<Grid> bySize) {
   }
 
   private static long number(String text) {
-    int last = text.length() - 1;
-    int unit = text.startsWith("0x") ? -1 : UNITS.indexOf(Character.toUpperCase(text.charAt(last)));
-    return unit < 0 ? Long.decode(text) : Long.decode(text.substring(0, last)) << (10 * (unit + 1));
+    return Numbers.parse("a page grid's number", text, 0, Long.MAX_VALUE);
   }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.zhpetest.api.value.Numbers;
 
 /**
  * Steps, as they are saved and replayed.
@@ -15,7 +16,7 @@ import java.util.regex.Pattern;
  */
 record Sequence(long seed, List<Step> steps) {
   private static final String FORMAT = "format 1";
-  private static final Pattern SEED = Pattern.compile("seed (\\S+)");
+  private static final Pattern SEED = Pattern.compile("seed (.+)");
 
   Sequence {
     steps = List.copyOf(steps);
@@ -36,7 +37,7 @@ record Sequence(long seed, List<Step> steps) {
         } else if (!hasFormat && !line.equals(FORMAT)) {
           throw new IllegalArgumentException("expected '" + FORMAT + "'");
         } else if (seedLine.matches()) {
-          seed = StepText.number("seed", seedLine.group(1));
+          seed = Numbers.bits("seed", seedLine.group(1));
         } else if (hasFormat) {
           steps.add(StepText.parse(line));
         }

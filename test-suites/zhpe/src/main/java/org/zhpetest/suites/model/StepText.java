@@ -2,7 +2,6 @@ package org.zhpetest.suites.model;
 
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,9 +9,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.value.Choices;
+import org.zhpetest.api.value.Numbers;
+import org.zhpetest.api.value.Switches;
 
 /** A step as a verb and named fields, which follow from its record. */
 record StepText(String verb, Map<String, String> fields) {
+  private static final int LARGEST_INT = 99_999_999;
   private static final Map<String, Class<?>> VERBS = new TreeMap<>();
 
   static {
@@ -33,15 +36,15 @@ record StepText(String verb, Map<String, String> fields) {
 
   /** Throws {@link IllegalArgumentException} for anything but a step. */
   static Step parse(String line) {
-    String[] words = line.strip().split("\\s+", -1);
+    List<String> words = Numbers.rejoin(List.of(line.strip().split("\\s+", -1)), word -> false);
     Map<String, String> fields = new LinkedHashMap<>();
-    for (String word : Arrays.asList(words).subList(1, words.length)) {
+    for (String word : words.subList(1, words.size())) {
       String[] pair = word.split("=", 2);
       if (pair.length < 2 || fields.put(pair[0], pair[1]) != null) {
         throw new IllegalArgumentException("'" + word + "' is not a new NAME=VALUE");
       }
     }
-    return new StepText(words[0], fields).toStep();
+    return new StepText(Choices.find(words.get(0), verbs()).orElse(words.get(0)), fields).toStep();
   }
 
   StepText with(String name, String value) {
@@ -81,40 +84,18 @@ record StepText(String verb, Map<String, String> fields) {
     if (text == null) {
       throw new IllegalArgumentException(verb + " lacks " + name);
     } else if (kind == long.class) {
-      return number(name, text);
+      return Numbers.bits(name, text);
     } else if (kind == int.class) {
-      long magnitude = number(name, text.replaceFirst("^-", ""));
-      if (Long.compareUnsigned(magnitude, 99_999_999) > 0) {
+      long number = Numbers.bits(name, text);
+      if (number < -LARGEST_INT || number > LARGEST_INT) {
         throw new IllegalArgumentException(
             name + " must be a number of up to 8 digits, not '" + text + "'");
       }
-      return (int) (text.startsWith("-") ? -magnitude : magnitude);
+      return (int) number;
+    } else if (kind == boolean.class) {
+      return Switches.parse(name, text);
     }
-    List<?> choices =
-        kind == boolean.class ? List.of(false, true) : List.of(kind.getEnumConstants());
-    for (Object choice : choices) {
-      if (print(choice).equals(text)) {
-        return choice;
-      }
-    }
-    throw new IllegalArgumentException(
-        name
-            + " must be one of "
-            + choices.stream().map(StepText::print).toList()
-            + ", not '"
-            + text
-            + "'");
-  }
-
-  /** Unsigned, in decimal or as 0x1f. */
-  static long number(String name, String text) {
-    try {
-      return text.startsWith("0x")
-          ? Long.parseUnsignedLong(text.substring(2), 16)
-          : Long.parseUnsignedLong(text);
-    } catch (NumberFormatException e) {
-      throw new IllegalArgumentException(name + " must be a number, not '" + text + "'", e);
-    }
+    return Choices.parse(name, text, List.of(kind.getEnumConstants()));
   }
 
   private static void flatten(Object record, Map<String, String> fields) {

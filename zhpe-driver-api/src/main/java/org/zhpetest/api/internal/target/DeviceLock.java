@@ -49,7 +49,7 @@ final class DeviceLock {
               device
                   + (told ? " is still in use by " : " is in use by ")
                   + holder(module)
-                  + "; try again when that has ended, or queue with --wait SECONDS");
+                  + "; try again when that has ended, or queue with --wait TIME");
         }
         if (!told) {
           System.err.println("zhpe-test: waiting for " + device + ", in use by " + holder(module));

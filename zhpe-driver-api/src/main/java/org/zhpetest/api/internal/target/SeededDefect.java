@@ -1,8 +1,8 @@
 package org.zhpetest.api.internal.target;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import org.zhpetest.api.value.Choices;
 
 /**
  * A way in which the simulator can be made to misbehave.
@@ -27,7 +27,7 @@ public record SeededDefect(
   /** The one of {@code known} with that name, in any case. Any other name is bad input. */
   public static SeededDefect named(String given, List<SeededDefect> known) {
     List<String> names = known.stream().map(SeededDefect::name).toList();
-    int index = names.indexOf(given.toLowerCase(Locale.ROOT));
+    int index = Choices.find(given, names).map(names::indexOf).orElse(-1);
     if (index < 0) {
       throw new BadInputException(
           "unknown defect '"

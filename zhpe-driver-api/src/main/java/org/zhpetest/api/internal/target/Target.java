@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.zhpetest.api.internal.LinuxHost;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.value.Numbers;
 
 /** Where tests run. */
 public interface Target {

@@ -7,14 +7,17 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.zhpetest.api.value.Choices;
+import org.zhpetest.api.value.Numbers;
+import org.zhpetest.api.value.Times;
 
 /**
  * What the user said about where to run.
@@ -36,7 +39,6 @@ public record TargetChoice(
   public static final String VM = "vm";
 
   private static final List<String> TARGETS = List.of(SIM, DEVICE, VM);
-  private static final Pattern SIZE = Pattern.compile("(?i)\\s*\\d+\\s*[kmgt]i?b?\\s*");
 
   /** The names of the options that {@link #parse} reads. */
   public static final List<String> OPTIONS =
@@ -58,28 +60,33 @@ public record TargetChoice(
   /** Reads options by name. One that may be repeated has its values joined by commas. */
   public static TargetChoice parse(Map<String, String> options) {
     Map<String, String> settings = new LinkedHashMap<>();
-    pairs(options, "sim").forEach((name, value) -> settings.put(lowerCase(name), value));
+    pairs(options, "sim").forEach((name, value) -> settings.put(settingName(name), value));
     Map<String, String> vmOptions = new LinkedHashMap<>(options);
     vmOptions.keySet().retainAll(VmOptions.NAMES);
     Optional.ofNullable(options.get("defect")).ifPresent(defect -> settings.put("defect", defect));
     return new TargetChoice(
-        Optional.ofNullable(options.get("target")).map(TargetChoice::lowerCase),
+        Optional.ofNullable(options.get("target"))
+            .map(name -> Choices.find(name, TARGETS).orElse(name)),
         Optional.ofNullable(options.get("devfile")).map(Path::of),
         values(options, "fam", ",").stream().map(TargetChoice::fam).toList(),
         settings,
         vmOptions,
-        Duration.ofSeconds(
-            Numbers.parse(
-                "--wait", options.getOrDefault("wait", "0"), 0, Duration.ofDays(7).toSeconds())));
+        Times.parse(
+            "--wait",
+            options.getOrDefault("wait", "0"),
+            ChronoUnit.SECONDS,
+            Duration.ZERO,
+            Duration.ofDays(7)));
   }
 
-  private static String lowerCase(String text) {
-    return text.toLowerCase(Locale.ROOT);
+  /** The name of a simulator's setting or a module parameter, as it is known. */
+  public static String settingName(String typed) {
+    return typed.toLowerCase(Locale.ROOT).replace('-', '_');
   }
 
   /** In {@code 0x40,2M} the size would pass for a second module, which would be overwritten. */
   private static Target.Fam fam(String text) {
-    if (SIZE.matcher(text).matches()) {
+    if (Numbers.isSize(text)) {
       throw new BadInputException("a FAM is GCID or GCID:SIZE, but '" + text + "' is only a size");
     }
     return Target.Fam.parse(text);
@@ -93,7 +100,7 @@ public record TargetChoice(
   static Map<String, String> pairs(Map<String, String> options, String name) {
     Map<String, String> pairs = new LinkedHashMap<>();
     // A value may hold commas too, as page grids do.
-    for (String pair : values(options, name, ",(?=\\s*\\w+=)")) {
+    for (String pair : values(options, name, ",(?=\\s*[\\w-]+=)")) {
       String[] parts = pair.split("=", 2);
       if (parts.length < 2) {
         throw new BadInputException("--" + name + " takes NAME=VALUE, not '" + pair + "'");

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.runner.internal.TargetOptions;
 import picocli.CommandLine;
@@ -46,7 +46,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   @Option(
       names = "--watchdog",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a run may make no progress. Default: 60, and 120 on vm.")
   private @Nullable String watchdog;
 
@@ -136,9 +136,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   private Optional<Baseline> baseline() {
     PlanOptions.refuseIf(tolerance != null && baselineFile == null, "--tolerance needs --baseline");
-    long percent =
-        Numbers.parse(
-            "--tolerance", requireNonNullElse(tolerance, "10").replaceFirst("%$", ""), 1, 90);
+    double percent = Numbers.percent("--tolerance", requireNonNullElse(tolerance, "10"), 1, 90);
     return baselineFile().map(file -> new Baseline(file, percent / 100.0));
   }
 

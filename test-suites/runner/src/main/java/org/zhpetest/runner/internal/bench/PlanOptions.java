@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,9 +13,10 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.api.value.Numbers;
+import org.zhpetest.api.value.Times;
 import org.zhpetest.harness.internal.RunOptions;
 import org.zhpetest.harness.internal.peer.PeerAddress;
 import picocli.CommandLine;
@@ -50,13 +52,13 @@ final class PlanOptions {
 
   @Option(
       names = "--duration",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long each run times each workload. Default: 0.1.")
   private @Nullable String duration;
 
   @Option(
       names = "--warmup",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description =
           "Untimed work before that, up to ten times as long while Java is still compiling."
               + " Default: 0.05.")
@@ -74,7 +76,7 @@ final class PlanOptions {
 
   @Option(
       names = "--timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a completion may take. Default: 10, and 30 on vm.")
   private @Nullable String timeout;
 
@@ -137,7 +139,7 @@ final class PlanOptions {
         workloads,
         timing(choice),
         cpus(workloads.stream().mapToInt(Workload::threads).max().orElseThrow()),
-        Numbers.parse("--seed", seed, 0, -1),
+        Numbers.bits("--seed", seed),
         new Plan.Talk(verbosity.length, keyboard, postMortem));
   }
 
@@ -167,7 +169,8 @@ final class PlanOptions {
   private Plan.Timing timing(TargetChoice choice) {
     refuseIf(commands != null && duration != null, "--commands and --duration exclude each other");
     return new Plan.Timing(
-        warmUp.equals("0") ? 0 : seconds("warmup", warmUp).toNanos(),
+        Times.parse("--warmup", warmUp, ChronoUnit.SECONDS, Duration.ZERO, Duration.ofDays(2))
+            .toNanos(),
         seconds("duration", requireNonNullElse(duration, "0.1")).toNanos(),
         commands == null ? 0 : Numbers.parse("--commands", commands, 1, MAX_COMMANDS),
         seconds("timeout", requireNonNullElse(timeout, choice.isVm() ? "30" : "10")).toNanos());

@@ -11,6 +11,7 @@ import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.value.Choices;
 
 /**
  * One thing to measure.
@@ -68,12 +69,12 @@ record Workload(
    * Reads an operation's name, with or without the {@code atm_} that ops.py puts before atomics.
    */
   static Operation operation(String name) {
-    String wanted = String.valueOf(name).strip().toUpperCase(Locale.ROOT);
+    String wanted = String.valueOf(name);
     return Arrays.stream(Operation.values())
         .filter(
             each ->
-                wanted.equals(each.name())
-                    || (each.isAtomic() && wanted.equals("ATM_" + each.name())))
+                Choices.is(wanted, each.name())
+                    || (each.isAtomic() && Choices.is(wanted, "ATM_" + each.name())))
         .findFirst()
         .orElseThrow(
             () ->

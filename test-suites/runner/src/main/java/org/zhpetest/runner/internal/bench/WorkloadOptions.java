@@ -10,8 +10,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.Hw;
 import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.Numbers;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.value.Choices;
+import org.zhpetest.api.value.Numbers;
 import picocli.CommandLine.Option;
 
 /** The options that say what to measure. Those with a short name are ops.py's. */
@@ -105,7 +106,8 @@ final class WorkloadOptions {
   List<Workload> workloads() {
     Set<Workload> all = new LinkedHashSet<>();
     for (Operation operation : operations()) {
-      for (String via : paths.isEmpty() ? List.of(Workload.RING) : paths) {
+      for (String path : paths.isEmpty() ? List.of(Workload.RING) : paths) {
+        String via = Choices.parse("--via", path, List.of(Workload.RING, Workload.BUFFER));
         for (long threadCount : numbers("--threads", threads, Workload.MAX_QUEUES, List.of(1L))) {
           for (long queueCount : numbers("--queues", queues, Workload.MAX_QUEUES, List.of(1L))) {
             for (long depth : depths()) {
@@ -155,7 +157,7 @@ final class WorkloadOptions {
         .stream()
             .flatMap(
                 name ->
-                    name.equalsIgnoreCase("all")
+                    Choices.is(name, "all")
                         ? Arrays.stream(Operation.values())
                         : Stream.of(Workload.operation(name)))
             .toList();

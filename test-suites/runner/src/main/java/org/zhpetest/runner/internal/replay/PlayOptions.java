@@ -2,10 +2,10 @@ package org.zhpetest.runner.internal.replay;
 
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import org.zhpetest.api.internal.target.Numbers;
+import java.util.Map;
+import org.zhpetest.harness.internal.RunOptions;
 import org.zhpetest.harness.internal.replay.Recording;
 import org.zhpetest.harness.internal.replay.RecordingParser;
 import org.zhpetest.harness.internal.replay.Stages;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 final class PlayOptions {
   @Option(
       names = "--step-timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long one step may take before the driver counts as stuck. Default: 60.")
   private String timeout = "60";
 
@@ -30,7 +30,7 @@ final class PlayOptions {
   }
 
   Stages stages(TargetOptions target, PrintWriter err) {
-    long seconds = Numbers.parse("--step-timeout", timeout, 1, Duration.ofDays(1).toSeconds());
-    return new Stages(target.choice(), files, Duration.ofSeconds(seconds), err);
+    return new Stages(
+        target.choice(), files, RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
   }
 }

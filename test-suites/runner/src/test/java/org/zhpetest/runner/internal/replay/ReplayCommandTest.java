@@ -93,7 +93,7 @@ class ReplayCommandTest {
           INIT => 0 size | expected KEY=VALUE
           INIT => 0 uuid&1=i.uuid | cannot be masked
           MR_REG length=1 | has no field 'length'
-          MR_REG len=12x | not a decimal or 0x number
+          MR_REG len=12x | must be a number
           MR_REG len=0x10000000000000000 | does not fit
           MR_REG len=1+ | is not a value
           MR_REG vaddr=c | 'c' is not a buffer
@@ -110,7 +110,7 @@ class ReplayCommandTest {
           buffer c 4096 rw | is written: buffer
           uuid u gcid=1 gcid=2 | is written: uuid
           mmap off=0 len=1 prot=q flags=shared | prot is letters
-          mmap off=0 len=1 prot=r flags=fixed | flags is shared or private
+          mmap off=0 len=1 prot=r flags=fixed | flags must be shared or private
           unmap c | 'c' is not a buffer
           case | has no name
           format 1 | must be the first line
