@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.internal.Flock;
 import org.zhpetest.api.internal.Libc;
-import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 
 /**
@@ -19,17 +19,8 @@ import org.zhpetest.api.os.ErrnoException;
  * ends. The device file would not do, as a process may open it only once.
  */
 final class DeviceLock {
-  private static final int SHARED = 1;
-  private static final int EXCLUSIVE = 2;
-  private static final int WITHOUT_WAITING = 4;
   private static final Duration BETWEEN_TRIES = Duration.ofMillis(200);
-  private static final Calls C = Libc.bind(Calls.class);
   private static final Map<Path, Integer> DESCRIPTORS = new HashMap<>();
-
-  /** Public, as the binding needs. */
-  public interface Calls {
-    int flock(int fd, int operation);
-  }
 
   private DeviceLock() {}
 
@@ -43,7 +34,7 @@ final class DeviceLock {
     try {
       int descriptor =
           DESCRIPTORS.computeIfAbsent(module, path -> Libc.open(path.toString(), Libc.O_RDONLY));
-      for (boolean told = false; !tryLock(descriptor, shared); told = true) {
+      for (boolean told = false; !Flock.tryLock(descriptor, shared); told = true) {
         if (deadline.remainingNanos() == 0 || Thread.currentThread().isInterrupted()) {
           throw new NoTargetException(
               device
@@ -59,17 +50,6 @@ final class DeviceLock {
     } catch (ErrnoException e) {
       throw new NoTargetException("cannot keep other runs off " + device + ": " + e.getMessage());
     }
-  }
-
-  private static boolean tryLock(int descriptor, boolean shared) {
-    if (C.flock(descriptor, (shared ? SHARED : EXCLUSIVE) | WITHOUT_WAITING) == 0) {
-      return true;
-    }
-    Errno errno = Libc.errno();
-    if (!errno.equals(Errno.EAGAIN)) {
-      throw new ErrnoException("flock", errno);
-    }
-    return false;
   }
 
   /** From a line of /proc/locks: {@code 1: FLOCK ADVISORY WRITE PID MAJOR:MINOR:INODE 0 EOF}. */
