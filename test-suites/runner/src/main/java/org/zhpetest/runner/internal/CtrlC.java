@@ -5,6 +5,7 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.zhpetest.api.internal.Libc;
 
 /** Leaves SIGINT to a program that runs in the foreground, as a shell does. */
@@ -18,7 +19,7 @@ final class CtrlC {
     handle(
         () -> {
           if (!Libc.isTerminal(0)) {
-            Libc.interrupt(program.join().pid());
+            Future<?> unused = program.thenAccept(started -> Libc.interrupt(started.pid()));
           }
         });
   }
