@@ -2,7 +2,12 @@ package org.zhpetest.api.internal.target;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -10,7 +15,10 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,25 +46,60 @@ public final class TextFile {
     if (checkedSize(what, file) > (long) mostMib << 20) {
       throw new BadInputException(what + " " + file + " is larger than " + mostMib + " MiB");
     }
-    try {
-      byte[] bytes = Files.readAllBytes(file);
-      boolean wide =
-          bytes.length >= 2
-              && ((bytes[0] == -1 && bytes[1] == -2) || (bytes[0] == -2 && bytes[1] == -1));
-      String text = new String(bytes, wide ? StandardCharsets.UTF_16 : UTF_8);
-      if (text.indexOf(0) >= 0) {
-        throw new BadInputException(
-            what
-                + " "
-                + file
-                + " is not a text file: line "
-                + text.substring(0, text.indexOf(0) + 1).lines().count()
-                + " holds a NUL; save it as UTF-8");
+    return withinHeap(what, file, () -> read(what, file));
+  }
+
+  private static List<String> read(String what, Path file) {
+    try (InputStream bytes = new BufferedInputStream(Files.newInputStream(file))) {
+      bytes.mark(2);
+      int mark = bytes.read() << 8 | bytes.read();
+      bytes.reset();
+      boolean wide = mark == 0xfffe || mark == 0xfeff;
+      BufferedReader text =
+          new BufferedReader(new InputStreamReader(bytes, wide ? StandardCharsets.UTF_16 : UTF_8));
+      List<String> lines = new ArrayList<>();
+      for (String line = text.readLine(); line != null; line = text.readLine()) {
+        if (line.indexOf(0) >= 0) {
+          throw new BadInputException(
+              what
+                  + " "
+                  + file
+                  + " is not a text file: line "
+                  + (lines.size() + 1)
+                  + " holds a NUL; save it as UTF-8");
+        }
+        // Files that were joined have a mark at each seam.
+        lines.add(line.replace("\ufeff", "").replace('\u00a0', ' '));
       }
-      // Files that were joined have a mark at each seam.
-      return text.replace("\ufeff", "").replace('\u00a0', ' ').lines().toList();
+      return Collections.unmodifiableList(lines);
     } catch (IOException e) {
       throw new BadInputException(what + " " + file + " cannot be read: " + e.getMessage());
+    }
+  }
+
+  /**
+   * Runs the reader of a file, and refuses the file if what that builds does not fit in the heap.
+   * The size of the file cannot tell: a line of five bytes may become 300.
+   */
+  public static <T> T withinHeap(String what, Path file, Supplier<T> reader) {
+    long heap = Runtime.getRuntime().maxMemory();
+    try {
+      // This is held back for the work that follows the reading.
+      byte[] reserve =
+          new byte[(int) Math.min(Math.min(heap / 8, LONG_MIB << 20), 8 * checkedSize(what, file))];
+      T contents = reader.get();
+      Reference.reachabilityFence(reserve);
+      return contents;
+    } catch (OutOfMemoryError full) {
+      throw new BadInputException(
+          what
+              + " "
+              + file
+              + " is too large for a heap of "
+              + (heap >> 20)
+              + " MiB; give Java more, as with ZHPE_TEST_JAVA_OPTS=-Xmx"
+              + (heap * 4 >> 20)
+              + "m");
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.internal.target.TextFile;
 import org.zhpetest.harness.internal.results.JsonFile;
 import org.zhpetest.harness.internal.results.Text;
 
@@ -38,7 +39,10 @@ final class Baseline {
   Baseline(Path file, double tolerance) {
     this.file = file;
     this.tolerance = tolerance;
-    earlier = parse(new JsonFile("the baseline", "what bench --json writes", file));
+    String what = "the baseline";
+    earlier =
+        TextFile.withinHeap(
+            what, file, () -> parse(new JsonFile(what, "what bench --json writes", file)));
     for (Row row : earlier.results()) {
       if (row.figures() != null) {
         figures.put(row.workload(), row.figures());
