@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.PrintWriter;
 import org.zhpetest.runner.internal.Cli;
+import org.zhpetest.runner.internal.StandardOutput;
 
 /** {@code java -jar zhpe-test.jar}. */
 public final class Main {
@@ -11,9 +12,6 @@ public final class Main {
 
   public static void main(String[] arguments) {
     System.exit(
-        Cli.execute(
-            new PrintWriter(System.out, true, UTF_8),
-            new PrintWriter(System.err, true, UTF_8),
-            arguments));
+        Cli.execute(new StandardOutput(), new PrintWriter(System.err, true, UTF_8), arguments));
   }
 }

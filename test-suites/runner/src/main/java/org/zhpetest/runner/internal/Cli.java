@@ -1,15 +1,13 @@
 package org.zhpetest.runner.internal;
 
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import org.zhpetest.api.internal.target.BadInputException;
+import java.util.stream.Stream;
 import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.internal.target.FileNames;
 import org.zhpetest.harness.internal.OptionLayers;
-import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.rdma.mad.command.IbCommand;
 import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
@@ -60,9 +58,6 @@ public final class Cli {
     }
   }
 
-  /** A message may quote a line of any length. */
-  private static final int LONGEST_MESSAGE = 8000;
-
   private final Properties properties;
 
   private Cli(Properties properties) {
@@ -85,43 +80,52 @@ public final class Cli {
     cli.setOut(out).setErr(err).setExpandAtFiles(false);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {
-          complain(String.valueOf(mistake.getMessage()), err);
+          Failures.complain(String.valueOf(mistake.getMessage()), err);
           CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
           err.println(
               "Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
           return ExitStatus.BAD_INPUT;
         });
-    cli.setExecutionExceptionHandler((failure, command, parsed) -> explain(failure, err));
+    cli.setExecutionExceptionHandler((failure, command, parsed) -> Failures.explain(failure, err));
     try {
-      return cli.execute(arguments);
-    } catch (Error e) {
+      FileNames.checkFolders();
+      Stream.of(arguments).forEach(word -> FileNames.check("the argument", word));
+      return afterOutput(cli.execute(arguments), cli, out, err);
+    } catch (RuntimeException | Error e) {
       // Left to the JVM this would exit with 1, which blames the driver.
-      return explain(e, err);
+      return Failures.explain(e, err);
     } finally {
       out.flush();
       err.flush();
     }
   }
 
-  private static void complain(String message, PrintWriter err) {
-    err.println(
-        "zhpe-test: "
-            + Text.printable(
-                message.length() > LONGEST_MESSAGE
-                    ? message.substring(0, LONGEST_MESSAGE) + "..."
-                    : message));
+  /** Output that was lost is never a success. */
+  private static int afterOutput(int status, CommandLine cli, PrintWriter out, PrintWriter err) {
+    if (!out.checkError()) {
+      return status;
+    }
+    String why = StandardOutput.whyLost(out);
+    // A reader such as head has had all that it wants.
+    if (!why.equals("Broken pipe")) {
+      Failures.complain("standard output could not be written: " + why, err);
+    }
+    return status != ExitStatus.PASSED || storesItsStatus(cli.getParseResult())
+        ? status
+        : ExitStatus.NO_VERDICT;
   }
 
-  private static int explain(Throwable failure, PrintWriter err) {
-    if (failure instanceof BadInputException || failure instanceof NoTargetException) {
-      complain(String.valueOf(failure.getMessage()), err);
-    } else if (failure instanceof UncheckedIOException lost) {
-      // A full disk or a missing permission is no error of this program's.
-      complain(lost.getMessage() + " (" + lost.getCause() + ")", err);
-    } else {
-      err.println("zhpe-test: stopped by an error of its own, with no verdict on the driver:");
-      failure.printStackTrace(err);
+  /** Whether the status is the one in a summary.json, which it must not contradict. */
+  private static boolean storesItsStatus(CommandLine.ParseResult parsed) {
+    CommandLine.ParseResult command = parsed.subcommand();
+    if (command == null
+        || Stream.of(parsed, command)
+            .anyMatch(each -> each.isUsageHelpRequested() || each.isVersionHelpRequested())) {
+      return false;
     }
-    return failure instanceof BadInputException ? ExitStatus.BAD_INPUT : ExitStatus.NO_VERDICT;
+    Object chosen = command.commandSpec().userObject();
+    return chosen instanceof RunCommand
+        || chosen instanceof ReportCommand
+        || (chosen instanceof PeerCommand peer && peer.isRequester());
   }
 }

@@ -119,6 +119,10 @@ final class PeerCommand implements Callable<Integer> {
     return requester ? request(options, addresses) : respond(options, addresses, number);
   }
 
+  boolean isRequester() {
+    return requester;
+  }
+
   private int request(Map<String, String> options, List<PeerAddress> addresses) {
     options.put("suite", "peer");
     TargetOptions.put(options, "peer", addresses.stream().map(PeerAddress::toString).toList());

@@ -101,6 +101,7 @@ final class SimExecCommand implements Callable<Integer> {
     builder
         .environment()
         .putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, builder.environment()));
+    restoreLocale(builder.environment());
     CompletableFuture<Process> started = new CompletableFuture<>();
     CtrlC.leaveTo(started);
     Process program = Tether.startInForeground(builder);
@@ -116,6 +117,14 @@ final class SimExecCommand implements Callable<Integer> {
 
     // How long to run is the program's own affair.
     return program.waitFor();
+  }
+
+  /** The launcher may have changed it for this JVM's sake. */
+  private static void restoreLocale(Map<String, String> environment) {
+    String users = System.getProperty("zhpe-test.LC_ALL");
+    if (users != null) {
+      environment.compute("LC_ALL", (name, ours) -> users.isEmpty() ? null : users);
+    }
   }
 
   private static void end(Process program) {
