@@ -25,6 +25,7 @@ import picocli.CommandLine.Model.CommandSpec;
       ListCommand.class,
       ReportCommand.class,
       CompareCommand.class,
+      KernelLogCommand.class,
       DefectsCommand.class,
       BenchCommand.class,
       ReplayCommand.class,

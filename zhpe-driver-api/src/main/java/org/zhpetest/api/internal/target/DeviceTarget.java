@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
+import org.zhpetest.api.internal.kernel.Subject;
 
 /** Whatever answers at the device file. No other run can have it while this process lives. */
 final class DeviceTarget implements Target {
@@ -16,6 +17,9 @@ final class DeviceTarget implements Target {
 
   /** One reader for as long as the process lives, so that no line falls between two tests. */
   private final KernelLog log;
+
+  /** Found at the start, since a fatal PCIe error may take the bridge out of sysfs. */
+  private final Subject subject;
 
   private final List<Fam> famModules;
 
@@ -46,6 +50,7 @@ final class DeviceTarget implements Target {
     }
     DeviceLock.hold(host.module(), device, shared, wait);
     this.log = new KernelLog(root.resolve("dev/kmsg"));
+    this.subject = Subjects.zhpe(root);
   }
 
   private static boolean isCharacterDevice(Path path) {
@@ -92,6 +97,6 @@ final class DeviceTarget implements Target {
 
   @Override
   public Machine start(long seed) {
-    return new LinuxMachine(root, host, Optional.of(log));
+    return new LinuxMachine(root, host, Optional.of(log), subject);
   }
 }

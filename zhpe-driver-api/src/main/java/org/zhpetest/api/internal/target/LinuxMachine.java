@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 import org.zhpetest.api.internal.BlockedSignal;
 import org.zhpetest.api.internal.LinuxHost;
 import org.zhpetest.api.internal.LockedMemory;
+import org.zhpetest.api.internal.kernel.KernelReport;
+import org.zhpetest.api.internal.kernel.Subject;
 import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Memory;
 
@@ -22,12 +24,19 @@ class LinuxMachine implements Machine {
   private final Path slabs;
   private final LinuxHost host;
   private final Optional<KernelLog> log;
+  private final Subject subject;
 
+  /** A machine on which every fault counts as the subject's. */
   LinuxMachine(Path root, LinuxHost host, Optional<KernelLog> log) {
+    this(root, host, log, Subject.EVERYTHING);
+  }
+
+  LinuxMachine(Path root, LinuxHost host, Optional<KernelLog> log, Subject subject) {
     this.proc = root.resolve("proc");
     this.slabs = root.resolve("sys/kernel/slab");
     this.host = host;
     this.log = log;
+    this.subject = subject;
   }
 
   @Override
@@ -43,6 +52,11 @@ class LinuxMachine implements Machine {
   @Override
   public List<String> newKernelLog() {
     return log.map(KernelLog::newLines).orElse(List.of());
+  }
+
+  @Override
+  public boolean isOfAnotherDriver(KernelReport report) {
+    return subject.isClearOf(report);
   }
 
   @Override

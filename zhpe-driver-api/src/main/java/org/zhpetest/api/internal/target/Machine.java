@@ -40,7 +40,10 @@ public interface Machine extends AutoCloseable {
   /** The kernel's log lines that no machine of this target has given yet. */
   List<String> newKernelLog();
 
-  /** Whether a report in that log is plainly of a driver that is not under test. */
+  /**
+   * Whether a report in that log is no evidence against what is under test: it is plainly of
+   * another driver or device, or it only says that lines were lost.
+   */
   default boolean isOfAnotherDriver(KernelReport report) {
     return false;
   }

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
+import org.zhpetest.api.internal.kernel.Subject;
 
 /** This machine, for tests that have no use for the zhpe driver and must not touch it. */
 public final class NoDriverTarget implements Target {
@@ -11,6 +12,7 @@ public final class NoDriverTarget implements Target {
   private static final Path NOWHERE = Path.of("/dev/null/this-suite-has-no-zhpe-device");
 
   private final Optional<KernelLog> log;
+  private final Subject subject = Subjects.rdma(Path.of("/"));
 
   /** A kernel that takes no part in the tests is not watched, since its faults are not theirs. */
   public NoDriverTarget(boolean watchKernel) {
@@ -44,7 +46,7 @@ public final class NoDriverTarget implements Target {
 
   @Override
   public Machine start(long seed) {
-    return new LinuxMachine(Path.of("/"), new LinuxHost(NOWHERE, NOWHERE), log) {
+    return new LinuxMachine(Path.of("/"), new LinuxHost(NOWHERE, NOWHERE), log, subject) {
       @Override
       public long taint() {
         return log.isPresent() ? super.taint() : 0;

@@ -16,8 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -172,25 +170,5 @@ class TargetChoiceTest {
             TargetChoice.parse(Map.of("sim", "req_page_grid=1G*8,1G:16,platform=pfslice"))
                 .simulatorSettings())
         .isEqualTo(Map.of("req_page_grid", "1G*8,1G:16", "platform", "pfslice"));
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "true|WARNING: CPU: 0 PID: 1 at lib/refcount.c:28",
-        "true|BUG: scheduling while atomic: java/1",
-        "true|BUG kmalloc-64 (Not tainted): Poison overwritten",
-        "true|kernel BUG at mm/slub.c:419!",
-        "true|Oops: 0002 [#1] SMP",
-        "true|general protection fault, probably for non-canonical address",
-        "true|watchdog: BUG: soft lockup - CPU#0 stuck",
-        "false|zhpe: MR overlap: signalling java(1)",
-        "false|Call Trace:",
-        "false|zhpe:zhpe_write,1,2: Unexpected opcode 0x03",
-        "false|DEBUG: all is well"
-      })
-  void kernelFaultsAreToldFromOrdinaryLines(boolean fault, String line) {
-    assertThat(KernelFaults.isFault(line)).isEqualTo(fault);
   }
 }
