@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.FileNames;
 import org.zhpetest.harness.internal.OptionLayers;
@@ -85,6 +86,7 @@ public final class Cli {
           CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
           err.println(
               "Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+          putLastResultsAside(cli, mistake.getCommandLine(), arguments);
           return ExitStatus.BAD_INPUT;
         });
     cli.setExecutionExceptionHandler((failure, command, parsed) -> Failures.explain(failure, err));
@@ -98,6 +100,21 @@ public final class Cli {
     } finally {
       out.flush();
       err.flush();
+    }
+  }
+
+  /** A command line that cannot be parsed is a run that cannot start. */
+  private static void putLastResultsAside(
+      CommandLine cli, CommandLine refused, String... arguments) {
+    if (refused.getCommand() instanceof ReplacesResults command) {
+      // The mistake may stand before --out.
+      refused.getCommandSpec().parser().collectErrors(true);
+      cli.parseArgs(arguments);
+      try {
+        command.putLastResultsAside();
+      } catch (BadInputException e) {
+        Failures.complain(String.valueOf(e.getMessage()), cli.getErr());
+      }
     }
   }
 

@@ -21,7 +21,7 @@ public final class Failures {
 
   private Failures() {}
 
-  static int explain(Throwable failure, PrintWriter err) {
+  public static int explain(Throwable failure, PrintWriter err) {
     sentence(failure)
         .ifPresentOrElse(
             sentence -> complain(sentence, err),

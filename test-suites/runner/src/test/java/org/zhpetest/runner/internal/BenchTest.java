@@ -313,6 +313,7 @@ class BenchTest {
       assertRefused(bench("--baseline", Files.writeString(file, each.getKey())), each.getValue());
     }
 
+    Files.writeString(out().resolve("bench.json"), good);
     assertRefused(bench("--baseline", out().resolve("bench.json")), "would replace the baseline");
     Files.writeString(out().resolve("bench.json"), "mine");
     assertRefused(bench("-o nop"), "is not from zhpe-test");

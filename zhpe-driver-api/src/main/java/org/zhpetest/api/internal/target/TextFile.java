@@ -87,9 +87,11 @@ public final class TextFile {
       // This is held back for the work that follows the reading.
       byte[] reserve =
           new byte[(int) Math.min(Math.min(heap / 8, LONG_MIB << 20), 8 * checkedSize(what, file))];
-      T contents = reader.get();
-      Reference.reachabilityFence(reserve);
-      return contents;
+      try {
+        return reader.get();
+      } finally {
+        Reference.reachabilityFence(reserve);
+      }
     } catch (OutOfMemoryError full) {
       throw new BadInputException(
           what
@@ -98,7 +100,7 @@ public final class TextFile {
               + " is too large for a heap of "
               + (heap >> 20)
               + " MiB; give Java more, as with ZHPE_TEST_JAVA_OPTS=-Xmx"
-              + (heap * 4 >> 20)
+              + 4 * (heap >> 20)
               + "m");
     }
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,10 +13,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.runner.internal.Failures;
+import org.zhpetest.runner.internal.ReplacesResults;
 import org.zhpetest.runner.internal.TargetOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -28,7 +32,7 @@ import picocli.CommandLine.Spec;
     name = "bench",
     description = "Measures the latency and throughput of commands, and verifies what they did.",
     sortOptions = false)
-public final class BenchCommand implements Callable<Integer> {
+public final class BenchCommand implements Callable<Integer>, ReplacesResults {
   private static final int DEFAULT_RUNS = 5;
 
   @Spec private @Nullable CommandSpec spec;
@@ -77,7 +81,13 @@ public final class BenchCommand implements Callable<Integer> {
   private Path out = Path.of("zhpe-results");
 
   @Override
+  public void putLastResultsAside() {
+    new ResultFiles(out).clear(baselineFile());
+  }
+
+  @Override
   public Integer call() {
+    putLastResultsAside();
     PlanOptions.refuseIf(json && csv, "--json and --csv exclude each other; --out has both files");
     Optional<Baseline> baseline = baseline();
     List<Workload> workloads =
@@ -95,7 +105,7 @@ public final class BenchCommand implements Callable<Integer> {
     Duration patience =
         PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
     ResultFiles files = new ResultFiles(out);
-    files.claim(baselineFile());
+    files.claim();
 
     note(
         "Measuring "
@@ -129,8 +139,14 @@ public final class BenchCommand implements Callable<Integer> {
                           }))
               .orElse(measured);
     }
-    print(report, files);
-    files.write(report);
+    try {
+      files.write(report);
+    } catch (UncheckedIOException lost) {
+      print(report, Optional.empty());
+      int status = Failures.explain(lost, spec.commandLine().getErr());
+      return report.exitStatus() == ExitStatus.FAILED ? ExitStatus.FAILED : status;
+    }
+    print(report, Optional.of(files.page()));
     return report.exitStatus();
   }
 
@@ -155,7 +171,7 @@ public final class BenchCommand implements Callable<Integer> {
   }
 
   /** With JSON or CSV on the standard output, the words go to the standard error. */
-  private void print(Report report, ResultFiles files) {
+  private void print(Report report, Optional<Path> page) {
     CommandLine console = requireNonNull(spec).commandLine();
     PrintWriter words = json || csv ? console.getErr() : console.getOut();
     console
@@ -167,7 +183,7 @@ public final class BenchCommand implements Callable<Integer> {
                     ? Csv.text(report)
                     : Text.printable(report.title()) + "\n\n" + Table.text(report) + "\n");
     console.getOut().flush();
-    words.println(Text.printable("Report: " + files.page()));
+    page.ifPresent(file -> words.println(Text.printable("Report: " + file)));
     report.findings().forEach(line -> words.println(Text.printable(line)));
   }
 

@@ -1,6 +1,7 @@
 package org.zhpetest.runner.internal.bench;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.TextFile;
 import org.zhpetest.harness.internal.results.OutputFolder;
+import org.zhpetest.harness.internal.results.WholeFile;
 
 /** The files in the folder of {@code --out}. Their names differ from those of {@code run}. */
 final class ResultFiles {
@@ -32,10 +34,12 @@ final class ResultFiles {
     return page;
   }
 
-  /** Puts aside the last results, which must not stand in for these if the command dies. */
-  void claim(Optional<Path> baseline) {
+  /**
+   * Puts aside the last results, which must not stand in for these if the command cannot start or
+   * dies.
+   */
+  void clear(Optional<Path> baseline) {
     try {
-      Files.createDirectories(folder);
       if (Files.exists(json) && baseline.isPresent() && Files.isSameFile(json, baseline.get())) {
         throw new BadInputException(
             "the results would replace the baseline "
@@ -53,7 +57,15 @@ final class ResultFiles {
         }
       }
       putAside();
-      // Now, and not after all the runs.
+    } catch (IOException e) {
+      throw unwritable(e);
+    }
+  }
+
+  /** Finds out now, and not after all the runs, whether the folder can be written to. */
+  void claim() {
+    try {
+      Files.createDirectories(folder);
       Files.delete(Files.createFile(json));
     } catch (IOException e) {
       throw unwritable(e);
@@ -64,17 +76,20 @@ final class ResultFiles {
     try {
       // Another bench may have ended meanwhile.
       putAside();
-      Files.writeString(json, Json.pretty(report));
-      Files.writeString(csv, Csv.text(report));
-      Files.writeString(page, Page.html(report));
+      // The JSON comes first, since it is what marks the others as this program's.
+      WholeFile.write(json, draft -> Files.writeString(draft, Json.pretty(report)));
+      WholeFile.write(csv, draft -> Files.writeString(draft, Csv.text(report)));
+      WholeFile.write(page, draft -> Files.writeString(draft, Page.html(report)));
     } catch (IOException e) {
-      throw unwritable(e);
+      // What was written states an exit status that no longer holds.
+      Stream.of(csv, json).forEach(file -> file.toFile().delete());
+      throw new UncheckedIOException("cannot write results to " + folder, e);
     }
   }
 
   private void putAside() throws IOException {
     new OutputFolder(folder)
-        .putAside(Stream.of(json, csv, page).map(file -> file.getFileName().toString()).toList());
+        .putAside(Stream.of(page, csv, json).map(file -> file.getFileName().toString()).toList());
   }
 
   private BadInputException unwritable(IOException cause) {

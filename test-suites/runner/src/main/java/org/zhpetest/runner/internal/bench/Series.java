@@ -82,9 +82,13 @@ final class Series {
     launcher.start(plan.only(workloads), events::add);
     Workload current = workloads.get(0);
     Duration patience = watchdog.plus(START_UP);
+    boolean reachedDriver = false;
     while (true) {
       Event event = next(events, patience);
-      if (event == null) {
+      if (event == null && !reachedDriver) {
+        throw new NoTargetException(
+            "the JVM of a run did not start within " + Text.seconds(patience));
+      } else if (event == null) {
         fail(
             current,
             "The run hung: no sign of life for "
@@ -95,7 +99,11 @@ final class Series {
       for (String complaint : launcher.complaints()) {
         fail(current, "The bridge reported: " + complaint);
       }
-      patience = watchdog.plusSeconds(event instanceof Event.Beat beat ? beat.silentSeconds() : 0);
+      reachedDriver |= event instanceof Event.Found;
+      if (reachedDriver) {
+        patience =
+            watchdog.plusSeconds(event instanceof Event.Beat beat ? beat.silentSeconds() : 0);
+      }
       if (event instanceof Event.Ended) {
         return;
       } else if (event instanceof Event.Refused refused) {
