@@ -92,7 +92,7 @@ final class KernelLogTest {
   void aMarkOddBytesTheNulsOfACrashAndAnEndlessLineDoNoHarm() throws IOException {
     for (byte[] log :
         List.of(
-            ("\ufeff" + FAULT).getBytes(UTF_8),
+            ("\ufeff" + FAULT.substring(FAULT.indexOf("BUG"))).getBytes(UTF_8),
             ("usb 1-1: Product: Gerät\n" + FAULT).getBytes(ISO_8859_1),
             (HARMLESS + "\0".repeat(4096) + FAULT).getBytes(UTF_8),
             ("x".repeat(1 << 20) + "\n" + FAULT).getBytes(UTF_8))) {

@@ -32,6 +32,7 @@ enum Blame {
           "(?i)\\s*(?:</TASK>|call trace:|allocated by|freed by"
               + "|kfence-#|---\\[ end|showing |\\d+ locks? held|CPU: \\d)");
   private static final Pattern PLACE_OF_FAULT = Pattern.compile("\\s*(?:R?IP:|(?:WARNING|BUG): )");
+  private static final Pattern END_OF_INTERRUPT = Pattern.compile("\\s*<(?:/IRQ|EOI)>");
   private static final Pattern STACK_LINE = Pattern.compile("\\s+\\S+\\+0x.*");
   private static final Pattern CACHE = Pattern.compile("\\s*BUG (\\S+) \\(");
   private static final Pattern HANDLER_LINE =
@@ -53,18 +54,31 @@ enum Blame {
     Frame inner =
         suspects.stream().filter(frame -> !frame.isHelper()).findFirst().orElse(suspects.get(0));
     return switch (this) {
-      case FREER -> ", freed in " + inner.function();
-      case OWNER -> ", allocated in " + inner.function();
+      case FREER -> ", freed in " + inner.function() + callerInModule(inner, suspects);
+      case OWNER -> ", allocated in " + inner.function() + callerInModule(inner, suspects);
       case LOOP -> " in " + entryOfModule(suspects).orElse(inner).function();
-      default -> " in " + inner.function();
+      default -> " in " + inner.function() + callerInModule(inner, suspects);
     };
+  }
+
+  /**
+   * A function of the kernel's has many callers, and the driver that misused it tells them apart.
+   */
+  private static String callerInModule(Frame inner, List<Frame> suspects) {
+    return suspects.stream()
+        .filter(frame -> inner.module().isEmpty() && !frame.module().isEmpty() && !frame.isHelper())
+        .findFirst()
+        .map(caller -> " from " + caller.function())
+        .orElse("");
   }
 
   /** The frames among which the guilty one is, innermost first. */
   List<Frame> suspects(List<String> messages) {
     return switch (this) {
       case NO_ONE -> List.of();
-      case STACK, LOOP -> firstStack(messages);
+      // What an interrupt happened to interrupt has no part in that interrupt's fault.
+      case STACK -> firstStack(messages.subList(0, indexOf(END_OF_INTERRUPT, messages, 0)));
+      case LOOP -> firstStack(messages);
       case HANDLER -> handlers(messages);
       case FREER -> track("Freed", messages);
       case OWNER -> track("Allocated", messages);

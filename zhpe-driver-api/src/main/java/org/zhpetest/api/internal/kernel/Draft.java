@@ -154,13 +154,14 @@ final class Draft {
     if (ended || (kind.shape() != Shape.RULED && !showsAllLocks())) {
       return false;
     }
-    ended = true;
+    ended = kind.shape() == Shape.RULED;
     return take(line);
   }
 
   private boolean showsAllLocks() {
     return kind.shape() == Shape.MANY_DUMPS
-        && lines.stream().anyMatch(line -> line.message().contains("Showing all locks"));
+        && lines.stream().anyMatch(line -> line.message().contains("Showing all locks"))
+        && lines.stream().noneMatch(DumpLines.RULE::has);
   }
 
   /** Notes a line that no report has taken, or that begins another. */
@@ -188,10 +189,13 @@ final class Draft {
     return true;
   }
 
+  private List<String> messages() {
+    return lines.stream().map(LogLine::message).toList();
+  }
+
   KernelReport report() {
-    List<String> messages = lines.stream().map(LogLine::message).toList();
     String title = kind.titleOf(header.message());
-    String ending = kind.blame().ending(header.message(), messages);
+    String ending = kind.blame().ending(header.message(), messages());
     return new KernelReport(
         title.endsWith(ending) ? title : title + ending,
         lines.stream().map(LogLine::text).collect(joining("\n")));
@@ -199,6 +203,6 @@ final class Draft {
 
   /** What sets this fault apart from others with its title: whose modules and devices it names. */
   Suspects suspects() {
-    return Suspects.of(lines.stream().map(LogLine::message).toList());
+    return Suspects.of(kind, header.message(), messages());
   }
 }

@@ -32,6 +32,8 @@ record Frame(String function, String module) {
                   "(?:kasan|asan|kfence|kcsan|tsan|kmsan|msan|ubsan|kmemleak|fortify)_\\w+",
                   "check_\\w+|usercopy_\\w+|debug_\\w+|refcount_\\w+|kref_\\w+|create_object",
                   "instrument_\\w+|stack_chk_fail|poison_\\w+|preempt_\\w+|schedule_\\w+|might_\\w+|cant_\\w+",
+                  "fixup_bug|sanitizer_cov_\\w+|x86_\\w+_thunk\\w*|this_cpu_preempt_check|unwind_\\w+",
+                  "arch_stack_walk|\\w+_is_static_object|hlock_class|(?:virt_to_phys|phys_addr)\\w*",
                   // Allocators.
                   "k[vmz]*(?:re|c)?alloc\\w*|kv?free\\w*|kmem\\w+|kstrn?dup\\w*|v?memdup\\w*",
                   "v[mz]alloc\\w*|vfree\\w*|vunmap|slab_\\w+|object_err|set_track\\w*|on_freelist",
@@ -41,7 +43,9 @@ record Frame(String function, String module) {
                   "(?:\\w*iommu_)?dma_\\w+|add_dma_entry|(?:intel|amd_iommu)_alloc_coherent",
                   // Data structures, strings and device registers.
                   "list_\\w+|rb_\\w+|radix_tree_\\w+|xas?_\\w+|id[ar]_\\w+|bitmap_\\w+|find_\\w+_bit",
-                  "mem(?:cpy|set|move|cmp|chr)\\w*|str(?:n?len|[nls]?cpy|n?cmp|n?cat|chr)|sg_\\w+",
+                  "mem(?:cpy|set|move|cmp|chr)\\w*|str(?:n?len|[nls]?cpy|n?cmp|n?cat|chr|n?str)",
+                  "sg_(?:next|init|alloc|free|copy|miter)\\w*|(?:atomic|test_and)\\w+|read_word_at_a_time",
+                  "kobject_(?:get|put)|copy_(?:to|from)_iter|hex_(?:string|dump\\w+)",
                   "copy_(?:to_|from_)?user\\w*|rep_(?:movs|stos)\\w*|(?:get|put)_user\\w*",
                   "io(?:read|write)\\d+\\w*|string\\w*|vs?c?n?printf|v?printk\\w*|delay_\\w+",
                   "(?:const_)?u?delay|read_tsc|ktime_get\\w*",
@@ -54,10 +58,11 @@ record Frame(String function, String module) {
                   "cond_resched\\w*|msleep\\w*|usleep_range\\w*|(?:do_)?wait_for_\\w+|wake_up\\w*",
                   "complete(?:_all)?|try_to_wake_up|(?:prepare_to|finish)_wait\\w*|\\w+_wait_queue",
                   "(?:flush|cancel|queue|drain|destroy)_(?:delayed_)?work\\w*|synchronize_\\w+",
-                  "(?:del|mod|add)_timer\\w*|timer_\\w+",
+                  "(?:del|mod|add)_timer\\w*|\\w*timer_sync|timer_\\w+|init_timer_key|try_to_grab_pending",
+                  "bit_wait\\w*|\\w*wait_on_\\w+|wait_rcu_gp|kthread|ret_from_fork\\w*",
                   // The timer's interrupt and the NMI, from which a stall is seen.
                   "\\w*watchdog_\\w+|\\w*hrtimer_\\w+|tick_\\w+|update_process_times|s?rcu_\\w+",
-                  "\\w*apic_timer_interrupt|\\w*nmi\\w*|\\w*trigger_\\w*backtrace|sched_show_task",
+                  "\\w*apic_timer_interrupt\\w*|\\w*nmi\\w*|\\w*trigger_\\w*backtrace|sched_show_task",
                   "\\w*perf_event_overflow|\\w+_pmu_handle_irq|handle_pmi_common")
               + ")");
 

@@ -74,6 +74,7 @@ final class KernelKinds {
                   + "|exceeded|mapping sg segment)[^\\[(,]*)",
               "DMA-API: $1",
               MESSAGE),
+          dump("VFS: (Close: file count is \\w+|Busy inodes after unmount)", "VFS: $1", MESSAGE),
 
           // Locks and contexts.
           dump(
@@ -113,11 +114,12 @@ final class KernelKinds {
               "hung task",
               MANY_DUMPS),
           dump("BUG: workqueue lockup", "workqueue lockup", MANY_DUMPS, Blame.NO_ONE),
+          line("unregister_netdevice: waiting for", "a network device is never released"),
           dump("irq \\d+: nobody cared", "unhandled IRQ", DUMP, Blame.HANDLER),
           dump("irq event \\d+: bogus return", "bad IRQ return value", DUMP, Blame.HANDLER),
           dump(
-              "(?=.*NETDEV WATCHDOG: )(?:NETDEV WATCHDOG: \\S+ \\()?([\\w-]+)(?:\\): | \\S+ \\S+:"
-                  + " NETDEV)",
+              "(?:NETDEV WATCHDOG: \\S+ \\()?([\\w-]++)(?:\\): transmit| \\S+ \\S+: NETDEV"
+                  + " WATCHDOG)",
               "$1: transmit queue timed out",
               MESSAGE,
               Blame.NO_ONE),
@@ -134,7 +136,10 @@ final class KernelKinds {
           dump("BUG: (?:\\S+ )?stack guard page was hit", "BUG: stack overflow", MESSAGE),
           dump("(?:traps: )?PANIC: double fault", "double fault", MESSAGE),
           dump("[Kk]ernel BUG at ", "kernel BUG", CARRIER),
-          dump("(?:Oops: )?general protection fault", "general protection fault", CARRIER),
+          dump(
+              "(?:Oops: )?(?:segment-related )?general protection fault",
+              "general protection fault",
+              CARRIER),
           dump("(?:Oops: )?([A-Za-z][\\w #]{1,40}): \\p{XDigit}{4} \\[#\\d+\\]", "$1", CARRIER),
           dump("Oops(?::|$)", "Oops", CARRIER),
           dump("WARNING: (?:CPU: \\d+ PID: \\d+|at |\\S+:\\d+ at )", "WARNING", CARRIER),

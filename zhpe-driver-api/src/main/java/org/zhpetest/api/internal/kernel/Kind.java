@@ -17,7 +17,7 @@ record Kind(Pattern header, String title, Shape shape, Blame blame, Pattern deta
   static final String PCI_ADDRESS = "(?:\\p{XDigit}{4,8}:)?\\p{XDigit}{2}:\\p{XDigit}{2}\\.[0-7]";
 
   /** How {@code dev_err} begins a line about a PCI function. */
-  static final String DEVICE = "[\\w-]+ " + PCI_ADDRESS + ": ";
+  static final String DEVICE = "[\\w-]++ " + PCI_ADDRESS + ": ";
 
   private static final Pattern NOTHING = Pattern.compile("(?!)");
 

@@ -17,6 +17,9 @@ final class Kinds {
       Pattern.compile(
           ALL.stream().map(kind -> "(?:" + kind.header().pattern() + ")").collect(joining("|")));
 
+  /** Most lines of a dump are frames and registers, which need not be tried against every row. */
+  private static final Pattern FRAME = Pattern.compile("\\? |[\\w.]++\\+0x|R[A-Z\\d]{2}: ");
+
   /** Lines that begin as a header does, and are none. */
   private static final Pattern HARMLESS =
       Pattern.compile(
@@ -29,8 +32,8 @@ final class Kinds {
               // Notices about the processor, the firmware and the configuration.
               "^WARNING: (?!CPU: |at )(?:.*(?i:mitigation|spectre|retbleed|BIOS bug|deprecated|not"
                   + " undergone)|kernel not compiled with|CPU does not support|polling idle and"
-                  + " HT|workqueue cpumask|Persistent clock|Unprivileged eBPF|the mand mount"
-                  + " option|Flushing system-wide workqueues)",
+                  + " HT|fbcon: |workqueue cpumask|Persistent clock|Unprivileged eBPF|the mand"
+                  + " mount option|Flushing system-wide workqueues)",
               // The unwinder's doubts, which come in the midst of other dumps.
               "^WARNING: (?:WARNING: )?(?:kernel stack (?:regs|frame pointer)|stack recursion"
                   + "|stack going in the wrong|can't (?:dereference|access)|missing R\\w+ value"
@@ -40,7 +43,9 @@ final class Kinds {
 
   static Optional<Kind> of(String message) {
     String words = message.strip();
-    if (!ANY.matcher(words).lookingAt() || HARMLESS.matcher(words).find()) {
+    if (FRAME.matcher(words).lookingAt()
+        || !ANY.matcher(words).lookingAt()
+        || HARMLESS.matcher(words).find()) {
       return Optional.empty();
     }
     return ALL.stream().filter(kind -> kind.header().matcher(words).lookingAt()).findFirst();

@@ -59,7 +59,7 @@ record LogLine(String text, String message, String caller) {
   private static final Pattern ESCAPED_SPACE = Pattern.compile("\\\\x0[9a]|#01[12]");
 
   static LogLine of(String line) {
-    String text = DECORATION.matcher(line).replaceAll("");
+    String text = isPlain(line) ? line : DECORATION.matcher(line).replaceAll("");
     String rest = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE));
     int whole = rest.length();
     Matcher syslog = SYSLOG.matcher(rest);
@@ -82,11 +82,27 @@ record LogLine(String text, String message, String caller) {
       }
     }
     Matcher late = LATE_UPTIME.matcher(rest);
-    if (rest.indexOf('[') >= 0 && late.find() && (rest.length() == whole || late.start() == 0)) {
+    if (rest.indexOf('[') >= 0
+        && late.find()
+        && (rest.length() == whole || late.start() == 0 || isGluedHeader(rest, late))) {
       caller = callerIn(late, caller);
       rest = rest.substring(late.end());
     }
-    return new LogLine(text, ESCAPED_SPACE.matcher(rest).replaceAll("\t").stripTrailing(), caller);
+    if (rest.contains("\\x0") || rest.contains("#01")) {
+      rest = ESCAPED_SPACE.matcher(rest).replaceAll("\t");
+    }
+    return new LogLine(text, rest.stripTrailing(), caller);
+  }
+
+  /** A search for the rare decoration would take much of the time that a long log takes. */
+  private static boolean isPlain(String line) {
+    return line.chars().allMatch(each -> each >= ' ' && each <= '~');
+  }
+
+  /** A message that lacks its newline is followed at once by the next, which may be a fault's. */
+  private static boolean isGluedHeader(String rest, Matcher uptime) {
+    return rest.charAt(uptime.start() - 1) != ' '
+        && Kinds.of(rest.substring(uptime.end())).isPresent();
   }
 
   private static String callerIn(Matcher prefix, String otherwise) {

@@ -39,8 +39,19 @@ public final class Subject {
     if (messages.stream().anyMatch(this::pointsHere)) {
       return false;
     }
-    Suspects suspects = Suspects.of(messages);
-    // An address is another's only if the subject's own are known.
+    // The stack of a panic is that of the fault before it, whose own kind knows if it counts.
+    return messages.stream()
+        .flatMap(
+            message ->
+                Kinds.of(message)
+                    .filter(kind -> !kind.equals(KernelKinds.PANIC))
+                    .map(kind -> Suspects.of(kind, message, messages))
+                    .stream())
+        .anyMatch(this::areOthers);
+  }
+
+  /** An address is another's only if the subject's own are known. */
+  private boolean areOthers(Suspects suspects) {
     return !suspects.drivers().isEmpty() || (!suspects.devices().isEmpty() && !devices.isEmpty());
   }
 

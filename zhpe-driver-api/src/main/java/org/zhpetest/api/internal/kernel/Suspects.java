@@ -1,6 +1,7 @@
 package org.zhpetest.api.internal.kernel;
 
-import java.util.HashSet;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -27,23 +28,13 @@ record Suspects(Set<String> drivers, Set<String> devices) {
           .map(Pattern::compile)
           .toList();
 
-  /** Those of the report that has these messages. */
-  static Suspects of(List<String> messages) {
-    Set<String> drivers = new HashSet<>();
-    Set<String> devices = new HashSet<>();
-    for (String message : messages) {
-      Kinds.of(message)
-          .filter(kind -> !kind.equals(KernelKinds.PANIC))
-          .ifPresent(
-              kind -> {
-                kind.blame().suspects(messages).forEach(frame -> drivers.add(frame.module()));
-                DRIVER.forEach(
-                    name ->
-                        name.matcher(message).results().forEach(at -> drivers.add(at.group(1))));
-                ADDRESS.matcher(message).results().map(MatchResult::group).forEach(devices::add);
-              });
-    }
-    drivers.remove("");
-    return new Suspects(drivers, devices);
+  /** Those that one header of the report with these messages names. */
+  static Suspects of(Kind kind, String header, List<String> messages) {
+    Stream<String> inStack = kind.blame().suspects(messages).stream().map(Frame::module);
+    Stream<String> inHeader =
+        DRIVER.stream().flatMap(name -> name.matcher(header).results()).map(at -> at.group(1));
+    return new Suspects(
+        Stream.concat(inStack, inHeader).filter(name -> !name.isEmpty()).collect(toSet()),
+        ADDRESS.matcher(header).results().map(MatchResult::group).collect(toSet()));
   }
 }

@@ -8,8 +8,8 @@ import java.util.List;
 
 /**
  * The lines in which the zhpe driver says that it or its bridge is broken. Those about a refused
- * request, an MR overlap, a node that does not answer or a lack of memory are left out, since the
- * suites provoke them.
+ * request, an MR overlap, a node that does not answer, a lack of memory, or a probe that failed for
+ * no stated fault of the bridge are left out, since the suites provoke them.
  */
 final class ZhpeKinds {
   static final String PAGE_REQUEST_FAILED = "zhpe: IOMMU page request failed";
@@ -52,12 +52,7 @@ final class ZhpeKinds {
           line(PROBE + "slice \\d+ already found", "zhpe: slice found twice"),
           line(PROBE + "PCIe AtomicOp .*failed", "zhpe: cannot enable PCIe AtomicOps"),
           line(PROBE + "No DVSEC capability", "zhpe: no DVSEC capability"),
-          line(SLICE + "No 64-bit DMA available", "zhpe: no DMA above 4G"),
-          line("zhpe:zhpe_open:num_slices \\(\\d+\\) != ", "zhpe: wrong number of slices"),
-          line("zhpe:zhpe_open:error during probe", "zhpe: probe failed"),
-          line(
-              "zhpe(?:: probe of \\S+| \\S+ probe with driver zhpe) failed with error",
-              "zhpe: probe failed"));
+          line(SLICE + "No 64-bit DMA available", "zhpe: no DMA above 4G"));
 
   private ZhpeKinds() {}
 }

@@ -79,6 +79,12 @@ final class KernelReportsTest {
   }
 
   @Test
+  void aHeaderIsFoundAfterALineThatLacksItsNewline() {
+    assertThat(titles("[    1.000000] half a line[    1.000001] BUG: Bad rss-counter state mm:1"))
+        .containsExactly("BUG: Bad rss-counter state");
+  }
+
+  @Test
   void aPanicWithACauseOfItsOwnIsAnotherReport() {
     assertThat(titles(WARNING.text(), "Kernel panic - not syncing: Out of memory"))
         .containsExactly(WARNING.title(), "panic: Out of memory");

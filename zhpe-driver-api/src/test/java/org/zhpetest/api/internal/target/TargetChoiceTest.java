@@ -16,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.zhpetest.api.internal.kernel.KernelReports;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -133,6 +134,17 @@ class TargetChoiceTest {
           StandardOpenOption.APPEND);
 
       assertThat(machine.newKernelLog()).containsExactly("zhpe: a; b");
+    }
+  }
+
+  @Test
+  void aDeviceTellsAnotherDriversFaultFromItsOwn() throws IOException {
+    loadDriver();
+    String warning = "WARNING: CPU: 0 PID: 1 at a.c:1 submit+0x1/0x2 ";
+    try (Machine machine = resolve().start(0)) {
+      assertThat(KernelReports.in(warning + "[nvme]\n" + warning + "[zhpe]"))
+          .extracting(machine::isOfAnotherDriver)
+          .containsExactly(true, false);
     }
   }
 
