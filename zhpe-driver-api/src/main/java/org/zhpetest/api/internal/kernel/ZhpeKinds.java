@@ -28,8 +28,9 @@ final class ZhpeKinds {
           line(DRIVER + "IOMMU PRR failure", PAGE_REQUEST_FAILED),
           line(XDM_ERROR + "XDM opcode=.* status=0x(\\w+)", "zhpe: XDM error $1h"),
           // With these two statuses the fabric says that there is no such node, or no driver on it.
+          // A NOP asks whether a driver is there, which a FAM module or a switch refuses with 0x8X.
           line(
-              XDM_ERROR + "cmd=(\\w+), .* status=0x(?!a2|95)(\\w+)",
+              XDM_ERROR + "cmd=(?!NOP, .* status=0x8)(\\w+), .* status=0x(?!a2|95)(\\w+)",
               "zhpe: XDM error $2h on message $1"),
           lines(
               DRIVER + "slot \\d+ already free",
