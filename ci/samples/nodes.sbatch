@@ -54,6 +54,6 @@ for node in "${nodes[@]:1}"; do
   done
   peers+=(--peer "$address")
 done
-"${on[@]}" "${nodes[0]}" "$zhpe_test" run --target device --suite peer --require peer "${peers[@]}" "$@" --out "$out/between-nodes" ||
+"${on[@]}" "${nodes[0]}" "$zhpe_test" run --target device --suite peer "${peers[@]}" "$@" --out "$out/between-nodes" ||
   judge $?
 exit "$status"

@@ -108,6 +108,9 @@ public final class Block implements Memory {
     long[] address = new long[1];
     int error =
         length > 0 ? Libc.C.posix_memalign(address, alignment, length) : Errno.EINVAL.number();
+    if (error == Errno.ENOMEM.number()) {
+      Shortage.noteMemory();
+    }
     if (error != 0) {
       throw new ErrnoException(
           "posix_memalign alignment=" + alignment + " size=" + length, new Errno(error));

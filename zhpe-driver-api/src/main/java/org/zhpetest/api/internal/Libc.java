@@ -1,5 +1,6 @@
 package org.zhpetest.api.internal;
 
+import java.util.Set;
 import jnr.ffi.LastError;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.Pointer;
@@ -8,6 +9,7 @@ import jnr.ffi.annotations.Out;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.os.MapFlag;
 
 /** The C library's calls, with -1 turned into {@link ErrnoException}. */
 public final class Libc {
@@ -17,6 +19,9 @@ public final class Libc {
   private static final int O_CLOEXEC = 0x80000;
   private static final int SEEK_END = 2;
   private static final long SYS_MEMFD_CREATE = 319;
+
+  /** Only a test of bad input asks for more. */
+  private static final long LARGEST_REAL_MAPPING = 1L << 40;
 
   static {
     Jffi.configure();
@@ -93,7 +98,11 @@ public final class Libc {
   }
 
   public static Errno errno() {
-    return new Errno(LastError.getLastError(RUNTIME));
+    Errno errno = new Errno(LastError.getLastError(RUNTIME));
+    if (errno.equals(Errno.EMFILE) || errno.equals(Errno.ENFILE)) {
+      Shortage.noteDescriptors();
+    }
+    return errno;
   }
 
   public static long check(long result, String operation) {
@@ -132,6 +141,7 @@ public final class Libc {
     if (C.ftruncate(descriptor, length) != 0) {
       Errno errno = errno();
       close(descriptor);
+      Shortage.noteFileSize();
       throw new ErrnoException("ftruncate to " + length, errno);
     }
     return descriptor;
@@ -150,12 +160,30 @@ public final class Libc {
     long result = C.mmap(hint, length, prot, flags, descriptor, offset);
     if (result == -1) {
       Errno errno = errno();
+      if (errno.equals(Errno.ENOMEM) && isShortOfMemory(length, flags)) {
+        Shortage.noteMemory();
+      }
       throw new ErrnoException(
           String.format(
               "mmap length=%#x prot=%#x flags=%#x offset=%#x", length, prot, flags, offset),
           errno);
     }
     return result;
+  }
+
+  /** A driver may answer ENOMEM too, and huge pages are a need that a test declares. */
+  private static boolean isShortOfMemory(long length, int flags) {
+    if (length < 0
+        || length > LARGEST_REAL_MAPPING
+        || (flags & MapFlag.bits(Set.of(MapFlag.HUGETLB))) != 0) {
+      return false;
+    }
+    if ((flags & MapFlag.bits(Set.of(MapFlag.ANONYMOUS))) != 0) {
+      return true;
+    }
+    long room =
+        C.mmap(null, length, 0, MapFlag.bits(Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS)), -1, 0);
+    return room == -1 || C.munmap(room, length) != 0;
   }
 
   public static void munmap(long address, long length) {

@@ -26,6 +26,7 @@ import picocli.CommandLine.Model.CommandSpec;
       ListCommand.class,
       ReportCommand.class,
       CompareCommand.class,
+      KnownFailuresCommand.class,
       KernelLogCommand.class,
       DefectsCommand.class,
       BenchCommand.class,

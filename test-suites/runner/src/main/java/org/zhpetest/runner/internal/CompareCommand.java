@@ -14,12 +14,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.harness.internal.CheckIds;
+import org.zhpetest.harness.internal.results.CheckIds;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -34,7 +35,8 @@ import picocli.CommandLine.Spec;
     name = "compare",
     description =
         "Shows how the verdicts of run B differ from those of run A. Exits with 1 if B has new"
-            + " failures, or tests that no longer run; else with 125 if B has no verdict.")
+            + " failures, or tests that no longer run; with 125 if B has no verdict, or ran on a"
+            + " stand-in for A's subject.")
 final class CompareCommand implements Callable<Integer> {
   private static final String ABSENT = "absent";
 
@@ -54,6 +56,7 @@ final class CompareCommand implements Callable<Integer> {
   private enum Change {
     NEW_FAILURE("new failures"),
     NO_LONGER_RUN("no longer run"),
+    NOT_JUDGED("not judged"),
     FIXED("fixed"),
     STILL_FAILING("still failing"),
     NEWLY_RUN("newly run"),
@@ -65,12 +68,17 @@ final class CompareCommand implements Callable<Integer> {
       this.heading = heading;
     }
 
-    static Change between(@Nullable Verdict before, @Nullable Verdict after) {
-      boolean ranBefore = before != null && before != Verdict.NOT_RUN;
-      if (after == null || after == Verdict.NOT_RUN) {
-        return ranBefore ? NO_LONGER_RUN : SAME;
+    static Change between(Summary.@Nullable Entry earlier, Summary.@Nullable Entry later) {
+      // A test that the machine broke says as little of the subject as one that did not run.
+      Verdict before =
+          earlier == null || earlier.isBrokenByEnvironment() ? Verdict.NOT_RUN : earlier.status();
+      if (later == null || later.status() == Verdict.NOT_RUN) {
+        return before == Verdict.NOT_RUN ? SAME : NO_LONGER_RUN;
+      } else if (later.isBrokenByEnvironment()) {
+        return NOT_JUDGED;
       }
-      if (!ranBefore) {
+      Verdict after = later.status();
+      if (before == Verdict.NOT_RUN) {
         return after.isRed() ? NEW_FAILURE : NEWLY_RUN;
       }
       if (after == Verdict.PASSED) {
@@ -87,8 +95,8 @@ final class CompareCommand implements Callable<Integer> {
   public Integer call() {
     Summary a = Summary.read(first);
     Summary b = Summary.read(second);
-    Map<String, Verdict> before = verdicts(a);
-    Map<String, Verdict> after = verdicts(b);
+    Map<String, Summary.Entry> before = byId(a);
+    Map<String, Summary.Entry> after = byId(b);
     if (!selection.byName().isEmpty()) {
       Set<String> chosen =
           selection.cases().stream()
@@ -108,18 +116,16 @@ final class CompareCommand implements Callable<Integer> {
         .forEach(
             id ->
                 requireNonNull(changes.get(Change.between(before.get(id), after.get(id))))
-                    .add(
-                        row(
-                            Objects.toString(before.get(id), ABSENT),
-                            Objects.toString(after.get(id), ABSENT),
-                            id)));
+                    .add(row(statusOf(before.get(id)), statusOf(after.get(id)), id)));
 
     StringJoiner lines =
         new StringJoiner("\n").add(describe("A", first, a)).add(describe("B", second, b));
     StringJoiner totals = new StringJoiner(", ");
     changes.forEach(
         (change, rows) -> {
-          totals.add(rows.size() + " " + change.heading);
+          if (change != Change.NOT_JUDGED || !rows.isEmpty()) {
+            totals.add(rows.size() + " " + change.heading);
+          }
           if (change != Change.SAME && !rows.isEmpty()) {
             lines.add("\n" + change.heading + ":").add(row("A", "B", "test"));
             rows.forEach(lines::add);
@@ -127,36 +133,49 @@ final class CompareCommand implements Callable<Integer> {
         });
     PrintWriter console = requireNonNull(spec).commandLine().getOut();
     console.println(Text.printable(lines + "\n\n" + totals));
-    boolean worse =
-        Stream.of(Change.NEW_FAILURE, Change.NO_LONGER_RUN)
-            .anyMatch(change -> !requireNonNull(changes.get(change)).isEmpty());
-    if (worse) {
-      return ExitStatus.FAILED;
-    }
+    Subjects subjects = new Subjects(a, b, before, after);
+    subjects
+        .differences()
+        .forEach(line -> console.println(Text.printable("DIFFERENT SUBJECTS: " + line)));
+    Predicate<Change> has = change -> !requireNonNull(changes.get(change)).isEmpty();
     boolean nothingRan = ofTests(after).stream().allMatch(Verdict.NOT_RUN::equals);
-    if (nothingRan || b.exitStatus() == ExitStatus.NO_VERDICT) {
-      console.println(
-          "NO VERDICT: " + (nothingRan ? "B ran none of these tests" : "B ended without one"));
-      return ExitStatus.NO_VERDICT;
+    boolean noVerdict = b.exitStatus() == ExitStatus.NO_VERDICT;
+    String why;
+    if (subjects.laterIsAStandIn()) {
+      why = "B ran on a stand-in for what A judged; to hold A to it, name it first";
+    } else if (has.test(Change.NEW_FAILURE) || (has.test(Change.NO_LONGER_RUN) && !noVerdict)) {
+      return ExitStatus.FAILED;
+    } else if (nothingRan || noVerdict || has.test(Change.NOT_JUDGED)) {
+      why =
+          nothingRan
+              ? "B ran none of these tests"
+              : noVerdict ? "B ended without one" : "B could not judge some of these tests";
+    } else {
+      return ExitStatus.PASSED;
     }
-    return ExitStatus.PASSED;
+    console.println("NO VERDICT: " + why);
+    return ExitStatus.NO_VERDICT;
   }
 
-  private static Map<String, Verdict> verdicts(Summary summary) {
+  private static Map<String, Summary.Entry> byId(Summary summary) {
     return summary.tests().stream()
         .collect(
             Collectors.toMap(
                 Summary.Entry::id,
-                Summary.Entry::status,
-                (one, other) -> other.isWorseThan(one) ? other : one,
+                entry -> entry,
+                (one, other) -> other.status().isWorseThan(one.status()) ? other : one,
                 LinkedHashMap::new));
   }
 
+  private static String statusOf(Summary.@Nullable Entry entry) {
+    return entry == null ? ABSENT : entry.status().toString();
+  }
+
   /** A check can fail although no test ran. */
-  private static List<Verdict> ofTests(Map<String, Verdict> verdicts) {
-    return verdicts.entrySet().stream()
-        .filter(each -> !CheckIds.isCheck(each.getKey()))
-        .map(Map.Entry::getValue)
+  private static List<Verdict> ofTests(Map<String, Summary.Entry> entries) {
+    return entries.values().stream()
+        .filter(each -> !CheckIds.isCheck(each.id()))
+        .map(Summary.Entry::status)
         .toList();
   }
 

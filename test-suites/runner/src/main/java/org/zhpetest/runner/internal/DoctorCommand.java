@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.harness.internal.Catalog;
 import org.zhpetest.harness.internal.Checkup;
-import org.zhpetest.harness.internal.doctor.Finding;
+import org.zhpetest.harness.internal.doctor.Diagnosis;
 import org.zhpetest.harness.internal.results.Text;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -47,7 +47,7 @@ final class DoctorCommand implements Callable<Integer> {
         .run(
             finding -> {
               print(finding, out);
-              if (finding.state() == Finding.State.FAULT) {
+              if (finding.state() == Diagnosis.State.FAULT) {
                 faults.add(finding.topic());
               }
             });
@@ -58,11 +58,11 @@ final class DoctorCommand implements Callable<Integer> {
     return faults.isEmpty() ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
   }
 
-  private static void print(Finding finding, PrintWriter out) {
+  private static void print(Diagnosis finding, PrintWriter out) {
     String state = finding.state().name();
     out.printf(
         ROW,
-        finding.state() == Finding.State.FAULT ? state : state.toLowerCase(Locale.ROOT),
+        finding.state() == Diagnosis.State.FAULT ? state : state.toLowerCase(Locale.ROOT),
         finding.topic(),
         Text.printable(finding.text()));
     if (!finding.remedy().isEmpty()) {

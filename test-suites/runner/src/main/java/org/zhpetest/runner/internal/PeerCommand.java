@@ -124,7 +124,8 @@ final class PeerCommand implements Callable<Integer> {
   }
 
   private int request(Map<String, String> options, List<PeerAddress> addresses) {
-    options.put("suite", "peer");
+    // Not the suite by name, which would be required: driver.py can serve less than half of it.
+    options.put("test", "peer/*");
     TargetOptions.put(options, "peer", addresses.stream().map(PeerAddress::toString).toList());
     TargetOptions.put(options, "bringup", bringUp ? "true" : null);
     TargetOptions.put(options, "out", out);

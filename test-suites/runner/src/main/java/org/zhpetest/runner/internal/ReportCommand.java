@@ -43,6 +43,6 @@ final class ReportCommand implements Callable<Integer> {
     Results results = output.rewriteReports(Optional.ofNullable(history));
     results.culprits().forEach(console::show);
     console.sumUp(results, output);
-    return results.exitStatus();
+    return results.outcome().exitStatus();
   }
 }

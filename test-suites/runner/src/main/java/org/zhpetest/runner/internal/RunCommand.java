@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.harness.internal.Catalog;
 import org.zhpetest.harness.internal.Launch;
+import org.zhpetest.harness.internal.OptionLayers;
 import org.zhpetest.harness.internal.Run;
 import org.zhpetest.harness.internal.SharedRun;
 import picocli.CommandLine;
@@ -23,7 +25,7 @@ import picocli.CommandLine.Spec;
     name = "run",
     description = "Runs the suites and writes the reports.",
     sortOptions = false)
-final class RunCommand implements Callable<Integer> {
+final class RunCommand implements Callable<Integer>, ReplacesResults {
   @Spec private @Nullable CommandSpec spec;
   @Mixin private TargetOptions target = new TargetOptions();
   @Mixin private SelectionOptions selection = new SelectionOptions();
@@ -83,6 +85,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    putLastResultsAside();
     Map<String, String> options = target.byName();
     options.putAll(selection.byName());
     options.putAll(testbeds.byName());
@@ -90,12 +93,10 @@ final class RunCommand implements Callable<Integer> {
     TargetOptions.put(options, "sequence", sequence);
     TargetOptions.put(options, "huge", huge);
     TargetOptions.put(options, "seed", seed);
-    // The last one counts, so that it can be appended to a rerun command.
-    TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
+    options.putAll(folderOptions());
     TargetOptions.put(options, "repeat", repeat);
     TargetOptions.put(options, "duration", duration);
     TargetOptions.put(options, "until-failure", untilFailure);
-    TargetOptions.put(options, "resume", resume);
     TargetOptions.put(options, "watchdog", watchdog);
     driverPy.addTo(options, Cli.overProperties(requireNonNull(spec), options).keySet());
     Run run =
@@ -106,5 +107,20 @@ final class RunCommand implements Callable<Integer> {
             requireNonNull(spec).commandLine().getOut(),
             TargetChoice::resolve);
     return SharedRun.runToEnd(run).exitStatus();
+  }
+
+  private Map<String, String> folderOptions() {
+    Map<String, String> options = new LinkedHashMap<>();
+    // The last one counts, so that it can be appended to a rerun command.
+    TargetOptions.put(options, "out", outs.isEmpty() ? null : outs.get(outs.size() - 1));
+    TargetOptions.put(options, "resume", resume);
+    return options;
+  }
+
+  @Override
+  public void putLastResultsAside() {
+    Map<String, String> options = target.byName();
+    options.putAll(folderOptions());
+    OptionLayers.putLastRunAside(Cli.overProperties(requireNonNull(spec), options));
   }
 }

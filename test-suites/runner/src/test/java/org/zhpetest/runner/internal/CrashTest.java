@@ -103,14 +103,14 @@ class CrashTest {
     Files.writeString(journal(), "{\"finished\":{\"id\":\"torn", StandardOpenOption.APPEND);
 
     Tool report = Tool.call("report", out);
-    assertThat(report.status()).isOne();
+    assertThat(report.status()).isEqualTo(125);
     assertThat(report.out())
         .contains("BROKEN " + TESTS, "The run died", "5 passed, 0 failed, 1 broken, 1 not run");
     assertThat(Tool.run(out, "--resume", "--seed", "2").err()).contains("--seed was 1, not 2");
 
     Tool resumed = Tool.call("run", "--resume", "--out", out);
 
-    assertThat(resumed.status()).isOne();
+    assertThat(resumed.status()).isEqualTo(125);
     assertThat(resumed.out()).contains("6 passed, 0 failed, 1 broken, 0 not run");
     assertThat(Summary.read(out).tests()).allMatch(test -> test.runs() == 1);
   }

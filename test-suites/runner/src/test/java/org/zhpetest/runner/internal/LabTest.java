@@ -59,15 +59,15 @@ class LabTest {
   }
 
   @Test
-  void aSuiteThatMustRunAndCannotIsAFailure() throws IOException {
+  void aSuiteThatMustRunAndCannotLeavesNoVerdict() throws IOException {
     Path lab = lab("sim = fam=none", "require = fam", "test = fam/* " + ONE_TEST);
 
     Tool run = Tool.run(out(), "--lab", lab);
     Tool doctor = Tool.call("doctor", "--target", "sim", "--lab", lab);
 
-    assertThat(run.status()).isOne();
+    assertThat(run.status()).isEqualTo(125);
     assertThat(run.out()).contains("Note: FAM: none is named", "BROKEN fam/required");
-    assertThat(out().resolve("junit.xml")).content().contains("but it needs a FAM module");
+    assertThat(out().resolve("junit.xml")).content().contains("it needs a FAM module");
     assertThat(doctor.status()).isEqualTo(125);
     assertThat(doctor.out()).contains("Remedy: name one that", "NOT READY: fam/required");
   }

@@ -96,7 +96,7 @@ class PeerCommandTest {
               0, "run", "--peer", address, "--test", "peer/transfer-page-crossing", "--out", out());
       run.awaitLine("Running peer");
       peer.close();
-      assertThat(run.awaitStatus()).isOne();
+      assertThat(run.awaitStatus()).isEqualTo(125);
       assertThat(run.output()).contains("cannot reach the peer at " + address, " 0 failed");
 
       ToolProcess late = fabric.tool(0, "peer", "--requester", "--nodes", address, "--out", out());

@@ -284,7 +284,8 @@ class RunTest {
     Tool.run(out(), "--test", tests);
     Tool.run(strict, "--test", tests, "--require", "uuid");
 
-    assertThat(Tool.call("compare", out(), strict, "--suite", "uuid").status()).isOne();
+    assertThat(Tool.call("compare", out(), strict, "--suite", "uuid").out())
+        .contains("not judged:", "uuid/required", "NO VERDICT");
   }
 
   @Test

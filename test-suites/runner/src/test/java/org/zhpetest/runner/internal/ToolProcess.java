@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -30,17 +31,30 @@ final class ToolProcess implements AutoCloseable {
   }
 
   ToolProcess(Path folder, ProcessBuilder builder, Object... arguments) {
+    this(builder.command(command(arguments)), folder);
+  }
+
+  /** Under a limit such as {@code -n 64}. */
+  static ToolProcess limited(Path folder, String limit, Object... arguments) {
+    List<String> command =
+        new ArrayList<>(List.of("sh", "-c", "ulimit " + limit + " && exec \"$@\"", "sh"));
+    command.addAll(command(arguments));
+    return new ToolProcess(new ProcessBuilder(command), folder);
+  }
+
+  static ToolProcess inSmallHeap(Path folder, Object... arguments) {
+    List<String> command = new ArrayList<>(command(arguments));
+    command.add(1, "-Xmx256m");
+    return new ToolProcess(new ProcessBuilder(command), folder);
+  }
+
+  private ToolProcess(ProcessBuilder builder, Path folder) {
     try {
       log = Files.createTempFile(folder, "output", ".txt");
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    process =
-        Tether.start(
-            builder
-                .command(command(arguments))
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile()));
+    process = Tether.start(builder.redirectErrorStream(true).redirectOutput(log.toFile()));
   }
 
   static List<String> command(Object... arguments) {

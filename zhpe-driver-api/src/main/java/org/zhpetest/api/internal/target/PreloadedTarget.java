@@ -73,6 +73,16 @@ final class PreloadedTarget implements Target {
   }
 
   @Override
+  public Optional<String> whyGone() {
+    try {
+      read(LinuxHost.DEVICE.resolveSibling(Preload.USAGE_FILE));
+      return Optional.empty();
+    } catch (NoTargetException gone) {
+      return Optional.of("The simulator's daemon has ended, or does not answer");
+    }
+  }
+
+  @Override
   public Machine start(long seed) {
     return new PreloadedMachine();
   }
@@ -102,7 +112,8 @@ final class PreloadedTarget implements Target {
       try {
         return read(LinuxHost.DEVICE.resolveSibling(Preload.LOG_FILE)).lines().toList();
       } catch (NoTargetException gone) {
-        return List.of("BUG: " + gone.getMessage());
+        // That is no fault of the driver's, and whyGone reports it.
+        return List.of();
       }
     }
 

@@ -48,6 +48,21 @@ public final class SettingsFile {
     return entries;
   }
 
+  /**
+   * The entries of those lines that can be read. {@link #read} says what is wrong with the rest.
+   */
+  public static List<Entry> readable(String what, Path file) {
+    List<Entry> entries = new ArrayList<>();
+    for (String line : TextFile.lines(what, file, TextFile.SHORT_MIB)) {
+      try {
+        entries.add(entry(file.toString(), line.strip()));
+      } catch (BadInputException noSetting) {
+        // A comment, a blank line or a mistake.
+      }
+    }
+    return entries;
+  }
+
   private static Entry entry(String place, String line) {
     Matcher setting = SETTING.matcher(line);
     if (!setting.matches()) {

@@ -2,6 +2,7 @@ package org.zhpetest.api.internal.target;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.zhpetest.api.internal.LinuxHost;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.value.Numbers;
@@ -41,6 +42,11 @@ public interface Target {
   /** The device file, as another process of the machine opens it. */
   default Path deviceFile() {
     return LinuxHost.DEVICE;
+  }
+
+  /** Why the target is no longer there, if something outside the tests has ended it. */
+  default Optional<String> whyGone() {
+    return Optional.empty();
   }
 
   /** The module's version string. */

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -15,9 +15,12 @@ import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.harness.internal.DeadlineExceeded;
+import org.zhpetest.harness.internal.Finding;
 import org.zhpetest.harness.internal.KernelGuard;
 import org.zhpetest.harness.internal.peer.PeerException;
 import org.zhpetest.harness.internal.puppet.Puppet;
+import org.zhpetest.harness.internal.results.Cause;
+import org.zhpetest.harness.internal.results.Verdict;
 
 /** One run of every workload of a plan, in this JVM. */
 final class Session {
@@ -72,12 +75,15 @@ final class Session {
                 ? attempt(target, machine, affinity, workload)
                 : new Event.Unmeasured(
                     Row.State.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
-        Optional<String> complaint = kernel.complaint();
+        List<Finding> faults = kernel.findings();
         listener.accept(outcome);
-        complaint.ifPresent(
-            text ->
-                listener.accept(
-                    new Event.Unmeasured(Row.State.FAILED, text + "\n" + kernel.excerpt())));
+        if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
+          throw new NoTargetException(Finding.textOf(faults));
+        } else if (!faults.isEmpty()) {
+          listener.accept(
+              new Event.Unmeasured(
+                  Row.State.FAILED, Finding.textOf(faults) + "\n" + kernel.excerpt()));
+        }
       }
     }
   }

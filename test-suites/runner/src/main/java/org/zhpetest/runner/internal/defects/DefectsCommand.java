@@ -15,10 +15,11 @@ import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.api.value.Numbers;
+import org.zhpetest.harness.internal.OnSignal;
 import org.zhpetest.harness.internal.Trial;
 import org.zhpetest.harness.internal.results.Header;
-import org.zhpetest.harness.internal.results.Journal;
 import org.zhpetest.harness.internal.results.OutputFolder;
+import org.zhpetest.runner.internal.ReplacesResults;
 import org.zhpetest.runner.internal.SelectionOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Spec;
         "Turns on each seeded defect of the simulator, and prints which tests catch it. Exits with"
             + " 1 if any survives.",
     sortOptions = false)
-public final class DefectsCommand implements Callable<Integer> {
+public final class DefectsCommand implements Callable<Integer>, ReplacesResults {
   private static final String DESCRIPTION = "the seeded defects of the simulator, not hardware";
 
   @Spec private @Nullable CommandSpec spec;
@@ -79,6 +80,7 @@ public final class DefectsCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     PrintWriter console = requireNonNull(spec).commandLine().getOut();
+    putLastResultsAside();
     List<SeededDefect> defects = chosen();
     if (describe) {
       console.println("| defect | in | fix | what happens |\n|---|---|---|---|");
@@ -119,32 +121,33 @@ public final class DefectsCommand implements Callable<Integer> {
             note -> console.println("Note: " + note));
     // Refuses a bad option while the folder is still untouched.
     Trial unused = new Trial(options);
-    OutputFolder folder = new OutputFolder(out.toAbsolutePath().normalize());
+
     String seedsInWords =
         seeds == 1 ? "seed " + first : "each of the seeds " + first + " to " + (first + seeds - 1);
     console.println("Hunting " + DESCRIPTION + ", with " + seedsInWords);
-    int caught = 0;
-    try (Journal journal = Journal.create(folder, header(defects, first, seedsInWords))) {
+    try (HuntRecord record =
+            new HuntRecord(folder(), header(defects, first, seedsInWords), seedsInWords, console);
+        OnSignal onSignal = new OnSignal(() -> record.conclude("the hunt was interrupted"))) {
       for (SeededDefect defect : defects) {
         Finding finding = new Finding(defect);
         for (int round = 0; round < seeds; round++) {
-          finding.add(first + round, hunt.catchers(defect, first + round, finding.catchers()));
+          finding.add(first + round, hunt.search(defect, first + round, finding.catchers()));
         }
-        journal.finished(finding.result());
-        console.printf("%-30s %s%n", defect.name(), finding.verdict());
-        console.flush();
-        caught += finding.isCaught() ? 1 : 0;
+        record.add(finding);
       }
-      journal.ended("");
-      folder.writeReports(journal.results());
+      return record.conclude("");
     }
-    console.println("Report: " + folder + "/report/index.html");
-    console.println(caught + " of " + defects.size() + " defects caught with " + seedsInWords);
-    if (!hunt.hasRunATest()) {
-      console.println("NO VERDICT: no test could run");
-      return ExitStatus.NO_VERDICT;
+  }
+
+  @Override
+  public void putLastResultsAside() {
+    if (!describe && !list) {
+      folder().putLastRunAside();
     }
-    return caught == defects.size() ? ExitStatus.PASSED : ExitStatus.FAILED;
+  }
+
+  private OutputFolder folder() {
+    return new OutputFolder(out.toAbsolutePath().normalize());
   }
 
   private Header header(List<SeededDefect> defects, long first, String seeds) {
@@ -162,6 +165,8 @@ public final class DefectsCommand implements Callable<Integer> {
         System.currentTimeMillis(),
         Map.of(),
         facts,
+        defects.stream().map(Finding::idOf).toList(),
+        List.of(),
         defects.stream().map(Finding::idOf).toList(),
         List.of(),
         Map.of());

@@ -7,8 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.harness.internal.Case;
+import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.Evidence;
 import org.zhpetest.harness.internal.results.Result;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -22,6 +24,8 @@ final class Finding {
   private final Map<String, Hunt.Catch> byTest = new LinkedHashMap<>();
   private final List<String> steps = new ArrayList<>();
   private final List<Long> survivedSeeds = new ArrayList<>();
+  private Optional<Cause> outage = Optional.empty();
+  private boolean ranATest;
 
   Finding(SeededDefect defect) {
     this.defect = defect;
@@ -31,11 +35,17 @@ final class Finding {
     return SUITE + "/" + defect.name();
   }
 
-  void add(long seed, List<Hunt.Catch> catches) {
-    if (catches.isEmpty()) {
+  String name() {
+    return defect.name();
+  }
+
+  void add(long seed, Hunt.Search search) {
+    ranATest |= search.ranATest();
+    if (search.catches().isEmpty()) {
       survivedSeeds.add(seed);
+      outage = outage.or(search::outage);
     }
-    for (Hunt.Catch each : catches) {
+    for (Hunt.Catch each : search.catches()) {
       byTest.putIfAbsent(each.testCase().testId(), each);
       steps.add("seed " + seed + ": caught by " + each.testCase().id());
     }
@@ -45,11 +55,23 @@ final class Finding {
     return byTest.values().stream().map(Hunt.Catch::testCase).toList();
   }
 
-  boolean isCaught() {
+  private boolean isCaught() {
     return survivedSeeds.isEmpty();
   }
 
-  String verdict() {
+  private Verdict verdict() {
+    if (!ranATest) {
+      return Verdict.NOT_RUN;
+    }
+    return isCaught() ? Verdict.PASSED : outage.isPresent() ? Verdict.BROKEN : Verdict.FAILED;
+  }
+
+  private String message() {
+    if (!ranATest) {
+      return "needs a selected test that can run";
+    } else if (outage.isPresent()) {
+      return "not judged: " + outage.get().title();
+    }
     String tests = String.join(" ", byTest.keySet());
     return isCaught()
         ? "caught by " + tests
@@ -72,8 +94,8 @@ final class Finding {
     return new Result(
         idOf(defect),
         1,
-        isCaught() ? Verdict.PASSED : Verdict.FAILED,
         verdict(),
+        message(),
         defect.behaviour(),
         new Evidence("seeded", origin),
         start,
@@ -83,6 +105,8 @@ final class Finding {
         failures,
         "",
         false,
+        null,
+        outage.stream().toList(),
         null);
   }
 }

@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -14,6 +15,7 @@ import org.zhpetest.api.internal.target.SeededDefect;
 import org.zhpetest.harness.internal.Case;
 import org.zhpetest.harness.internal.Sample;
 import org.zhpetest.harness.internal.Trial;
+import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.Result;
 import org.zhpetest.harness.internal.results.Text;
 import org.zhpetest.harness.internal.results.Verdict;
@@ -34,10 +36,16 @@ final class Hunt {
   private final Set<String> brokenSuites = new HashSet<>();
   private final Map<Map<String, String>, Trial> trials = new HashMap<>();
   private final Map<List<Object>, Boolean> controls = new HashMap<>();
-  private boolean hasRunATest;
 
   /** A case, and how it failed. */
   record Catch(Case testCase, String message) {}
+
+  /**
+   * What came of the search for one defect with one seed.
+   *
+   * @param outage what broke a test that might have caught it, through no fault of the suites
+   */
+  record Search(List<Catch> catches, boolean ranATest, Optional<Cause> outage) {}
 
   /** {@code options} are those of a run. */
   Hunt(List<Case> cases, Map<String, String> options, boolean exhaustive, Consumer<String> notes) {
@@ -53,12 +61,14 @@ final class Hunt {
    *
    * @param earlier what caught it with other seeds
    */
-  List<Catch> catchers(SeededDefect defect, long seed, List<Case> earlier) {
+  Search search(SeededDefect defect, long seed, List<Case> earlier) {
     Map<String, String> settings = new TreeMap<>(defect.settings());
     settings.put("defect", defect.name());
     Trial faulty = trial(settings);
     Map<String, Catch> byTest = new LinkedHashMap<>();
     Set<Case> tried = new HashSet<>();
+    boolean ranATest = false;
+    Optional<Cause> outage = Optional.empty();
     int wanted = earlier.isEmpty() ? FEW : 1;
     for (List<Case> stage : stages(defect, earlier)) {
       for (Case testCase : stage) {
@@ -67,7 +77,10 @@ final class Hunt {
         }
         if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
           Result result = faulty.run(testCase, seed);
-          hasRunATest |= result.verdict() != Verdict.NOT_RUN;
+          ranATest |= result.verdict() != Verdict.NOT_RUN;
+          if (result.verdict().isRed() && !Cause.blameSubject(result.verdict(), result.causes())) {
+            outage = Optional.of(result.causes().get(0));
+          }
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
             // A defect that makes one test wait would make the next wait too.
@@ -87,11 +100,7 @@ final class Hunt {
         break;
       }
     }
-    return List.copyOf(byTest.values());
-  }
-
-  boolean hasRunATest() {
-    return hasRunATest;
+    return new Search(List.copyOf(byTest.values()), ranATest, outage);
   }
 
   /**

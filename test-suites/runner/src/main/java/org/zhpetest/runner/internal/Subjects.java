@@ -1,0 +1,73 @@
+package org.zhpetest.runner.internal;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.harness.internal.results.CheckIds;
+import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.internal.results.Verdict;
+
+/** What two runs judged, in the tests that both of them ran. */
+final class Subjects {
+  /** From the least real to the most. */
+  private enum Kind {
+    SIMULATOR,
+    GUEST,
+    HARDWARE
+  }
+
+  private record Subject(Kind kind, String name) {}
+
+  private final Set<List<Subject>> pairs = new LinkedHashSet<>();
+
+  Subjects(Summary a, Summary b, Map<String, Summary.Entry> ofA, Map<String, Summary.Entry> ofB) {
+    ofA.forEach(
+        (id, earlier) -> {
+          Summary.Entry later = ofB.get(id);
+          if (later != null && ran(earlier) && ran(later)) {
+            pairs.add(List.of(subjectOf(a, earlier), subjectOf(b, later)));
+          }
+        });
+    pairs.removeIf(pair -> pair.get(0).equals(pair.get(1)));
+  }
+
+  private static boolean ran(Summary.Entry test) {
+    return test.status() != Verdict.NOT_RUN
+        && !test.isBrokenByEnvironment()
+        && !CheckIds.isCheck(test.id());
+  }
+
+  /** By the words with which each description sets software apart from hardware. */
+  private static Subject subjectOf(Summary run, Summary.Entry test) {
+    String against = test.against();
+    if (against != null) {
+      return new Subject(
+          against.contains("simulator")
+              ? Kind.SIMULATOR
+              : against.contains(" guest") ? Kind.GUEST : Kind.HARDWARE,
+          against);
+    }
+    String description = Objects.toString(run.targetDescription(), "");
+    Kind kind =
+        TargetChoice.VM.equals(run.target())
+            ? Kind.GUEST
+            : TargetChoice.SIM.equals(run.target()) || description.contains("preload library")
+                ? Kind.SIMULATOR
+                : Kind.HARDWARE;
+    return new Subject(kind, run.target() + " (" + description + ")");
+  }
+
+  List<String> differences() {
+    return pairs.stream()
+        .map(pair -> "A ran on " + pair.get(0).name + ", and B on " + pair.get(1).name)
+        .toList();
+  }
+
+  /** As when a lab's driver did not load one night, and the run took the simulator. */
+  boolean laterIsAStandIn() {
+    return pairs.stream().anyMatch(pair -> pair.get(1).kind.compareTo(pair.get(0).kind) < 0);
+  }
+}

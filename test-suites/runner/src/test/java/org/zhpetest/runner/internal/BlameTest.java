@@ -1,0 +1,175 @@
+package org.zhpetest.runner.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.zhpetest.guest.internal.Threads;
+
+/** Only what may be the subject's fault exits with 1. */
+class BlameTest {
+  @TempDir Path folder;
+
+  private Path out() {
+    return folder.resolve("out");
+  }
+
+  private void assertNoVerdict(ToolProcess run, String cause) throws Exception {
+    assertThat(run.awaitStatus()).as(run.output()).isEqualTo(125);
+    assertThat(run.output())
+        .contains(" 0 failed", "BROKEN ")
+        .containsPattern("NO VERDICT: .*" + cause);
+    Story.assertAgreed(125, run.output(), out());
+  }
+
+  static Stream<Arguments> limits() {
+    int jars = System.getProperty("java.class.path").split(":", -1).length;
+    return Stream.of(
+        Arguments.of("-n " + (jars + 32), "lifecycle/*", "ulimit -n"),
+        Arguments.of("-v 400000000", "peer/lifecycle-owner-ends*", "ulimit -v"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("limits")
+  void aLowLimitIsNoFaultOfTheDriver(String limit, String tests, String cause) throws Exception {
+    try (ToolProcess run =
+        ToolProcess.limited(
+            folder, limit, "run", "--target", "sim", "--test", tests, "--out", out())) {
+      assertNoVerdict(run, cause);
+    }
+  }
+
+  @Test
+  void norIsADaemonThatWasKilled() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      ToolProcess run =
+          fabric.tool(0, "run", "--test", "queues/sync", "--repeat", 1_000_000, "--out", out());
+      run.awaitLine("round 2");
+
+      fabric.daemon.close();
+
+      assertNoVerdict(run, "daemon has ended");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ibsim, ibsim ended with status 137", "java, JVM ended with status 137"})
+  void norIsAKilledIbsimOrWorker(String program, String cause) throws Exception {
+    try (ToolProcess run =
+        new ToolProcess(
+            folder,
+            "run",
+            "--test",
+            "mad/master*",
+            "--ib-port",
+            "ibsim",
+            "--timeout",
+            1,
+            "--watchdog",
+            5,
+            "--until-failure",
+            "--out",
+            out())) {
+      run.awaitLine("round 2");
+
+      run.process
+          .children()
+          .filter(child -> child.info().command().orElse("").endsWith("/" + program))
+          .forEach(ProcessHandle::destroyForcibly);
+
+      assertNoVerdict(run, cause);
+    }
+  }
+
+  @Test
+  void compareBlamesNoOneForWhatTheMachineBroke() throws IOException {
+    String run =
+        "{\"format\":1,\"exitStatus\":%d,\"tests\":[{\"id\":\"a/b\",\"status\":\"%s\",\"causes\":[%s]}]}";
+    Path good = Files.writeString(folder.resolve("a.json"), run.formatted(0, "passed", ""));
+    Path starved =
+        Files.writeString(
+            folder.resolve("b.json"),
+            run.formatted(125, "broken", "{\"kind\":\"environment\",\"title\":\"no memory\"}"));
+
+    Tool tool = Tool.call("compare", good, starved);
+
+    assertThat(tool.status()).isEqualTo(125);
+    assertThat(tool.out()).contains("0 new failures", "1 not judged");
+  }
+
+  @Test
+  void aDefectOfTheBridgeIsNotAnnouncedAsTheDrivers() throws IOException {
+    Tool.run(
+        out(), "--defect", "flipped-bit", "--test", "transfer/size[op=put,bytes=4097,via=ring]");
+
+    assertThat(
+            Story.widget(Files.readString(out().resolve("report/index.html")), "categories")
+                .at("/items/0/name")
+                .asText())
+        .isEqualTo("Failed: the driver or its device is wrong");
+  }
+
+  @Test
+  void aPeersKernelFaultAtFirstContactIsASentence() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder);
+        ServerSocket relay = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      int port =
+          Integer.parseInt(
+              fabric.tool(1, "peer", "--port", 0).awaitLine("Listening at 127.0.0.1:"));
+      Threads.start("relay", () -> addAFault(relay, port));
+
+      ToolProcess run =
+          fabric.tool(
+              0,
+              "run",
+              "--suite",
+              "peer",
+              "--peer",
+              "127.0.0.1:" + relay.getLocalPort(),
+              "--out",
+              out());
+
+      assertThat(run.awaitStatus()).isEqualTo(125);
+      assertThat(run.output())
+          .contains("kernel fault before any test", "Oops \\x1b[2J")
+          .doesNotContain("\033")
+          .hasLineCount(1);
+    }
+  }
+
+  /** Stands between a run and a healthy peer, and puts a fault into its answer about its kernel. */
+  private static void addAFault(ServerSocket relay, int port) {
+    try (Socket run = relay.accept();
+        Socket peer = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      BufferedReader requests =
+          new BufferedReader(new InputStreamReader(run.getInputStream(), UTF_8));
+      BufferedReader answers =
+          new BufferedReader(new InputStreamReader(peer.getInputStream(), UTF_8));
+      for (String request = requests.readLine(); request != null; request = requests.readLine()) {
+        peer.getOutputStream().write((request + "\n").getBytes(UTF_8));
+        String answer =
+            answers
+                .readLine()
+                .replace("\"complaint\":\"", "\"complaint\":\"Oops \\u001b[2J\\nCall Trace:");
+        run.getOutputStream().write((answer + "\n").getBytes(UTF_8));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package org.zhpetest.api.internal;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This process has run out of something that the machine or its limits give. That can surface as
+ * any error, in any thread, so it is noted where it happens.
+ *
+ * @param what the lack and its remedy
+ * @param ofDescriptors whether the JDK and the simulator may have been left in disorder by it
+ */
+public record Shortage(String what, boolean ofDescriptors) {
+  private static final int RLIMIT_NOFILE = 7;
+
+  /** A message that passes a descriptor loses it without an error, so being this close counts. */
+  private static final int SPARE_DESCRIPTORS = 32;
+
+  private static final AtomicReference<@Nullable Shortage> LATEST = new AtomicReference<>();
+
+  /** Gives the latest shortage that has been noted since this call. */
+  public static Supplier<Optional<Shortage>> watch() {
+    Shortage before = LATEST.get();
+    return () -> Optional.ofNullable(LATEST.get()).filter(latest -> latest.isNot(before));
+  }
+
+  @SuppressWarnings("ReferenceEquality") // The same lack a second time is another shortage.
+  private boolean isNot(@Nullable Shortage other) {
+    return this != other;
+  }
+
+  static void noteDescriptors() {
+    LATEST.set(new Shortage("The process ran out of descriptors; raise ulimit -n", true));
+  }
+
+  static void noteMemory() {
+    LATEST.set(
+        new Shortage("The process ran out of memory or of address space; see ulimit -v", false));
+  }
+
+  static void noteFileSize() {
+    LATEST.set(new Shortage("The process may not make a large memory file; see ulimit -f", false));
+  }
+
+  /** Notes any shortage that explains a failure. Call it before the test's resources are freed. */
+  public static void lookFor(@Nullable Throwable failure) {
+    long[] limits = new long[2];
+    Libc.C.getrlimit(RLIMIT_NOFILE, limits);
+    String[] open = new File("/proc/self/fd").list();
+    if (open == null || open.length + SPARE_DESCRIPTORS > limits[0]) {
+      noteDescriptors();
+    }
+    for (Throwable each = failure; each != null; each = each.getCause()) {
+      String message = String.valueOf(each.getMessage());
+      // The JDK has only these words for an errno.
+      if (each instanceof IOException && message.matches("(?s).*(error=2[34],|open files).*")) {
+        noteDescriptors();
+      } else if (each instanceof IOException && message.matches("(?s).*error=1[12],.*")) {
+        LATEST.set(new Shortage("No process could be started; see ulimit -u and -v", false));
+      } else if (each instanceof IOException && message.contains("No space left on device")) {
+        LATEST.set(new Shortage("A disk is full", false));
+      } else if (each instanceof OutOfMemoryError) {
+        LATEST.set(
+            new Shortage("Java ran out of memory or threads; see -Xmx, ulimit -v and -u", false));
+      }
+    }
+  }
+}
