@@ -33,6 +33,7 @@ import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.api.value.Numbers;
 import org.zhpetest.harness.internal.OptionLayers;
+import org.zhpetest.harness.internal.Outage;
 import org.zhpetest.harness.internal.RunOptions;
 import org.zhpetest.harness.internal.results.Keyboard;
 import org.zhpetest.harness.internal.results.Text;
@@ -135,9 +136,11 @@ final class EnqaCommand implements Callable<Integer> {
             receiveOnly ? "600" : "10");
     Target target = target(far.isPresent() || receiveOnly);
     say("Target: " + target.name() + " (" + target.description() + ")");
+    Outage outage = new Outage(target);
     try (Machine machine = target.start(1);
         Device device = Device.open(machine.host())) {
       Optional<String> failure = exchange(device, far, slices, patience);
+      failure.ifPresent(unused -> outage.check());
       say(
           failure
               .map("FAILED: "::concat)
@@ -147,10 +150,15 @@ final class EnqaCommand implements Callable<Integer> {
       }
       return failure.isPresent() ? ExitStatus.FAILED : ExitStatus.PASSED;
     } catch (ErrnoException e) {
-      throw new NoTargetException(String.valueOf(e.getMessage()));
+      throw new NoTargetException(outage.cause().orElse(String.valueOf(e.getMessage())));
     } catch (ProtocolException e) {
+      outage.check();
       say("FAILED: " + e.getMessage());
       return ExitStatus.FAILED;
+    } catch (InternalError e) {
+      // This is how Java reports a touch of a ring that a dead daemon has taken with it.
+      outage.check();
+      throw e;
     }
   }
 

@@ -9,6 +9,7 @@ import org.zhpetest.api.internal.Spawning;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.api.internal.target.NoTargetException;
+import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.internal.results.Text;
 
 /** Turns whatever stopped a command into a message and an exit status. */
@@ -45,7 +46,8 @@ public final class Failures {
     String message = String.valueOf(cause.getMessage());
     if (cause instanceof BadInputException
         || cause instanceof NoTargetException
-        || cause instanceof Spawning.Stuck) {
+        || cause instanceof Spawning.Stuck
+        || cause instanceof ErrnoException) {
       return Optional.of(message);
     } else if (cause instanceof UncheckedIOException lost) {
       // Without a message of its own, it has that of its cause.

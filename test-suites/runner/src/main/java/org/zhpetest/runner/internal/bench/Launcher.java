@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.Target;
@@ -74,7 +75,7 @@ final class Launcher implements AutoCloseable {
           }
           boolean ended = Threads.ended(started, GRACE);
           Threads.join(errors, GRACE);
-          if (home != null && home.failure().isPresent()) {
+          if (home != null && home.failure().isPresent() && !home.hasLostQemu()) {
             listener.accept(
                 new Event.Unmeasured(
                     Row.State.FAILED,
@@ -84,7 +85,12 @@ final class Launcher implements AutoCloseable {
             listener.accept(
                 new Event.Refused(
                     false,
-                    "the JVM of a run "
+                    target
+                            .whyGone()
+                            .or(() -> home == null ? Optional.empty() : home.failure())
+                            .map(why -> why + "; ")
+                            .orElse("")
+                        + "the JVM of a run "
                         + (ended ? "ended with status " + started.exitValue() : "fell silent")
                         + "\n"
                         + Transcript.lastLines(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.zhpetest.api.internal.Shortage;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.Machine;
 import org.zhpetest.api.internal.target.NoTargetException;
@@ -17,10 +18,12 @@ import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.harness.internal.DeadlineExceeded;
 import org.zhpetest.harness.internal.Finding;
 import org.zhpetest.harness.internal.KernelGuard;
+import org.zhpetest.harness.internal.Outage;
 import org.zhpetest.harness.internal.peer.PeerException;
 import org.zhpetest.harness.internal.puppet.Puppet;
 import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.runner.internal.Failures;
 
 /** One run of every workload of a plan, in this JVM. */
 final class Session {
@@ -51,16 +54,24 @@ final class Session {
       e.printStackTrace(new PrintWriter(trace));
       listener.accept(
           new Event.Refused(
-              false, "stopped by an error of its own, with no verdict on the driver:\n" + trace));
+              false,
+              Failures.sentence(e)
+                  .orElse(
+                      "stopped by an error of its own, with no verdict on the driver:\n" + trace)));
     }
   }
 
   private void measureAll() throws Exception {
     Target target = plan.resolve();
+    Outage outage = new Outage(target);
     try (Machine machine = target.start(plan.seed())) {
       listener.accept(new Event.Found(Setting.of(plan, target, machine)));
       checkAccess(target, machine);
       measureAll(target, machine);
+    } catch (RuntimeException | Error e) {
+      Shortage.lookFor(e);
+      outage.check();
+      throw e;
     }
   }
 
@@ -70,12 +81,19 @@ final class Session {
       for (Workload workload : plan.workloads()) {
         listener.accept(new Event.Began(workload));
         KernelGuard kernel = new KernelGuard(machine, taint);
+        Outage outage = new Outage(target);
         Event outcome =
             timeouts < MOST_TIMEOUTS
                 ? attempt(target, machine, affinity, workload)
                 : new Event.Unmeasured(
                     Row.State.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
         List<Finding> faults = kernel.findings();
+        boolean failed =
+            outcome instanceof Event.Unmeasured trouble && trouble.state() == Row.State.FAILED;
+        // No outage excuses a fault of a real kernel.
+        if (faults.isEmpty() ? failed : !target.hasRealKernel()) {
+          outage.check();
+        }
         listener.accept(outcome);
         if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
           throw new NoTargetException(Finding.textOf(faults));
@@ -106,6 +124,7 @@ final class Session {
         crew.pin(affinity, plan.cpus());
         return new Event.Measured(measure(crew, workload));
       } catch (AssertionError | ErrnoException | ProtocolException e) {
+        Shortage.lookFor(e);
         dump = crew.dump().map(text -> "\n" + text).orElse("");
         if (plan.talk().postMortem()) {
           pause(
