@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.zhpetest.guest.internal.Threads;
 
 /** Only what may be the subject's fault exits with 1. */
