@@ -177,7 +177,11 @@ final class ImportSuite {
     Uuid fam = MadeUp.importedFam(client);
     Import first = Import.page(rig, client, fam, ADDRESS);
 
-    assertThat(Import.page(rig, client, fam, ADDRESS)).isEqualTo(first);
+    Import second = Import.page(rig, client, fam, ADDRESS);
+
+    assertThatAddress("req_addr of the repeated import", second.reqAddr()).isEqualTo(first.reqAddr());
+    assertThatAddress("offset of the repeated import", second.offset()).isEqualTo(first.offset());
+    assertThat(second.pgPs()).as("pg_ps of the repeated import").isEqualTo(first.pgPs());
 
     for (Errno expected : List.of(Errno.OK, Errno.OK, ENOENT)) {
       assertThat(client.call(first.free())).hasStatus(expected);
