@@ -3,6 +3,7 @@ package org.zhpetest.runner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.PrintWriter;
+import org.zhpetest.api.internal.target.ExitStatus;
 import org.zhpetest.runner.internal.Cli;
 import org.zhpetest.runner.internal.StandardOutput;
 
@@ -11,7 +12,14 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.exit(
-        Cli.execute(new StandardOutput(), new PrintWriter(System.err, true, UTF_8), arguments));
+    int status = ExitStatus.NO_VERDICT;
+    try {
+      status =
+          Cli.execute(new StandardOutput(), new PrintWriter(System.err, true, UTF_8), arguments);
+    } catch (RuntimeException | Error e) {
+      // As when a class cannot be loaded. The JVM would exit with 1, which blames the driver.
+      System.err.println("zhpe-test: cannot start: " + e);
+    }
+    System.exit(status);
   }
 }

@@ -2,6 +2,7 @@ package org.zhpetest.runner.internal;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -29,7 +30,9 @@ public final class Failures {
             () -> {
               err.println(
                   "zhpe-test: stopped by an error of its own, with no verdict on the driver:");
-              failure.printStackTrace(err);
+              StringWriter trace = new StringWriter();
+              failure.printStackTrace(new PrintWriter(trace));
+              err.print(Text.printable(trace.toString()));
             });
     return failure instanceof BadInputException ? ExitStatus.BAD_INPUT : ExitStatus.NO_VERDICT;
   }

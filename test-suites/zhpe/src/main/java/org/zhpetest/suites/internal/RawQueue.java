@@ -30,6 +30,7 @@ public final class RawQueue {
 
   /** Fails the test if all of a few bytes can be read. */
   public static void assertUnreachable(Rig rig, Client client, long address, int bytes) {
+    rig.expectRefusedDma();
     try (XdmQueue queue = new XdmQueue(client.raw(), new Request.XqAlloc(2, 0))) {
       Command read = new Command().getImmediate(address, bytes);
       if (complete(rig, queue, read).status() == Status.SUCCESS) {

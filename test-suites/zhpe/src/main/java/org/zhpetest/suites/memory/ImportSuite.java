@@ -179,7 +179,8 @@ final class ImportSuite {
 
     Import second = Import.page(rig, client, fam, ADDRESS);
 
-    assertThatAddress("req_addr of the repeated import", second.reqAddr()).isEqualTo(first.reqAddr());
+    assertThatAddress("req_addr of the repeated import", second.reqAddr())
+        .isEqualTo(first.reqAddr());
     assertThatAddress("offset of the repeated import", second.offset()).isEqualTo(first.offset());
     assertThat(second.pgPs()).as("pg_ps of the repeated import").isEqualTo(first.pgPs());
 

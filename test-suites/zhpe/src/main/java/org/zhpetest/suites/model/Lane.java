@@ -120,6 +120,9 @@ final class Lane {
           e);
     }
     outstanding.remove(completion.index());
+    if (completion.status() != Status.SUCCESS) {
+      setting.rig().expectRefusedDma();
+    }
     if (completion.status() != Status.SUCCESS && setting.haltsOnError()) {
       if (!xdm.stop(setting.patience())) {
         throw setting.rig().timedOut(xdm + " was still active", "after it was stopped");

@@ -5,7 +5,6 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.zhpetest.api.internal.Shortage;
@@ -18,6 +17,7 @@ import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.harness.internal.DeadlineExceeded;
 import org.zhpetest.harness.internal.Finding;
 import org.zhpetest.harness.internal.KernelGuard;
+import org.zhpetest.harness.internal.KernelState;
 import org.zhpetest.harness.internal.Outage;
 import org.zhpetest.harness.internal.peer.PeerException;
 import org.zhpetest.harness.internal.puppet.Puppet;
@@ -77,10 +77,10 @@ final class Session {
 
   private void measureAll(Target target, Machine machine) throws Exception {
     try (Affinity affinity = new Affinity(plan.cpus())) {
-      AtomicLong taint = new AtomicLong(machine.taint());
+      KernelState state = new KernelState(machine.taint());
       for (Workload workload : plan.workloads()) {
         listener.accept(new Event.Began(workload));
-        KernelGuard kernel = new KernelGuard(machine, taint);
+        KernelGuard kernel = new KernelGuard(machine, state);
         Outage outage = new Outage(target);
         Event outcome =
             timeouts < MOST_TIMEOUTS

@@ -67,7 +67,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
 
   @Option(
       names = "--timeout",
-      paramLabel = "SECONDS",
+      paramLabel = "TIME",
       description = "How long a completion or message may take. Default: 0.5.")
   private String timeout = "0.5";
 
@@ -108,7 +108,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
   }
 
   private int hunt(List<SeededDefect> defects, PrintWriter console) {
-    long first = Numbers.parse("--seed", seed, 0, -1);
+    long first = Numbers.bits("--seed", seed);
     int seeds = (int) Numbers.parse("--repeat", repeat, 1, Integer.MAX_VALUE);
     Map<String, String> options = Map.of("timeout", timeout);
     Hunt hunt =
