@@ -2,6 +2,7 @@ package org.zhpetest.api.internal;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -63,10 +64,17 @@ public record Shortage(String what, boolean ofDescriptors) {
         LATEST.set(new Shortage("No process could be started; see ulimit -u and -v", false));
       } else if (each instanceof IOException && message.contains("No space left on device")) {
         LATEST.set(new Shortage("A disk is full", false));
+      } else if (each instanceof FileSystemException
+          && !isWritableFolder(System.getProperty("java.io.tmpdir"))) {
+        LATEST.set(new Shortage("No temporary file can be made; see java.io.tmpdir", false));
       } else if (each instanceof OutOfMemoryError) {
         LATEST.set(
             new Shortage("Java ran out of memory or threads; see -Xmx, ulimit -v and -u", false));
       }
     }
+  }
+
+  private static boolean isWritableFolder(String name) {
+    return new File(name).isDirectory() && new File(name).canWrite();
   }
 }

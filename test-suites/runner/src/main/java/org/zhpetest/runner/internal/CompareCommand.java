@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.CheckIds;
 import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Text;
@@ -73,21 +74,34 @@ final class CompareCommand implements Callable<Integer> {
       Verdict before =
           earlier == null || earlier.isBrokenByEnvironment() ? Verdict.NOT_RUN : earlier.status();
       if (later == null || later.status() == Verdict.NOT_RUN) {
-        return before == Verdict.NOT_RUN ? SAME : NO_LONGER_RUN;
+        return before == Verdict.NOT_RUN
+            ? SAME
+            : later != null && later.wasNeverReached() ? NOT_JUDGED : NO_LONGER_RUN;
       } else if (later.isBrokenByEnvironment()) {
         return NOT_JUDGED;
       }
       Verdict after = later.status();
-      if (before == Verdict.NOT_RUN) {
+      if (earlier == null || before == Verdict.NOT_RUN) {
         return after.isRed() ? NEW_FAILURE : NEWLY_RUN;
       }
       if (after == Verdict.PASSED) {
         return before == after ? SAME : FIXED;
       }
-      if (before == Verdict.PASSED || (before == Verdict.KNOWN_FAILURE && after.isRed())) {
+      if (before == Verdict.PASSED
+          || (after.isRed()
+              && (before == Verdict.KNOWN_FAILURE || failsInANewWay(earlier, later)))) {
         return NEW_FAILURE;
       }
       return before == after && after == Verdict.KNOWN_FAILURE ? SAME : STILL_FAILING;
+    }
+
+    /** A summary of an earlier release has no causes to go by. */
+    private static boolean failsInANewWay(Summary.Entry earlier, Summary.Entry later) {
+      return !earlier.causes().isEmpty()
+          && later.causes().stream()
+              .anyMatch(
+                  cause ->
+                      cause.kind() != Cause.Kind.ENVIRONMENT && !earlier.causes().contains(cause));
     }
   }
 
@@ -143,7 +157,7 @@ final class CompareCommand implements Callable<Integer> {
     String why;
     if (subjects.laterIsAStandIn()) {
       why = "B ran on a stand-in for what A judged; to hold A to it, name it first";
-    } else if (has.test(Change.NEW_FAILURE) || (has.test(Change.NO_LONGER_RUN) && !noVerdict)) {
+    } else if (has.test(Change.NEW_FAILURE) || has.test(Change.NO_LONGER_RUN)) {
       return ExitStatus.FAILED;
     } else if (nothingRan || noVerdict || has.test(Change.NOT_JUDGED)) {
       why =

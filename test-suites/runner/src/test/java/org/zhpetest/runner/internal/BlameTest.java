@@ -19,6 +19,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.zhpetest.guest.Programs;
+import org.zhpetest.guest.Tether;
 import org.zhpetest.guest.internal.Threads;
 
 /** Only what may be the subject's fault exits with 1. */
@@ -94,6 +96,51 @@ class BlameTest {
 
       assertNoVerdict(run, cause);
     }
+  }
+
+  @Test
+  void norIsARunThatWasSuspendedWhileATestWaited() throws Exception {
+    try (ToolProcess run =
+        new ToolProcess(
+            folder,
+            "run",
+            "--target",
+            "sim",
+            "--sim",
+            "fault=delay:1min",
+            "--test",
+            "transfer/datafile",
+            "--timeout",
+            2,
+            "--out",
+            out())) {
+      Path journal = out().resolve("journal.jsonl");
+      String pause =
+          "until grep -qs started \"$1\"; do sleep 0.05; done; sleep 0.5; kill -STOP $0; sleep 1.5;"
+              + " kill -CONT $0";
+
+      assertThat(
+              Programs.finish(
+                  Tether.start(
+                      new ProcessBuilder(
+                          "sh", "-c", pause, "" + run.process.pid(), journal.toString())),
+                  ToolProcess.PATIENCE))
+          .isPresent();
+
+      assertNoVerdict(run, "suspended");
+    }
+  }
+
+  @Test
+  void compareTakesNoInterruptionForATestThatNoLongerRuns() throws IOException {
+    Path whole = folder.resolve("whole");
+    String tests = "transfer/datafile atomics/sequence-64";
+    Tool.run(whole, "--defect", "flipped-bit", "--test", tests);
+    Tool.run(out(), "--defect", "flipped-bit", "--test", tests, "-P");
+
+    Tool tool = Tool.call("compare", whole, out());
+
+    assertThat(tool.status()).as(tool.out()).isEqualTo(125);
   }
 
   @Test

@@ -11,6 +11,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.zhpetest.guest.Programs;
+import org.zhpetest.guest.Tether;
 import org.zhpetest.harness.internal.results.Boot;
 
 /** Green means that what was asked for ran, on this subject, to the end. */
@@ -34,7 +36,8 @@ class GreenTest {
         "--suite protocol --suite fam --test protocol/init-twice* --test fam/*|125|the required"
             + " suite fam did not run: it needs a FAM",
         "--test queues/sync --test fam/addresses|125|the required test fam/addresses did not run",
-        "--suite queues --suite fam --test queues/sync|2|--test selects none of its tests",
+        "--suite queues --suite fam --test queues/sync|2|leave none of its tests",
+        "-L --test queues/sync --test load-store/free-writes-back|2|--no-load-store leaves it out",
         "--suite zhpe --test queues/sync --test fam/*|0|Not run"
       })
   void whatIsNamedIsRequired(String selection, int status, String said) throws Exception {
@@ -104,6 +107,44 @@ class GreenTest {
         .isIn(2, 125);
 
     assertPutAside();
+  }
+
+  @Test
+  void norDoesAResumeThatIsRefused() {
+    Tool.run(out(), "--test", SYNC);
+
+    assertThat(Tool.run(out(), "--resume", "--seed", 2).status()).isEqualTo(2);
+
+    assertThat(out().resolve("summary.json")).doesNotExist();
+    assertThat(Tool.call("report", out()).status()).isZero();
+  }
+
+  @Test
+  void norDoesOneWithoutAJava() throws IOException {
+    Tool.run(out(), "--test", SYNC);
+    ProcessBuilder launcher =
+        new ProcessBuilder(
+            "sh",
+            Tool.ROOT.resolve("test-suites/runner/src/archive/zhpe-test").toString(),
+            "run",
+            "--out",
+            out().toString());
+    launcher.environment().put("JAVA_HOME", "/nonexistent");
+
+    assertThat(Programs.finish(Tether.start(launcher), ToolProcess.PATIENCE).orElseThrow().status())
+        .isEqualTo(125);
+
+    assertPutAside();
+  }
+
+  @Test
+  void aTestThatNowFailsInAnotherWayIsANewFailure() {
+    Path other = folder.resolve("other");
+    Tool.run(other, "--test", "transfer/datafile", "--defect", "flipped-bit");
+    Tool.run(out(), "--test", "transfer/datafile", "--defect", "long-copy");
+
+    assertThat(Tool.call("compare", other, out()).status()).isOne();
+    assertThat(Tool.call("compare", out(), out()).status()).isZero();
   }
 
   @Test

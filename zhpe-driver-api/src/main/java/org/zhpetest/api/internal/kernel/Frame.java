@@ -33,7 +33,7 @@ record Frame(String function, String module) {
                   "check_\\w+|usercopy_\\w+|debug_\\w+|refcount_\\w+|kref_\\w+|create_object",
                   "instrument_\\w+|stack_chk_fail|poison_\\w+|preempt_\\w+|schedule_\\w+|might_\\w+|cant_\\w+",
                   "fixup_bug|sanitizer_cov_\\w+|x86_\\w+_thunk\\w*|this_cpu_preempt_check|unwind_\\w+",
-                  "arch_stack_walk|\\w+_is_static_object|hlock_class|(?:virt_to_phys|phys_addr)\\w*",
+                  "stack_depot_\\w+|arch_stack_walk|\\w+_is_static_object|hlock_class|(?:virt_to_phys|phys_addr)\\w*",
                   // Allocators.
                   "k[vmz]*(?:re|c)?alloc\\w*|kv?free\\w*|kmem\\w+|kstrn?dup\\w*|v?memdup\\w*",
                   "v[mz]alloc\\w*|vfree\\w*|vunmap|slab_\\w+|object_err|set_track\\w*|on_freelist",
@@ -66,9 +66,12 @@ record Frame(String function, String module) {
                   "\\w*perf_event_overflow|\\w+_pmu_handle_irq|handle_pmi_common")
               + ")");
 
-  /** The zhpe driver does all its allocating and freeing through these. */
-  private static final Pattern ZHPE_ALLOCATOR =
-      Pattern.compile("_do_(?:kmalloc|kfree|_get_free_pages?|free_pages)");
+  /**
+   * The zhpe driver's allocator, and inline functions of the kernel's that a module has a copy of.
+   */
+  private static final Pattern HELPER_IN_A_MODULE =
+      Pattern.compile(
+          "_do_(?:kmalloc|kfree|_get_free_pages?|free_pages)|_*(?:list_(?:add|del|move)|kref_|refcount_)\\w*");
 
   /** The frames in these lines, in their order. */
   static List<Frame> in(List<String> messages) {
@@ -83,6 +86,6 @@ record Frame(String function, String module) {
   }
 
   boolean isHelper() {
-    return (module.isEmpty() ? HELPER : ZHPE_ALLOCATOR).matcher(function).matches();
+    return (module.isEmpty() ? HELPER : HELPER_IN_A_MODULE).matcher(function).matches();
   }
 }

@@ -142,7 +142,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
   @Override
   public void putLastResultsAside() {
     if (!describe && !list) {
-      folder().putLastRunAside();
+      folder().putLastRunAside(false);
     }
   }
 

@@ -35,7 +35,7 @@ final class Hunt {
   private final Consumer<String> notes;
   private final Set<String> brokenSuites = new HashSet<>();
   private final Map<Map<String, String>, Trial> trials = new HashMap<>();
-  private final Map<List<Object>, Boolean> controls = new HashMap<>();
+  private final Map<List<Object>, Result> controls = new HashMap<>();
 
   /** A case, and how it failed. */
   record Catch(Case testCase, String message) {}
@@ -78,8 +78,11 @@ final class Hunt {
         if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
           Result result = faulty.run(testCase, seed);
           ranATest |= result.verdict() != Verdict.NOT_RUN;
-          if (result.verdict().isRed() && !Cause.blameSubject(result.verdict(), result.causes())) {
-            outage = Optional.of(result.causes().get(0));
+          if (result.verdict().isRed()) {
+            outage =
+                outage
+                    .or(() -> outageIn(result))
+                    .or(() -> outageIn(control(defect, testCase, seed)));
           }
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
@@ -122,9 +125,19 @@ final class Hunt {
   }
 
   private boolean passesWithout(SeededDefect defect, Case testCase, long seed) {
+    return control(defect, testCase, seed).verdict() == Verdict.PASSED;
+  }
+
+  private Result control(SeededDefect defect, Case testCase, long seed) {
     return controls.computeIfAbsent(
         List.of(defect.settings(), testCase.id(), seed),
-        unused -> trial(defect.settings()).run(testCase, seed).verdict() == Verdict.PASSED);
+        unused -> trial(defect.settings()).run(testCase, seed));
+  }
+
+  private static Optional<Cause> outageIn(Result result) {
+    return result.causes().stream()
+        .findFirst()
+        .filter(any -> !Cause.blameSubject(result.verdict(), result.causes()));
   }
 
   private Trial trial(Map<String, String> settings) {
