@@ -141,6 +141,8 @@
               <id>default-test</id>
               <configuration>
                 <skip>${unit.tests.skip}</skip>
+                <!-- A module's tests end before the optimising compiler has paid for itself. -->
+                <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
               </configuration>
             </execution>
           </executions>

@@ -106,18 +106,20 @@ class BlameTest {
             "run",
             "--target",
             "sim",
-            "--sim",
-            "fault=delay:1min",
+            "--defect",
+            "lost-completion",
             "--test",
-            "transfer/datafile",
+            "queues/laps[op=put,via=ring]",
             "--timeout",
-            2,
+            4,
             "--out",
             out())) {
       Path journal = out().resolve("journal.jsonl");
       String pause =
-          "until grep -qs started \"$1\"; do sleep 0.05; done; sleep 0.5; kill -STOP $0; sleep 1.5;"
-              + " kill -CONT $0";
+          """
+          until grep -qs started "$1"; do sleep 0.05; done
+          until grep -q finished "$1"; do sleep 0.7; kill -STOP $0; sleep 2.3; kill -CONT $0; done
+          """;
 
       assertThat(
               Programs.finish(
