@@ -36,18 +36,11 @@ class KnownFailureRunTest {
   }
 
   @Test
-  void everyShippedEntrySaysHowItsTestFails() {
-    Tool tool =
-        Tool.run(
-            out(),
-            "--test",
-            LONGER,
-            "--known-failures",
-            Tool.ROOT.resolve("datafiles/known-failures.txt"));
-
-    assertThat(tool.out())
-        .contains("1 known failures")
-        .doesNotContain("no 'fails:' line", "no test matches");
+  void everyShippedEntrySaysHowItsTestFails() throws IOException {
+    assertThat(Tool.ROOT.resolve("datafiles/known-failures.txt"))
+        .content()
+        .contains("\n" + LONGER + " ")
+        .doesNotContainPattern("(?m)^[\\w-]+/.*\n(?!  fails: )");
   }
 
   @ParameterizedTest

@@ -142,17 +142,19 @@ class ResultsSurviveTest {
   @Test
   void aSummaryOf60MegabytesIsComparedInASmallHeap() throws Exception {
     String test =
-        "{\"id\":\"a/%d\",\"status\":\"failed\",\"message\":\"" + "wrong\\n".repeat(2000) + "\"}";
+        "{\"id\":\"a/%d\",\"status\":\"failed\",\"message\":\""
+            + "wrong \u2192 \\n".repeat(1100)
+            + "\"}";
     Path summary =
         Files.writeString(
             folder.resolve("summary.json"),
-            IntStream.range(0, 4300)
+            IntStream.range(0, 4600)
                 .mapToObj(test::formatted)
                 .collect(joining(",\n", "{\"format\":1,\"tests\":[", "]}")));
 
     try (ToolProcess compare = ToolProcess.inSmallHeap(folder, "compare", summary, summary)) {
       assertThat(compare.awaitStatus()).isZero();
-      assertThat(compare.output()).contains("4300 still failing");
+      assertThat(compare.output()).contains("4600 still failing");
     }
   }
 
