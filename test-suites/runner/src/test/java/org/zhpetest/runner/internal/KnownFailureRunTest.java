@@ -36,6 +36,17 @@ class KnownFailureRunTest {
   }
 
   @Test
+  void soIsOneThatAnEntryWithoutTitlesLists() throws IOException {
+    Path known = list(LONGER + " our bug 12");
+
+    assertThat(Tool.run(out(), "--test", LONGER, "--known-failures", known).status()).isZero();
+    assertThat(
+            Tool.run(out(), "--test", LONGER, "--known-failures", known, "--sim", NO_MEMORY)
+                .status())
+        .isOne();
+  }
+
+  @Test
   void everyShippedEntrySaysHowItsTestFails() throws IOException {
     assertThat(Tool.ROOT.resolve("datafiles/known-failures.txt"))
         .content()
