@@ -147,7 +147,7 @@ final class CompareCommand implements Callable<Integer> {
         });
     PrintWriter console = requireNonNull(spec).commandLine().getOut();
     console.println(Text.printable(lines + "\n\n" + totals));
-    Subjects subjects = new Subjects(a, b, before, after);
+    ComparedSubjects subjects = new ComparedSubjects(a, b, before, after);
     subjects
         .differences()
         .forEach(line -> console.println(Text.printable("DIFFERENT SUBJECTS: " + line)));

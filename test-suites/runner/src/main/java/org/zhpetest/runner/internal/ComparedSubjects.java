@@ -11,7 +11,7 @@ import org.zhpetest.harness.internal.results.Summary;
 import org.zhpetest.harness.internal.results.Verdict;
 
 /** What two runs judged, in the tests that both of them ran. */
-final class Subjects {
+final class ComparedSubjects {
   /** From the least real to the most. */
   private enum Kind {
     SIMULATOR,
@@ -23,7 +23,8 @@ final class Subjects {
 
   private final Set<List<Subject>> pairs = new LinkedHashSet<>();
 
-  Subjects(Summary a, Summary b, Map<String, Summary.Entry> ofA, Map<String, Summary.Entry> ofB) {
+  ComparedSubjects(
+      Summary a, Summary b, Map<String, Summary.Entry> ofA, Map<String, Summary.Entry> ofB) {
     ofA.forEach(
         (id, earlier) -> {
           Summary.Entry later = ofB.get(id);
