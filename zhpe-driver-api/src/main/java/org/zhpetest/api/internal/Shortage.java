@@ -6,6 +6,7 @@ import java.nio.file.FileSystemException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public record Shortage(String what, boolean ofDescriptors) {
 
   /** A message that passes a descriptor loses it without an error, so being this close counts. */
   private static final int SPARE_DESCRIPTORS = 32;
+
+  /** Causes can form a cycle. */
+  private static final int MOST_CAUSES = 20;
 
   private static final AtomicReference<@Nullable Shortage> LATEST = new AtomicReference<>();
 
@@ -55,7 +59,10 @@ public record Shortage(String what, boolean ofDescriptors) {
     if (open == null || open.length + SPARE_DESCRIPTORS > limits[0]) {
       noteDescriptors();
     }
-    for (Throwable each = failure; each != null; each = each.getCause()) {
+    for (Throwable each :
+        Stream.iterate(failure, cause -> cause != null, Throwable::getCause)
+            .limit(MOST_CAUSES)
+            .toList()) {
       String message = String.valueOf(each.getMessage());
       // The JDK has only these words for an errno.
       if (each instanceof IOException && message.matches("(?s).*(error=2[34],|open files).*")) {
