@@ -1,5 +1,6 @@
 package org.zhpetest.suites.internal;
 
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -14,11 +15,12 @@ public final class OtherThread<T> {
 
   private final String what;
   private final FutureTask<T> task;
+  private final Thread thread;
 
   public OtherThread(String what, Callable<T> call) {
     this.what = what;
     this.task = new FutureTask<>(call);
-    Thread thread = new Thread(task, "zhpe-test " + what);
+    thread = new Thread(task, "zhpe-test " + what);
     // A faulty driver may never let it go.
     thread.setDaemon(true);
     thread.start();
@@ -29,6 +31,16 @@ public final class OtherThread<T> {
     if (task.isDone()) {
       throw new AssertionError("Expected " + what + " to wait but it returned " + result(rig));
     }
+  }
+
+  public boolean isDone() {
+    return task.isDone();
+  }
+
+  /** For a call that may take longer than {@link Rig#timeout}. */
+  public boolean endsWithin(Duration time) throws InterruptedException {
+    thread.join(time.toMillis());
+    return isDone();
   }
 
   /** What the call returned; what it threw is thrown here. */

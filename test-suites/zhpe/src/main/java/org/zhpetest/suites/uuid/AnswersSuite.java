@@ -1,12 +1,12 @@
 package org.zhpetest.suites.uuid;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.uuid.PeerDriver.ALREADY_THERE;
-import static org.zhpetest.suites.uuid.PeerDriver.GCID_MISMATCH;
-import static org.zhpetest.suites.uuid.PeerDriver.NOT_LOCAL;
-import static org.zhpetest.suites.uuid.PeerDriver.NO_UUID;
-import static org.zhpetest.suites.uuid.PeerDriver.OK;
-import static org.zhpetest.suites.uuid.PeerDriver.UNKNOWN_OPCODE;
+import static org.zhpetest.suites.internal.DriverMessage.ALREADY_THERE;
+import static org.zhpetest.suites.internal.DriverMessage.GCID_MISMATCH;
+import static org.zhpetest.suites.internal.DriverMessage.NOT_LOCAL;
+import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
+import static org.zhpetest.suites.internal.DriverMessage.OK;
+import static org.zhpetest.suites.internal.DriverMessage.UNKNOWN_OPCODE;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,6 +17,9 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.DriverMessage;
+import org.zhpetest.suites.internal.DriverMessage.Answer;
+import org.zhpetest.suites.internal.DriverQueue;
 
 /** What a driver answers to the messages of others. */
 @ZhpeSuite("uuid")
@@ -35,17 +38,16 @@ final class AnswersSuite {
     Uuid owner = sender.device().uuid();
     Uuid importer = Uuid.of(owner.gcid(), owner.low());
 
-    PeerDriver.Answer first = peer.ask(PeerDriver.UUID_IMPORT, importer, owner);
-    PeerDriver.Answer second = peer.ask(PeerDriver.UUID_IMPORT, importer, owner);
+    Answer first = peer.ask(DriverMessage.UUID_IMPORT, importer, owner);
+    Answer second = peer.ask(DriverMessage.UUID_IMPORT, importer, owner);
     List<Integer> frees =
-        Stream.generate(() -> peer.ask(PeerDriver.UUID_FREE, importer, owner).status())
+        Stream.generate(() -> peer.ask(DriverMessage.UUID_FREE, importer, owner).status())
             .limit(2)
             .toList();
 
     int shared = first.readOnlyKey() & ((1 << KEY_BITS) - 1);
-    assertThat(first)
-        .isEqualTo(new PeerDriver.Answer(OK, 2 << KEY_BITS | shared, 3 << KEY_BITS | shared));
-    assertThat(second).isEqualTo(new PeerDriver.Answer(ALREADY_THERE, 0, 0));
+    assertThat(first).isEqualTo(new Answer(OK, 2 << KEY_BITS | shared, 3 << KEY_BITS | shared));
+    assertThat(second).isEqualTo(new Answer(ALREADY_THERE, 0, 0));
     assertThat(frees).as("the statuses of two FREEs").containsExactly(OK, NO_UUID);
   }
 
@@ -61,7 +63,7 @@ final class AnswersSuite {
     Uuid unknown = Uuid.of(own.gcid(), own.low());
     Uuid foreign = Uuid.of(own.gcid() ^ Uuid.MAX_GCID, own.low());
 
-    for (int opcode : List.of(PeerDriver.UUID_IMPORT, PeerDriver.UUID_FREE)) {
+    for (int opcode : List.of(DriverMessage.UUID_IMPORT, DriverMessage.UUID_FREE)) {
       assertThat(
               List.of(
                   peer.ask(opcode, foreign, own),
@@ -69,11 +71,12 @@ final class AnswersSuite {
                   peer.ask(opcode, own, unknown)))
           .as("the answers to opcode %d", opcode)
           .containsExactly(
-              new PeerDriver.Answer(GCID_MISMATCH, 0, 0),
-              new PeerDriver.Answer(NOT_LOCAL, 0, 0),
-              new PeerDriver.Answer(NO_UUID, 0, 0));
+              new Answer(GCID_MISMATCH, 0, 0),
+              new Answer(NOT_LOCAL, 0, 0),
+              new Answer(NO_UUID, 0, 0));
     }
-    assertThat(peer.ask(PeerDriver.UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
+    assertThat(peer.ask(DriverMessage.UUID_TEARDOWN, foreign, own).status())
+        .isEqualTo(GCID_MISMATCH);
   }
 
   @ZhpeTest(
@@ -85,10 +88,10 @@ final class AnswersSuite {
     PeerDriver peer = new PeerDriver(rig, queue, inbox);
     Uuid own = sender.device().uuid();
     Uuid unknown = Uuid.of(own.gcid(), own.low());
-    long ring = Long.highestOneBit(2 * rig.parameters().number("msg_qsize") - 1);
+    long ring = DriverQueue.entries(rig);
 
     for (long sent = 0; sent < ring + BEYOND_THE_LAP; sent++) {
-      assertThat(peer.ask(PeerDriver.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
+      assertThat(peer.ask(DriverMessage.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
     }
   }
 
@@ -102,11 +105,11 @@ final class AnswersSuite {
     PeerDriver peer = new PeerDriver(rig, queue, inbox);
     Uuid own = sender.device().uuid();
 
-    peer.send(PeerDriver.VERSION + 1, PeerDriver.UUID_FREE, own, own);
-    peer.send(PeerDriver.VERSION, PeerDriver.UUID_FREE | PeerDriver.REPLY, own, own);
+    peer.send(DriverMessage.VERSION + 1, DriverMessage.UUID_FREE, own, own);
+    peer.send(DriverMessage.VERSION, DriverMessage.UUID_FREE | DriverMessage.REPLY, own, own);
 
     // An answer to either would come before these.
-    for (int opcode : List.of(0, PeerDriver.UUID_TEARDOWN + 1)) {
+    for (int opcode : List.of(0, DriverMessage.UUID_TEARDOWN + 1)) {
       assertThat(peer.ask(opcode, own, own).status())
           .as("the status for opcode %d", opcode)
           .isEqualTo(UNKNOWN_OPCODE);

@@ -1,12 +1,12 @@
 package org.zhpetest.suites.uuid;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zhpetest.suites.uuid.PeerDriver.ALREADY_THERE;
-import static org.zhpetest.suites.uuid.PeerDriver.NO_UUID;
-import static org.zhpetest.suites.uuid.PeerDriver.OK;
-import static org.zhpetest.suites.uuid.PeerDriver.UUID_FREE;
-import static org.zhpetest.suites.uuid.PeerDriver.UUID_IMPORT;
-import static org.zhpetest.suites.uuid.PeerDriver.UUID_TEARDOWN;
+import static org.zhpetest.suites.internal.DriverMessage.ALREADY_THERE;
+import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
+import static org.zhpetest.suites.internal.DriverMessage.OK;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
 
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;

@@ -8,12 +8,11 @@ import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.DriverQueue;
 
 /** The messages behind UUID_IMPORT, which a driver sends even to itself. */
 @ZhpeSuite("uuid")
 final class MessageSuite {
-  private static final int DEFAULT_TIMEOUT_SECONDS = 10;
-
   @ZhpeTest(
       id = "reply-wakes",
       rule =
@@ -22,8 +21,7 @@ final class MessageSuite {
       sourced = "zhpe_msg.c process_msg",
       needs = Need.LOOPBACK)
   void replyWakes(Rig rig, Client client) {
-    long seconds = rig.parameters().number("kmsg_timeout");
-    Duration timeout = Duration.ofSeconds(seconds == 0 ? DEFAULT_TIMEOUT_SECONDS : seconds);
+    Duration timeout = DriverQueue.timeout(rig);
 
     // A busy machine may hold up one import, but hardly both.
     for (int attempt = 0; attempt < 2; attempt++) {

@@ -16,6 +16,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.DriverMessage;
 
 /**
  * What a request gives when the owner's driver refuses its message. The test sends that message
@@ -32,7 +33,8 @@ final class RefusedMessageSuite {
     Client importer = new Client(child.rig());
     Uuid owner = sender.device().uuid();
     PeerDriver peer = new PeerDriver(rig, queue, inbox);
-    assertThat(peer.ask(PeerDriver.UUID_IMPORT, importer.init().uuid(), owner).status()).isZero();
+    assertThat(peer.ask(DriverMessage.UUID_IMPORT, importer.init().uuid(), owner).status())
+        .isZero();
 
     assertThat(importer.call(new Request.UuidImport(owner, 0))).hasStatus(EINVAL);
   }
@@ -49,7 +51,7 @@ final class RefusedMessageSuite {
     Uuid owner = sender.device().uuid();
     PeerDriver peer = new PeerDriver(rig, queue, inbox);
     importer.ok(new Request.UuidImport(owner, 0));
-    assertThat(peer.ask(PeerDriver.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
+    assertThat(peer.ask(DriverMessage.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
 
     assertThat(importer.call(new Request.UuidFree(owner))).hasStatus(ENOENT);
     assertThat(importer.call(new Request.UuidImport(owner, 0))).succeeded();

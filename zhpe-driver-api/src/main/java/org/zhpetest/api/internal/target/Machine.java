@@ -92,4 +92,9 @@ public interface Machine extends AutoCloseable {
     /** Whether the signal has been sent since the last call. */
     boolean takeSignal();
   }
+
+  /** Adds a node to the fabric, for the caller to play and close; empty on a real fabric. */
+  default Optional<ScriptedPort> attachScriptedNode() {
+    return Optional.empty();
+  }
 }

@@ -1,0 +1,121 @@
+package org.zhpetest.suites.internal;
+
+import static java.nio.ByteOrder.BIG_ENDIAN;
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.zhpetest.api.raw.Uuid;
+
+/**
+ * What one driver says to another, laid out as in zhpe_msg.h. A NOP has a sequence number in the
+ * place of {@code source}, which its reply echoes in the same way.
+ *
+ * @param context where the sender takes its messages
+ */
+public record DriverMessage(
+    int version, int opcode, int id, int context, Uuid source, Uuid target, Answer answer) {
+  public static final int VERSION = 1;
+
+  public static final int NOP = 1;
+  public static final int UUID_IMPORT = 2;
+  public static final int UUID_FREE = 3;
+  public static final int UUID_TEARDOWN = 4;
+  public static final int REPLY = 0x80;
+
+  public static final int OK = 0;
+  public static final int UNKNOWN_OPCODE = -3;
+  public static final int NO_UUID = -4;
+  public static final int NOT_LOCAL = -5;
+  public static final int GCID_MISMATCH = -6;
+  public static final int ALREADY_THERE = -7;
+
+  /** An id has 16 bits. */
+  public static final int IDS = 1 << 16;
+
+  private static final int BYTES = 48;
+
+  /** What a reply says, beyond echoing its request. */
+  public record Answer(int status, int readOnlyKey, int readWriteKey) {
+    public static Answer withoutKeys(int status) {
+      return new Answer(status, 0, 0);
+    }
+  }
+
+  public static DriverMessage request(int opcode, int id, int context, Uuid source, Uuid target) {
+    return new DriverMessage(VERSION, opcode, id, context, source, target, Answer.withoutKeys(OK));
+  }
+
+  public DriverMessage reply(int fromContext, Answer given) {
+    return new DriverMessage(version, opcode | REPLY, id, fromContext, source, target, given);
+  }
+
+  public DriverMessage withVersion(int other) {
+    return new DriverMessage(other, opcode, id, context, source, target, answer);
+  }
+
+  public DriverMessage withOpcode(int other) {
+    return new DriverMessage(version, other, id, context, source, target, answer);
+  }
+
+  public boolean isReply() {
+    return (opcode & REPLY) != 0;
+  }
+
+  /** Asserts that this is the reply to {@code request} from a driver at {@code driverContext}. */
+  public Answer answerTo(DriverMessage request, int driverContext) {
+    assertThat(List.of(version, id, context, opcode))
+        .as("the reply's version, id, context and opcode")
+        .containsExactly(VERSION, request.id, driverContext, request.opcode | REPLY);
+    return answer;
+  }
+
+  public byte[] encode() {
+    return ByteBuffer.allocate(BYTES)
+        .order(LITTLE_ENDIAN)
+        .put((byte) version)
+        .put((byte) answer.status)
+        .putChar((char) id)
+        .putInt(context << Byte.SIZE | opcode)
+        .order(BIG_ENDIAN)
+        .putLong(source.high())
+        .putLong(source.low())
+        .putLong(target.high())
+        .putLong(target.low())
+        .order(LITTLE_ENDIAN)
+        .putInt(answer.readOnlyKey)
+        .putInt(answer.readWriteKey)
+        .array();
+  }
+
+  public static DriverMessage decode(byte[] payload) {
+    ByteBuffer numbers = ByteBuffer.wrap(payload).order(LITTLE_ENDIAN);
+    ByteBuffer uuids = ByteBuffer.wrap(payload).order(BIG_ENDIAN);
+    return new DriverMessage(
+        Byte.toUnsignedInt(numbers.get(0)),
+        Byte.toUnsignedInt(numbers.get(4)),
+        numbers.getChar(2),
+        numbers.getInt(4) >>> Byte.SIZE,
+        new Uuid(uuids.getLong(8), uuids.getLong(16)),
+        new Uuid(uuids.getLong(24), uuids.getLong(32)),
+        new Answer(numbers.get(1), numbers.getInt(40), numbers.getInt(44)));
+  }
+
+  @Override
+  public String toString() {
+    String name =
+        switch (opcode & ~REPLY) {
+          case NOP -> "NOP";
+          case UUID_IMPORT -> "IMPORT";
+          case UUID_FREE -> "FREE";
+          case UUID_TEARDOWN -> "TEARDOWN";
+          default -> "opcode " + (opcode & ~REPLY);
+        };
+    return (isReply() ? "reply to " + name + " status=" + answer.status : name)
+        + (version == VERSION ? "" : " version=" + version)
+        + " msgid="
+        + id
+        + ((opcode & ~REPLY) == NOP ? "" : " src=" + source + " tgt=" + target);
+  }
+}

@@ -1,0 +1,80 @@
+package org.zhpetest.suites.peer;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
+import static org.zhpetest.suites.internal.DriverMessage.OK;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.ZhpeSuite;
+import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.DriverMessage;
+import org.zhpetest.suites.internal.DriverQueue;
+
+/** A scripted node that sends faster than the driver reads. */
+@ZhpeSuite("peer")
+final class FloodSuite {
+  /** The rest are replies to nothing, which an emulated driver drops far sooner than it answers. */
+  private static final int REQUESTS_PER_RING = 128;
+
+  /** The flood ends when the queue has been full this often. */
+  private static final int ENOUGH_REFUSALS = 100;
+
+  /** A driver may keep up, so the flood also ends after this many rings' worth. */
+  private static final int MOST_RINGS = 4;
+
+  @ZhpeTest(
+      id = "scripted-flood",
+      rule =
+          "In a flood of messages the driver answers each request that its queue took, once, and"
+              + " afterwards it still answers and imports.",
+      sourced = "zhpe_msg.c zhpe_msg_worker")
+  void flood(Rig rig, Client client) {
+    ScriptedPeer peer = ScriptedPeer.of(rig, client);
+    Uuid own = client.init().uuid();
+
+    Map<Integer, DriverMessage> awaited = sendFlood(rig, peer, own);
+
+    // Two CPUs may take messages at once, so the replies have no order.
+    while (!awaited.isEmpty()) {
+      DriverMessage reply = peer.receive(awaited.size() + " request(s) of the flood got no reply");
+      DriverMessage request = awaited.remove(reply.id());
+      if (request == null) {
+        throw new AssertionError("The driver sent a second reply, or one to no request: " + reply);
+      }
+      assertThat(reply.answerTo(request, DriverQueue.context(rig)).status())
+          .as("the status of a FREE message from no importer")
+          .isEqualTo(NO_UUID);
+    }
+    assertThat(peer.ask(UUID_IMPORT, peer.newUuid(), own).status())
+        .as("the status of an IMPORT message after the flood")
+        .isEqualTo(OK);
+    peer.grant(peer.startImport());
+  }
+
+  /** Returns the requests that the driver's queue took, by their ids. */
+  private static Map<Integer, DriverMessage> sendFlood(Rig rig, ScriptedPeer peer, Uuid own) {
+    long ring = DriverQueue.entries(rig);
+    long spacing = Math.max(1, ring / REQUESTS_PER_RING);
+    Uuid stranger = peer.newUuid();
+    DriverMessage noise = ScriptedPeer.replyTo(peer.request(UUID_FREE, own, stranger), OK);
+    Map<Integer, DriverMessage> requests = new HashMap<>();
+    long sent = 0;
+    long refused = 0;
+    for (; refused < ENOUGH_REFUSALS && sent < MOST_RINGS * ring; sent++) {
+      DriverMessage message = sent % spacing == 0 ? peer.request(UUID_FREE, stranger, own) : noise;
+      if (!peer.offer(message)) {
+        refused++;
+      } else if (!message.isReply()) {
+        requests.put(message.id(), message);
+      }
+    }
+    rig.step("the flood had " + sent + " messages, of which " + refused + " found the queue full");
+    return requests;
+  }
+}

@@ -1,0 +1,203 @@
+package org.zhpetest.suites.peer;
+
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.internal.DriverMessage.NOP;
+import static org.zhpetest.suites.internal.DriverMessage.OK;
+import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Reply;
+import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.Status;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.ScriptedNode;
+import org.zhpetest.suites.internal.DriverMessage;
+import org.zhpetest.suites.internal.DriverMessage.Answer;
+import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.OtherThread;
+
+/**
+ * Speaks the drivers' protocol from a scripted node to a client's driver. The test answers each
+ * IMPORT. Other requests are granted as they come, so no test depends on whether the driver knows
+ * this GCID from an earlier one or greets it with a NOP.
+ */
+final class ScriptedPeer {
+  /** Always the same, since a driver remembers a GCID's context for as long as it is loaded. */
+  private static final int CONTEXT = 0;
+
+  private static final Duration POLL = Duration.ofMillis(2);
+
+  private final Rig rig;
+  private final Client client;
+  private final ScriptedNode node;
+  private final Set<DriverMessage> unanswered = new LinkedHashSet<>();
+  private int lastId;
+
+  /** A UUID_IMPORT that is under way, and the message that it has sent. */
+  record PendingImport(OtherThread<Reply<Response.Empty>> call, DriverMessage request) {}
+
+  private ScriptedPeer(Rig rig, Client client) {
+    this.rig = rig;
+    this.client = client;
+    node = rig.scriptedNode(payload -> DriverMessage.decode(payload).toString());
+    lastId = rig.random().nextInt(DriverMessage.IDS);
+  }
+
+  /** After the test it closes the client, whose driver then has messages for it. */
+  static ScriptedPeer of(Rig rig, Client client) {
+    ScriptedPeer peer = new ScriptedPeer(rig, client);
+    rig.<AutoCloseable>own(peer::closeClient);
+    return peer;
+  }
+
+  /** Another node, which must not import from the client or be imported by it. */
+  ScriptedPeer bystander() {
+    return new ScriptedPeer(rig, client);
+  }
+
+  /** The UUID of a process that this node might have. */
+  Uuid newUuid() {
+    return Uuid.of(node.gcid(), rig.random().nextLong());
+  }
+
+  /** A request that succeeds only while {@code owner} is imported. It sends no packet. */
+  static Request.RmrImport memoryOf(Uuid owner) {
+    return new Request.RmrImport(owner, 0, Memory.PAGE_BYTES, Access.REMOTE);
+  }
+
+  /** Has the client import a new UUID of this node, and returns once the driver has asked. */
+  PendingImport startImport() {
+    Uuid owner = newUuid();
+    OtherThread<Reply<Response.Empty>> call =
+        new OtherThread<>("UUID_IMPORT", () -> client.call(new Request.UuidImport(owner, 0)));
+    DriverMessage request =
+        next(System.nanoTime(), call::isDone, "No IMPORT message came")
+            .orElseThrow(
+                () -> new AssertionError("UUID_IMPORT did not ask the owner: " + call.result(rig)));
+    if (!request.isReply()) {
+      unanswered.add(request);
+    }
+    assertThat(request)
+        .as("the driver's message for UUID_IMPORT")
+        .isEqualTo(
+            DriverMessage.request(
+                UUID_IMPORT, request.id(), DriverQueue.context(rig), client.init().uuid(), owner));
+    return new PendingImport(call, request);
+  }
+
+  /** Grants an import, which must then succeed. */
+  void grant(PendingImport pending) {
+    answer(pending.request, OK);
+    assertThat(pending.call.result(rig)).succeeded();
+    assertThat(client.call(memoryOf(pending.request.target()))).succeeded();
+  }
+
+  void answer(DriverMessage request, int status) {
+    unanswered.remove(request);
+    send(replyTo(request, status));
+  }
+
+  static DriverMessage replyTo(DriverMessage request, int status) {
+    return request.reply(CONTEXT, Answer.withoutKeys(status));
+  }
+
+  /** A request with the next id, not yet sent. */
+  DriverMessage request(int opcode, Uuid source, Uuid target) {
+    lastId = (lastId + 1) % DriverMessage.IDS;
+    return DriverMessage.request(opcode, lastId, CONTEXT, source, target);
+  }
+
+  Answer ask(int opcode, Uuid source, Uuid target) {
+    DriverMessage request = request(opcode, source, target);
+    send(request);
+    return receive("No reply to a message came").answerTo(request, DriverQueue.context(rig));
+  }
+
+  /** Returns once the driver has taken from its queue all that was sent before. */
+  void awaitDriver() {
+    Uuid none = new Uuid(0, 0);
+    assertThat(ask(NOP, none, none).status()).as("the status of a NOP message").isEqualTo(OK);
+  }
+
+  /** The next reply or IMPORT. */
+  DriverMessage receive(String otherwise) {
+    return next(System.nanoTime(), () -> false, otherwise).orElseThrow();
+  }
+
+  /** Waits for room in the driver's queue. */
+  void send(DriverMessage message) {
+    long start = System.nanoTime();
+    for (boolean late = false; !offer(message); late = isOverdue(start)) {
+      if (late) {
+        throw rig.timedOut("The driver made no room in its message queue", "for " + node);
+      }
+      LockSupport.parkNanos(POLL.toNanos());
+    }
+  }
+
+  /** Returns whether the driver's queue had room. */
+  boolean offer(DriverMessage message) {
+    int status = node.send(client.gcid(), DriverQueue.context(rig), message.encode());
+    if (status != Status.SUCCESS && status != Status.RDM_QUEUE_FULL) {
+      throw new AssertionError(
+          "The driver's queue refused a message with status " + Status.describe(status));
+    }
+    return status == Status.SUCCESS;
+  }
+
+  /** The next reply or IMPORT; empty if there is none and the wait is {@code over}. */
+  private Optional<DriverMessage> next(long start, BooleanSupplier over, String otherwise) {
+    while (true) {
+      // Both are read first, so that a thread which was off the CPU looks once more.
+      boolean ended = over.getAsBoolean();
+      boolean late = isOverdue(start);
+      Optional<DriverMessage> message =
+          node.receive(ended ? Duration.ZERO : POLL).map(DriverMessage::decode);
+      if (message.filter(each -> !each.isReply() && each.opcode() != UUID_IMPORT).isPresent()) {
+        answer(message.get(), OK);
+      } else if (message.isPresent() || ended) {
+        return message;
+      }
+      if (late) {
+        throw rig.timedOut(otherwise, "while " + node + " listened");
+      }
+    }
+  }
+
+  private boolean isOverdue(long start) {
+    return System.nanoTime() - start > rig.timeout().toNanos();
+  }
+
+  /**
+   * A close waits for replies, and a message to a node that has left halts the driver's queue on
+   * some bridges. So this node stays and answers until the close is over.
+   */
+  private void closeClient() {
+    List.copyOf(unanswered).forEach(request -> answer(request, OK));
+    OtherThread<Client> close =
+        new OtherThread<>(
+            "close",
+            () -> {
+              client.close();
+              return client;
+            });
+    long start = System.nanoTime();
+    while (!close.isDone() && !isOverdue(start)) {
+      next(start, close::isDone, "close did not return")
+          .filter(message -> !message.isReply())
+          .ifPresent(request -> answer(request, OK));
+    }
+    close.result(rig);
+  }
+}
