@@ -72,6 +72,10 @@ public final class Libc {
 
     int isatty(int fd);
 
+    int sched_getaffinity(int thread, long bytes, long[] mask);
+
+    int sched_setaffinity(int thread, long bytes, @In long[] mask);
+
     int getrlimit(int resource, @Out long[] limits);
 
     int setrlimit(int resource, @In long[] limits);
@@ -127,6 +131,11 @@ public final class Libc {
   /** Sends SIGINT, which the JDK cannot. */
   public static void interrupt(long pid) {
     C.kill((int) pid, 2);
+  }
+
+  /** The new offset, or -1. */
+  public static long seek(int descriptor, long offset, int whence) {
+    return C.lseek(descriptor, offset, whence);
   }
 
   public static void seekToEnd(int descriptor) {

@@ -15,6 +15,7 @@ import org.zhpetest.api.os.ModuleParameters;
 public record LinuxHost(Path device, Path module) implements Host {
   public static final Path DEVICE = Path.of("/dev/zhpe");
   public static final Path MODULE = Path.of("/sys/module/zhpe");
+  public static final String BUILD_NOTE = "notes/.note.gnu.build-id";
 
   @Override
   public DeviceFile open() {

@@ -1,6 +1,7 @@
 package org.zhpetest.api.os;
 
 import java.nio.file.Path;
+import org.zhpetest.api.internal.CurrentUserSpace;
 import org.zhpetest.api.internal.LinuxHost;
 
 /** One process's view of a machine that has the driver loaded. */
@@ -12,7 +13,7 @@ public interface Host {
 
   /** This process, and the driver at {@code device}; poll devices are {@code <device>_poll_N}. */
   static Host linux(Path device) {
-    return new LinuxHost(device, LinuxHost.MODULE);
+    return CurrentUserSpace.get().host(device);
   }
 
   /** Opens the device for reading and writing. The driver allows a process one open at a time. */

@@ -2,13 +2,13 @@ package org.zhpetest.api.os;
 
 import java.nio.file.Path;
 import java.util.EnumSet;
-import java.util.Objects;
 import java.util.Set;
-import org.zhpetest.api.internal.Backing;
-import org.zhpetest.api.internal.Block;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.internal.CurrentUserSpace;
 
-/** Allocates {@link Memory}. Failures throw {@link ErrnoException}. */
+/**
+ * Allocates {@link Memory}: in this process or, for a test on the {@code vm} target, in that test's
+ * process in the guest. Failures throw {@link ErrnoException}.
+ */
 public final class NativeMemory {
   private NativeMemory() {}
 
@@ -23,27 +23,19 @@ public final class NativeMemory {
       long address, long length, Set<Protection> protection, Set<MapFlag> flags) {
     Set<MapFlag> anonymous = EnumSet.of(MapFlag.ANONYMOUS);
     anonymous.addAll(flags);
-    return Block.map(address, length, protection, anonymous, -1, 0, Backing.ORDINARY);
+    return CurrentUserSpace.get().map(address, length, protection, anonymous);
   }
 
   /** A range of a regular file, which must lie within the file. */
   public static Memory mapFile(
       Path file, long offset, long length, Set<Protection> protection, Set<MapFlag> flags) {
-    boolean writesFile = protection.contains(Protection.WRITE) && flags.contains(MapFlag.SHARED);
-    int descriptor = Libc.open(file.toString(), writesFile ? Libc.O_RDWR : Libc.O_RDONLY);
-    try {
-      // Pages past the end of a file raise SIGBUS.
-      Objects.checkFromIndexSize(offset, length, file.toFile().length());
-      return Block.map(0, length, protection, flags, descriptor, offset, Backing.ORDINARY);
-    } finally {
-      Libc.close(descriptor);
-    }
+    return CurrentUserSpace.get().mapFile(file, offset, length, protection, flags);
   }
 
   /**
    * Zeroed memory from the C heap, at a multiple of {@code alignment}: a power of two, at least 8.
    */
   public static Memory allocate(long length, long alignment) {
-    return Block.allocate(length, alignment);
+    return CurrentUserSpace.get().allocate(length, alignment);
   }
 }

@@ -3,6 +3,7 @@ package org.zhpetest.api.raw;
 import java.time.Duration;
 import java.util.Arrays;
 import org.zhpetest.api.internal.Codec;
+import org.zhpetest.api.internal.DistantFile;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.ErrnoException;
 
@@ -35,7 +36,7 @@ public final class RawDriver {
     lastIndex = (lastIndex + 1) & 0xffff;
     byte[] bytes = encode(request, lastIndex);
     try {
-      int taken = file.write(bytes);
+      int taken = DistantFile.writeRequest(file, bytes, RESPONSE_TIMEOUT, ROOM_FOR_ANY_RESPONSE);
       if (taken != bytes.length) {
         throw new ProtocolException(
             Codec.describe(request) + ": write took " + taken + " of " + bytes.length + " bytes");

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.api.internal.Probe;
+import org.zhpetest.api.internal.JvmUserSpace;
 
 class MemoryTest {
   private static final long GIB = 1L << 30;
@@ -102,9 +102,9 @@ class MemoryTest {
       assertThat(readOnly.getLong(0)).isZero();
       assertThatThrownBy(() -> readOnly.putByte(0, (byte) 1)).hasMessageContaining("protected");
       assertThatThrownBy(() -> none.getByte(0)).hasMessageContaining("protected");
-      assertThat(Probe.store(readOnly.address(), 1)).isFalse();
-      assertThat(Probe.load(readOnly.address())).hasValue(0);
-      assertThat(Probe.load(none.address())).isEmpty();
+      assertThat(JvmUserSpace.INSTANCE.tryStore(readOnly.address(), 1)).isFalse();
+      assertThat(JvmUserSpace.INSTANCE.tryLoad(readOnly.address())).hasValue(0);
+      assertThat(JvmUserSpace.INSTANCE.tryLoad(none.address())).isEmpty();
     }
   }
 
@@ -194,7 +194,8 @@ class MemoryTest {
     // Any length is rounded up to a huge page, which munmap insists on.
     try (Memory huge = NativeMemory.map(100, MapFlag.HUGETLB)) {
       assertThat(huge.address() % Memory.HUGE_PAGE_BYTES).isZero();
-      assertThat(Probe.load(huge.address() + Memory.HUGE_PAGE_BYTES - 8)).hasValue(0);
+      assertThat(JvmUserSpace.INSTANCE.tryLoad(huge.address() + Memory.HUGE_PAGE_BYTES - 8))
+          .hasValue(0);
     } catch (ErrnoException noPool) {
       assertThat(noPool.errno()).isIn(Errno.ENOMEM, Errno.EINVAL, Errno.ENOSYS);
     }

@@ -78,6 +78,12 @@ public final class TargetOptions {
   @Option(names = "--param", paramLabel = "NAME=VALUE", description = "A parameter of that module.")
   private List<String> parameters = new ArrayList<>();
 
+  @Option(
+      names = "--guest-cpus",
+      paramLabel = "N",
+      description = "The processors of each of the vm target's guests. Default: 2.")
+  private @Nullable String guestCpus;
+
   TargetOptions() {}
 
   public TargetChoice choice() {
@@ -98,6 +104,7 @@ public final class TargetOptions {
     put(options, "headers", headers);
     put(options, "module", module);
     put(options, "param", parameters);
+    put(options, "guest-cpus", guestCpus);
 
     return options;
   }

@@ -1,16 +1,12 @@
 package org.zhpetest.suites.loading;
 
+import static org.zhpetest.api.os.Errno.EAGAIN;
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENODEV;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.util.ArrayList;
 import java.util.List;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.Region;
@@ -23,6 +19,7 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
@@ -41,7 +38,7 @@ final class ModuleSuite {
     DriverModule module = new DriverModule(rig);
     Client client = rig.own(new Client(rig));
 
-    assertThat(module.tryUnload().status()).as("rmmod's status").isNotZero();
+    assertFailsWith(EAGAIN, module::unload);
 
     assertThat(client.call(new Request.XqAlloc(2, 0))).succeeded();
   }
@@ -65,8 +62,8 @@ final class ModuleSuite {
         .isEqualTo(rig.parameters().text("genz_gcid"));
     putToSelf(rig);
 
-    module.unload();
-    assertThat(module.kernelLog().lines().filter(line -> line.contains("mem_total")).toList())
+    List<String> log = rig.kernelLogDuring(module::unload);
+    assertThat(log.stream().filter(line -> line.contains("mem_total")).toList())
         .as("what the driver said it still held")
         .last()
         .asString()
@@ -126,7 +123,7 @@ final class ModuleSuite {
     DriverModule module = new DriverModule(rig);
     module.unload();
 
-    assertThat(module.tryLoad("no_iommu=perhaps").text()).containsIgnoringCase("invalid");
+    assertFailsWith(EINVAL, () -> module.load("no_iommu=perhaps"));
 
     assertFailsWith(ENOENT, () -> rig.host().open());
   }
@@ -150,17 +147,7 @@ final class ModuleSuite {
       id = "module-parameters-fixed",
       rule = "Of the parameters, only debug can be changed while the module is loaded.",
       sourced = "zhpe_core.c module_param")
-  void parametersFixed(Rig rig) throws IOException {
-    assertThat(new DriverModule(rig).isLoaded()).isTrue();
-    List<String> writable = new ArrayList<>();
-
-    for (String name : rig.parameters().values().keySet()) {
-      if (Files.getPosixFilePermissions(Path.of("/sys/module/zhpe/parameters", name))
-          .contains(PosixFilePermission.OWNER_WRITE)) {
-        writable.add(name);
-      }
-    }
-
-    assertThat(writable).isSubsetOf("debug");
+  void parametersFixed(Rig rig) {
+    assertThat(new DriverModule(rig).writableParameters()).isSubsetOf("debug");
   }
 }

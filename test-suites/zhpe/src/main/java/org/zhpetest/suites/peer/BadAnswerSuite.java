@@ -11,6 +11,7 @@ import static org.zhpetest.suites.internal.DriverMessage.VERSION;
 
 import java.time.Duration;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
@@ -115,7 +116,7 @@ final class BadAnswerSuite {
       id = "scripted-stray-answer",
       rule =
           "An answer with the awaited id is dropped if it comes from another node than was asked,"
-              + " or has an unknown opcode or version.",
+              + " or has an unknown opcode or version, and leaks nothing.",
       sourced = "zhpe_msg.c process_msg")
   void stray(@Sweep Wrong wrong, Rig rig, Client client) throws InterruptedException {
     ScriptedPeer peer = ScriptedPeer.of(rig, client);
@@ -129,6 +130,12 @@ final class BadAnswerSuite {
     }
 
     assertStillWaits(rig, peer, pending);
+
+    // Only when it is unloaded does the driver say whether the dropped answer cost it memory.
+    if (DriverModule.canBeUnloaded(rig)) {
+      client.close();
+      new DriverModule(rig).unload();
+    }
   }
 
   /**

@@ -100,7 +100,10 @@ final class ScriptedPeer {
   void grant(PendingImport pending) {
     answer(pending.request, OK);
     assertThat(pending.call.result(rig)).succeeded();
-    assertThat(client.call(memoryOf(pending.request.target()))).succeeded();
+    Request.RmrImport memory = memoryOf(pending.request.target());
+    long address = client.ok(memory).reqAddr();
+    // To HPE's driver the next UUID's would be the same import again, and that uses freed memory.
+    client.ok(new Request.RmrFree(memory.uuid(), 0, memory.len(), memory.access(), address));
   }
 
   void answer(DriverMessage request, int status) {

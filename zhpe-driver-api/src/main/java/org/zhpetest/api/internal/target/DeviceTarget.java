@@ -91,6 +91,15 @@ final class DeviceTarget implements Target {
   }
 
   @Override
+  public Optional<byte[]> buildNote() {
+    try {
+      return Optional.of(Files.readAllBytes(host.module().resolve(LinuxHost.BUILD_NOTE)));
+    } catch (IOException builtInOrNone) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
   public List<Fam> famModules() {
     return famModules;
   }

@@ -100,10 +100,7 @@ class LinuxMachine implements Machine {
   }
 
   private OptionalLong bytes(String file, String label) {
-    return lines(file).stream()
-        .filter(line -> line.startsWith(label))
-        .mapToLong(line -> Long.parseUnsignedLong(line.replaceAll("\\D", "")) * 1024)
-        .findFirst();
+    return ProcFiles.bytes(lines(file).stream(), label);
   }
 
   private static String realPath(Path path) {

@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.zhpetest.api.internal.JvmUserSpace;
+import org.zhpetest.api.internal.UserSpace;
 import org.zhpetest.api.internal.kernel.KernelReport;
 import org.zhpetest.api.os.Host;
 
@@ -77,6 +79,16 @@ public interface Machine extends AutoCloseable {
 
   @Override
   void close();
+
+  /** Where the test's own memory is. */
+  default UserSpace userSpace() {
+    return JvmUserSpace.INSTANCE;
+  }
+
+  /** Empty where a test may not unload the driver. */
+  default Optional<LoadedModule> module() {
+    return Optional.empty();
+  }
 
   /** Open device files, mappings of them, and pinned pages. */
   record Usage(long descriptors, long mappings, long pinnedPages) {}

@@ -49,6 +49,26 @@ public interface Target {
     return Optional.empty();
   }
 
+  /** How the kernel under test, or the test's process, has died, if it has. */
+  default Optional<String> whyCrashed() {
+    return Optional.empty();
+  }
+
+  /** Where the tests' calls wait in a kernel that is not this JVM's, if it is another. */
+  default Optional<String> kernelStacks() {
+    return Optional.empty();
+  }
+
+  /** The module's build id note, which an edit changes although it seldom changes the version. */
+  default Optional<byte[]> buildNote() {
+    return Optional.empty();
+  }
+
+  /** Of the kernel that the driver runs in, or that a model of it does. */
+  default String kernelRelease() {
+    return System.getProperty("os.version", "unknown");
+  }
+
   /** The module's version string. */
   String driverVersion();
 

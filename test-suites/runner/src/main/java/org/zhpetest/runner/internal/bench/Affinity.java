@@ -1,17 +1,14 @@
 package org.zhpetest.runner.internal.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.internal.CpuMask;
 import org.zhpetest.api.internal.target.BadInputException;
 
 /**
@@ -19,61 +16,41 @@ import org.zhpetest.api.internal.target.BadInputException;
  * embedded simulator, have the rest until it closes.
  */
 final class Affinity implements AutoCloseable {
-  static final int MAX_CPUS = 4096;
-  private static final int THIS_THREAD = 0;
-
-  private final long[] allowed = new long[MAX_CPUS / Long.SIZE];
-  private final @Nullable Calls libc;
-
-  /** Declarations only, with C's names and argument order. */
-  public interface Calls {
-    int sched_getaffinity(int thread, long bytes, long[] mask);
-
-    int sched_setaffinity(int thread, long bytes, long[] mask);
-  }
+  private final @Nullable BitSet allowed;
 
   /** With no CPUs, it changes nothing. */
   Affinity(List<Integer> cpus) {
-    libc = cpus.isEmpty() ? null : Libc.bind(Calls.class);
-    if (libc == null) {
+    allowed = cpus.isEmpty() ? null : CpuMask.ofThisThread();
+    if (allowed == null) {
       return;
     }
-    Libc.check(
-        libc.sched_getaffinity(THIS_THREAD, MAX_CPUS / Byte.SIZE, allowed), "sched_getaffinity");
-    BitSet rest = BitSet.valueOf(allowed);
+    BitSet rest = (BitSet) allowed.clone();
     cpus.forEach(rest::clear);
     if (!rest.isEmpty()) {
-      setAllThreads(libc, rest);
+      setAllThreads(rest);
     }
   }
 
   void pinThisThread(int cpu) {
-    BitSet one = new BitSet();
-    one.set(cpu);
-    if (!set(requireNonNull(libc), THIS_THREAD, one)) {
+    if (!CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpu))) {
       throw new BadInputException("--cpu " + cpu + " is not a CPU that this process may run on");
     }
   }
 
   @Override
   public void close() {
-    if (libc != null) {
-      setAllThreads(libc, BitSet.valueOf(allowed));
+    if (allowed != null) {
+      setAllThreads(allowed);
     }
   }
 
   /** It can fail only for a thread that has ended meanwhile. */
-  private static void setAllThreads(Calls libc, BitSet cpus) {
+  private static void setAllThreads(BitSet cpus) {
     try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
-      threads.forEach(thread -> set(libc, Integer.parseInt(thread.getFileName().toString()), cpus));
+      threads.forEach(
+          thread -> CpuMask.set(Integer.parseInt(thread.getFileName().toString()), cpus));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static boolean set(Calls libc, int thread, BitSet cpus) {
-    return libc.sched_setaffinity(
-            thread, MAX_CPUS / Byte.SIZE, Arrays.copyOf(cpus.toLongArray(), MAX_CPUS / Long.SIZE))
-        == 0;
   }
 }

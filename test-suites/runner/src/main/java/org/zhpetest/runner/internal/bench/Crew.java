@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
 import org.zhpetest.api.internal.target.Machine;
 import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.harness.internal.vm.GuestNodes;
 
 /** The device, queues, memory and threads of one workload. */
 final class Crew implements AutoCloseable {
@@ -49,7 +50,8 @@ final class Crew implements AutoCloseable {
             .timeout()
             .plusSeconds(
                 workload.bytes() * workload.depth() * workload.allQueues() / BYTES_PER_SECOND);
-    boolean yields = !target.hasRealKernel() && plan.cpus().isEmpty();
+    boolean yields =
+        (!target.hasRealKernel() || target instanceof GuestNodes) && plan.cpus().isEmpty();
     Party self = new Party(machine.host(), machine.lockableBytes());
     uuid = self.device().uuid().toString();
     try {

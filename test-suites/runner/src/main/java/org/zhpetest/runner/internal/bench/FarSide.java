@@ -17,7 +17,6 @@ import org.zhpetest.harness.internal.peer.PeerAddress;
 import org.zhpetest.harness.internal.peer.Visit;
 import org.zhpetest.harness.internal.puppet.Puppet;
 import org.zhpetest.harness.internal.puppet.PuppetHost;
-import org.zhpetest.harness.internal.puppet.PuppetProcess;
 
 /** Where a workload's commands go. */
 interface FarSide {
@@ -58,8 +57,7 @@ interface FarSide {
           ? process(far, device, new Party(visit.process().get(), visit.lockableBytes()), closer)
           : offered(far, self, visit.offered(), timeout);
     } else if (far.nextNode()) {
-      Puppet puppet =
-          new PuppetProcess("node 1", target, machine, 1, TestScope.callPatience(timeout));
+      Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callPatience(timeout));
       closer.accept(puppet);
       return process(
           far,

@@ -7,25 +7,21 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.internal.target.Target;
-import org.zhpetest.guest.Guest;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
-import org.zhpetest.guest.internal.GuestTarget;
 import org.zhpetest.guest.internal.Threads;
 import org.zhpetest.guest.internal.Transcript;
 
-/** Starts runs: in this JVM, in new ones, or in new ones in a guest. */
+/** Starts runs: in this JVM, or in new ones. */
 final class Launcher implements AutoCloseable {
   private static final Duration GRACE = Duration.ofSeconds(5);
   private static final int LINES_SHOWN = 30;
 
   private final Target target;
   private final boolean inThisJvm;
-  private @Nullable Guest guest;
   private @Nullable Process process;
 
   Launcher(Target target, boolean inThisJvm) {
@@ -36,11 +32,7 @@ final class Launcher implements AutoCloseable {
   /** Returns at once. The last event is always {@link Event.Ended} or {@link Event.Refused}. */
   void start(Plan plan, Consumer<Event> listener) {
     endProcess();
-    if (target instanceof GuestTarget vm) {
-      Guest booted = guest == null ? vm.boot(false) : guest;
-      guest = booted;
-      follow(booted.start(booted.java(List.of(), SessionMain.class)), plan, listener);
-    } else if (inThisJvm) {
+    if (inThisJvm) {
       Threads.start("bench run", () -> Session.run(plan, listener));
     } else {
       follow(
@@ -48,11 +40,6 @@ final class Launcher implements AutoCloseable {
           plan,
           listener);
     }
-  }
-
-  /** What the bridge of a guest has seen the driver do wrong since the last call. */
-  List<String> complaints() {
-    return target instanceof GuestTarget vm ? vm.complaints() : List.of();
   }
 
   /** All but agents, which may hold a port. */
@@ -64,7 +51,6 @@ final class Launcher implements AutoCloseable {
 
   private void follow(Process started, Plan plan, Consumer<Event> listener) {
     process = started;
-    Guest home = guest;
     Transcript output = new Transcript();
     Thread errors = output.follow("bench stderr", started.getErrorStream());
     Threads.start(
@@ -75,27 +61,14 @@ final class Launcher implements AutoCloseable {
           }
           boolean ended = Threads.ended(started, GRACE);
           Threads.join(errors, GRACE);
-          if (home != null && home.failure().isPresent() && !home.hasLostQemu()) {
-            listener.accept(
-                new Event.Unmeasured(
-                    Row.State.FAILED,
-                    home.failure().get() + "\n" + Transcript.excerpt(home.consoleSinceSetUp())));
-            listener.accept(new Event.Ended());
-          } else {
-            listener.accept(
-                new Event.Refused(
-                    false,
-                    target
-                            .whyGone()
-                            .or(() -> home == null ? Optional.empty() : home.failure())
-                            .map(why -> why + "; ")
-                            .orElse("")
-                        + "the JVM of a run "
-                        + (ended ? "ended with status " + started.exitValue() : "fell silent")
-                        + "\n"
-                        + Transcript.lastLines(
-                            output + (home == null ? "" : home.consoleSinceSetUp()), LINES_SHOWN)));
-          }
+          listener.accept(
+              new Event.Refused(
+                  false,
+                  target.whyGone().map(why -> why + "; ").orElse("")
+                      + "the JVM of a run "
+                      + (ended ? "ended with status " + started.exitValue() : "fell silent")
+                      + "\n"
+                      + Transcript.lastLines(output.toString(), LINES_SHOWN)));
         });
   }
 
@@ -132,10 +105,6 @@ final class Launcher implements AutoCloseable {
 
   @Override
   public void close() {
-    if (guest != null) {
-      guest.close();
-    } else {
-      endProcess();
-    }
+    endProcess();
   }
 }

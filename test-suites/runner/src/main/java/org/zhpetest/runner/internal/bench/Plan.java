@@ -20,6 +20,7 @@ record Plan(
     String target,
     @Nullable String devfile,
     Map<String, String> settings,
+    Map<String, String> vmOptions,
     Far far,
     List<Workload> workloads,
     Timing timing,
@@ -59,11 +60,11 @@ record Plan(
             Optional.ofNullable(devfile).map(Path::of),
             List.of(),
             settings,
-            Map.of())
+            vmOptions)
         .resolveShared();
   }
 
   Plan only(List<Workload> some) {
-    return new Plan(target, devfile, settings, far, some, timing, cpus, seed, talk);
+    return new Plan(target, devfile, settings, vmOptions, far, some, timing, cpus, seed, talk);
   }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.internal.CpuMask;
 import org.zhpetest.api.internal.target.BadInputException;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.internal.target.TargetChoice;
@@ -123,18 +124,16 @@ final class PlanOptions {
   }
 
   Plan plan(TargetChoice choice, Target target, List<Workload> workloads) {
-    refuseIf(
-        choice.isVm() && waitsForTheUser(),
-        "--keyboard and --post_mortem cannot reach into the vm target's guest");
     Map<String, String> settings = new LinkedHashMap<>();
-    if (choice.isSimulator()) {
+    if (choice.isVm() || choice.isSimulator()) {
       settings.putAll(choice.simulatorSettings());
       choice.famModules().forEach(fam -> settings.put("fam", fam.gcid() + ":" + fam.bytes()));
     }
     return new Plan(
-        choice.isVm() ? TargetChoice.DEVICE : target.name(),
+        target.name(),
         choice.devfile().map(Path::toString).orElse(null),
         settings,
+        choice.vmOptions(),
         far(choice, target),
         workloads,
         timing(choice),
@@ -152,17 +151,17 @@ final class PlanOptions {
     if (peer == null) {
       return new Plan.Far(null, false, fams.isEmpty() ? null : fams.get(0), false);
     }
-    refuseIf(choice.isVm(), "the vm target has no peers; its far side is loopback or --fam");
     if (peer.isEmpty()) {
       refuseIf(target.otherNodes() == 0, "--peer needs a HOST, or a simulator with nodes=2");
       return new Plan.Far(null, true, null, bringUp);
     }
     refuseIf(
-        choice.isSimulator(),
+        choice.isSimulator() || choice.isVm(),
         "--peer "
             + peer
-            + " names a node on the device's fabric, but the target is sim; for its next node, give"
-            + " --peer alone");
+            + " names a node on the device's fabric, but the target is "
+            + target.name()
+            + "; for its next node, give --peer alone");
     return new Plan.Far(PeerAddress.parse(peer, PeerAddress.DEFAULT_PORT), false, null, bringUp);
   }
 
@@ -180,10 +179,10 @@ final class PlanOptions {
     List<Integer> all = new ArrayList<>();
     for (String text : cpus) {
       String[] ends = text.split("-", 2);
-      int first = (int) Numbers.parse("--cpu", ends[0], 0, Affinity.MAX_CPUS - 1);
+      int first = (int) Numbers.parse("--cpu", ends[0], 0, CpuMask.MAX_CPUS - 1);
       IntStream.rangeClosed(
               first,
-              (int) Numbers.parse("--cpu", ends[ends.length - 1], first, Affinity.MAX_CPUS - 1))
+              (int) Numbers.parse("--cpu", ends[ends.length - 1], first, CpuMask.MAX_CPUS - 1))
           .forEach(all::add);
     }
     refuseIf(

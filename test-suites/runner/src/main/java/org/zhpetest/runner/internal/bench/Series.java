@@ -96,14 +96,11 @@ final class Series {
                 + ". Is a request stuck in the driver?");
         return;
       }
-      for (String complaint : launcher.complaints()) {
-        fail(current, "The bridge reported: " + complaint);
-      }
       reachedDriver |= event instanceof Event.Found;
-      if (reachedDriver) {
-        patience =
-            watchdog.plusSeconds(event instanceof Event.Beat beat ? beat.silentSeconds() : 0);
-      }
+      patience =
+          watchdog
+              .plus(reachedDriver ? Duration.ZERO : START_UP)
+              .plusSeconds(event instanceof Event.Beat beat ? beat.silentSeconds() : 0);
       if (event instanceof Event.Ended) {
         return;
       } else if (event instanceof Event.Refused refused) {

@@ -14,21 +14,25 @@ import org.zhpetest.api.internal.target.NoTargetException;
 import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.raw.ProtocolException;
+import org.zhpetest.guest.internal.GuestTarget;
 import org.zhpetest.harness.internal.DeadlineExceeded;
 import org.zhpetest.harness.internal.Finding;
 import org.zhpetest.harness.internal.KernelGuard;
 import org.zhpetest.harness.internal.KernelState;
 import org.zhpetest.harness.internal.Outage;
+import org.zhpetest.harness.internal.TestScope;
 import org.zhpetest.harness.internal.peer.PeerException;
 import org.zhpetest.harness.internal.puppet.Puppet;
 import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.harness.internal.vm.GuestNodes;
 import org.zhpetest.runner.internal.Failures;
 
 /** One run of every workload of a plan, in this JVM. */
 final class Session {
   private static final long BEAT_NANOS = Duration.ofSeconds(1).toNanos();
   private static final long FOR_EVER_SECONDS = Duration.ofDays(365).toSeconds();
+  private static final long FIRST_BOOT_SECONDS = 600;
   private static final int MOST_TIMEOUTS = 3;
 
   private final Plan plan;
@@ -63,6 +67,37 @@ final class Session {
 
   private void measureAll() throws Exception {
     Target target = plan.resolve();
+    if (!(target instanceof GuestTarget vm)) {
+      measureOn(target);
+      return;
+    }
+    Duration limit = TestScope.callPatience(plan.timing().timeout());
+    // The first start builds the companion module and boots the kernel.
+    listener.accept(new Event.Beat(FIRST_BOOT_SECONDS));
+    try (GuestNodes nodes = new GuestNodes(vm, limit, limit)) {
+      if (plan.far().nextNode()) {
+        nodes.bootAll();
+      }
+      try {
+        measureOn(nodes);
+      } catch (RuntimeException e) {
+        if (nodes.whyCrashed().isEmpty()) {
+          throw e;
+        }
+        reportFaultsOfGuests(nodes);
+      }
+    }
+  }
+
+  private void reportFaultsOfGuests(Target target) {
+    if (target instanceof GuestNodes nodes) {
+      nodes
+          .takeFaults()
+          .forEach(fault -> listener.accept(new Event.Unmeasured(Row.State.FAILED, fault)));
+    }
+  }
+
+  private void measureOn(Target target) throws Exception {
     Outage outage = new Outage(target);
     try (Machine machine = target.start(plan.seed())) {
       listener.accept(new Event.Found(Setting.of(plan, target, machine)));
@@ -95,6 +130,7 @@ final class Session {
           outage.check();
         }
         listener.accept(outcome);
+        reportFaultsOfGuests(target);
         if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
           throw new NoTargetException(Finding.textOf(faults));
         } else if (!faults.isEmpty()) {

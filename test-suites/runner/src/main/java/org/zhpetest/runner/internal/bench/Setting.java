@@ -46,18 +46,22 @@ record Setting(boolean simulated, Map<String, String> conditions, Map<String, St
             : Text.seconds(Duration.ofNanos(timing.durationNanos())));
     conditions.put("warm-up", Text.seconds(Duration.ofNanos(timing.warmUpNanos())));
     subject.put("driver version", target.driverVersion());
-    subject.put("kernel", System.getProperty("os.version", "unknown"));
+    subject.put("kernel", target.kernelRelease());
     parameters.values().forEach((name, value) -> subject.put("parameter " + name, value));
     // Carbon is HPE's own simulator, under a real kernel.
     return new Setting(!target.hasRealKernel() || platform.equals("carbon"), conditions, subject);
   }
 
-  /** With what only the command knows: in a guest, the run takes its target for a device. */
+  /** With what only the command knows. */
   Setting on(Target target, TargetChoice choice) {
     Map<String, String> allConditions = new TreeMap<>(conditions);
     Map<String, String> allSubject = new TreeMap<>(subject);
     boolean simulator = simulated || choice.isVm();
     allConditions.put("target", target.name() + (simulator ? ", simulated" : ""));
+    if (choice.isVm()) {
+      // Figures of commands that a guest submitted cannot be compared with these.
+      allConditions.put("submitted by", "the host");
+    }
     choice
         .simulatorSettings()
         .forEach(

@@ -30,7 +30,6 @@ final class PlayOptions {
   }
 
   Stages stages(TargetOptions target, PrintWriter err) {
-    return new Stages(
-        target.choice(), files, RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
+    return new Stages(target.choice(), RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
   }
 }

@@ -1,0 +1,19 @@
+package org.zhpetest.api.internal.target;
+
+import java.util.List;
+
+/**
+ * The driver's module, on a machine where a test may unload it. Failures throw {@link
+ * ErrnoException}.
+ */
+public interface LoadedModule {
+  boolean isLoaded();
+
+  /** With the parameters that the run gave it, and then these. */
+  void load(List<String> moreParameters);
+
+  void unload();
+
+  /** The parameters whose files in sysfs anyone may write to. */
+  List<String> writableParameters();
+}
