@@ -118,8 +118,12 @@ final class BadAnswerSuite {
           "An answer with the awaited id is dropped if it comes from another node than was asked,"
               + " or has an unknown opcode or version, and leaks nothing.",
       sourced = "zhpe_msg.c process_msg")
-  void stray(@Sweep Wrong wrong, Rig rig, Client client) throws InterruptedException {
-    ScriptedPeer peer = ScriptedPeer.of(rig, client);
+  void stray(@Sweep Wrong wrong, Rig rig) throws InterruptedException {
+    // Only when it is unloaded does the driver say whether the dropped answer cost it memory.
+    if (DriverModule.canBeUnloaded(rig)) {
+      rig.<AutoCloseable>own(new DriverModule(rig)::unload);
+    }
+    ScriptedPeer peer = ScriptedPeer.of(rig, rig.own(new Client(rig)));
     PendingImport pending = peer.startImport();
     DriverMessage granted = ScriptedPeer.replyTo(pending.request(), OK);
 
@@ -130,12 +134,6 @@ final class BadAnswerSuite {
     }
 
     assertStillWaits(rig, peer, pending);
-
-    // Only when it is unloaded does the driver say whether the dropped answer cost it memory.
-    if (DriverModule.canBeUnloaded(rig)) {
-      client.close();
-      new DriverModule(rig).unload();
-    }
   }
 
   /**
