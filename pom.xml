@@ -142,7 +142,7 @@
               <configuration>
                 <skip>${unit.tests.skip}</skip>
                 <!-- A module's tests end before the optimising compiler has paid for itself. -->
-                <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1</argLine>
+                <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
               </configuration>
             </execution>
           </executions>

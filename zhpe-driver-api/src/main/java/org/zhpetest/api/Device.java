@@ -3,9 +3,6 @@ package org.zhpetest.api;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Block;
-import org.zhpetest.api.internal.CurrentUserSpace;
-import org.zhpetest.api.internal.JvmUserSpace;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Host;
@@ -86,29 +83,19 @@ public final class Device implements AutoCloseable {
   }
 
   public Region register(Memory memory, long offset, long length, long access) {
-    checkRegion(memory, offset, length);
+    Objects.checkFromIndexSize(offset, length, memory.length());
     Request.MrReg request = new Request.MrReg(memory.address() + offset, length, access);
     return adopt(request, call(request));
   }
 
   /** Registers with a use counter: the first 8 bytes of {@code counter}, for overlap checking. */
   public Region register(Memory memory, long offset, long length, long access, Memory counter) {
-    checkRegion(memory, offset, length);
+    Objects.checkFromIndexSize(offset, length, memory.length());
     Objects.checkFromIndexSize(0, Long.BYTES, counter.length());
     long address = memory.address() + offset;
     return adopt(
         new Request.MrReg(address, length, access),
         call(new Request.MrRegExt(address, length, access, counter.address())));
-  }
-
-  private static void checkRegion(Memory memory, long offset, long length) {
-    Objects.checkFromIndexSize(offset, length, memory.length());
-    if (memory instanceof Block && CurrentUserSpace.get() != JvmUserSpace.INSTANCE) {
-      throw new IllegalArgumentException(
-          memory
-              + " is the host's, and the driver is in a guest; allocate it in the test or in a"
-              + " @BeforeEach method");
-    }
   }
 
   private Region adopt(Request.MrReg request, Response.MrReg response) {

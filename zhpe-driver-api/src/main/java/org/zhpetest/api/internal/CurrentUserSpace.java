@@ -1,30 +1,51 @@
 package org.zhpetest.api.internal;
 
-/** Which {@link UserSpace} a thread is in. The threads that it starts are in the same one. */
-public final class CurrentUserSpace {
-  private static final ThreadLocal<UserSpace> CURRENT =
-      new InheritableThreadLocal<>() {
-        @Override
-        protected UserSpace initialValue() {
-          return JvmUserSpace.INSTANCE;
-        }
-      };
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-  /** Puts its thread back where it was. */
-  public interface Visit extends AutoCloseable {
+/** Which {@link UserSpace} a thread is in. */
+public final class CurrentUserSpace {
+  private static final ThreadLocal<@Nullable Visit> OF_THREAD = new InheritableThreadLocal<>();
+
+  private static volatile Supplier<UserSpace> ofOtherThreads = () -> JvmUserSpace.INSTANCE;
+
+  /** A stay in one, which the threads that are started during it share until it ends. */
+  public static final class Visit implements AutoCloseable {
+    private final UserSpace space;
+    private final @Nullable Visit before = OF_THREAD.get();
+    private volatile boolean over;
+
+    private Visit(UserSpace space) {
+      this.space = space;
+    }
+
     @Override
-    void close();
+    public void close() {
+      over = true;
+      OF_THREAD.set(before);
+    }
   }
 
   private CurrentUserSpace() {}
 
   public static UserSpace get() {
-    return CURRENT.get();
+    Visit visit = OF_THREAD.get();
+    return visit == null || visit.over ? ofOtherThreads.get() : visit.space;
   }
 
+  /** The same thread must close the result. */
   public static Visit enter(UserSpace space) {
-    UserSpace before = CURRENT.get();
-    CURRENT.set(space);
-    return () -> CURRENT.set(before);
+    Visit visit = new Visit(space);
+    OF_THREAD.set(visit);
+    return visit;
+  }
+
+  /**
+   * Says where the threads are that are on no visit, such as a pool's. Returns what undoes that.
+   */
+  public static Runnable setDefault(Supplier<UserSpace> space) {
+    Supplier<UserSpace> before = ofOtherThreads;
+    ofOtherThreads = space;
+    return () -> ofOtherThreads = before;
   }
 }

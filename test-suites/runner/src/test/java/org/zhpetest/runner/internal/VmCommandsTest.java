@@ -74,9 +74,13 @@ class VmCommandsTest {
   @Test
   void doctorLoadsTheModule() {
     Tool doctor = OwnDriver.call("doctor", "--suite", "protocol");
+    Tool faulty =
+        OwnDriver.call("doctor", "--suite", "protocol", "--param", "mistake=warn-at-load");
 
     assertThat(doctor.status()).as(doctor.out()).isZero();
     assertThat(doctor.out()).contains("own-1, slices [0]");
+    assertThat(faulty.status()).isEqualTo(125);
+    assertThat(faulty.out()).contains("WARNING");
   }
 
   @ParameterizedTest

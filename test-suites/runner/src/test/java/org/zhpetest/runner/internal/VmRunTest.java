@@ -126,6 +126,18 @@ class VmRunTest {
   }
 
   @Test
+  void aLeakOnThePeerIsFoundAfterTheLastTest() {
+    Tool run =
+        run(
+            "peer/transfer-slice[op=put,slice=0,direction=out]",
+            "--param",
+            "mistake=leak-at-import");
+
+    assertThat(run.status()).as(run.out()).isEqualTo(1);
+    assertThat(run.out()).contains("kernel/after-the-last-test", "memory still held at unload");
+  }
+
+  @Test
   @Tag("nightly")
   void aKernelThatSpinsForEverCostsOneTest() {
     Tool run =

@@ -121,7 +121,9 @@ final class BadAnswerSuite {
   void stray(@Sweep Wrong wrong, Rig rig) throws InterruptedException {
     // Only when it is unloaded does the driver say whether the dropped answer cost it memory.
     if (DriverModule.canBeUnloaded(rig)) {
-      rig.<AutoCloseable>own(new DriverModule(rig)::unload);
+      DriverModule module = new DriverModule(rig);
+      module.startAfresh();
+      rig.<AutoCloseable>own(module::unload);
     }
     ScriptedPeer peer = ScriptedPeer.of(rig, rig.own(new Client(rig)));
     PendingImport pending = peer.startImport();

@@ -138,6 +138,9 @@ final class Session {
               new Event.Unmeasured(
                   Row.State.FAILED, Finding.textOf(faults) + "\n" + kernel.excerpt()));
         }
+        if (target.whyCrashed().isPresent()) {
+          return;
+        }
       }
     }
   }
