@@ -102,7 +102,7 @@ class CatalogTest {
 
     assertThat(
             Files.readAllLines(Tool.ROOT.resolve("datafiles/known-failures.txt")).stream()
-                .filter(line -> line.matches("(?!#|lifecycle/|peer/).* driver=.*12797ec.*"))
+                .filter(line -> line.matches("(?!#|lifecycle/|peer/|kernel/).* driver=.*12797ec.*"))
                 .map(line -> "case " + line.substring(0, line.indexOf(' '))))
         .isNotEmpty()
         .isSubsetOf(reproducers);

@@ -126,15 +126,18 @@ class VmRunTest {
   }
 
   @Test
-  void aLeakOnThePeerIsFoundAfterTheLastTest() {
-    Tool run =
-        run(
-            "peer/transfer-slice[op=put,slice=0,direction=out]",
-            "--param",
-            "mistake=leak-at-import");
+  void aLeakOnThePeerIsFoundAtTheUnloadAndCanBeListed(@TempDir Path folder) throws IOException {
+    String test = "peer/transfer-slice[op=put,slice=0,direction=out]";
+    Tool run = run(test, "--param", "mistake=leak-at-import");
 
     assertThat(run.status()).as(run.out()).isEqualTo(1);
-    assertThat(run.out()).contains("kernel/after-the-last-test", "memory still held at unload");
+    assertThat(run.out()).contains("FAILED kernel/module-unload", "memory still held at unload");
+
+    Path list = Files.writeString(folder.resolve("list"), Tool.call("known-failures", out).out());
+    Tool excused = run(test, "--param", "mistake=leak-at-import", "--known-failures", list);
+
+    assertThat(excused.status()).as(excused.out()).isZero();
+    assertThat(excused.out()).contains("1 known failure").doesNotContain("no test matches");
   }
 
   @Test
