@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
@@ -14,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.zhpetest.api.internal.CpuMask;
 import org.zhpetest.api.internal.Deadline;
 import org.zhpetest.harness.internal.results.Cause;
 import org.zhpetest.harness.internal.results.Summary;
@@ -138,6 +140,23 @@ class VmRunTest {
 
     assertThat(excused.status()).as(excused.out()).isZero();
     assertThat(excused.out()).contains("1 known failure").doesNotContain("no test matches");
+  }
+
+  @Test
+  void anEarlierTestsLeakIsNotBlamedOnTheOneThatUnloads() {
+    // On one core there is one fabric, so both cases run in the same guest.
+    BitSet cpus = CpuMask.ofThisThread();
+    CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpus.nextSetBit(0)));
+    try {
+      run("uuid/alias lifecycle/module-bad-parameter", "--param", "mistake=leak-at-import");
+    } finally {
+      CpuMask.set(CpuMask.THIS_THREAD, cpus);
+    }
+
+    assertThat(entries())
+        .filteredOn(entry -> entry.status() != Verdict.PASSED)
+        .extracting(Summary.Entry::id)
+        .containsExactly("kernel/module-unload");
   }
 
   @Test

@@ -53,7 +53,7 @@ final class ModuleSuite {
   void reload(Rig rig) {
     DriverModule module = new DriverModule(rig);
 
-    module.unload();
+    module.unloadAfterOtherTests();
     assertFailsWith(ENOENT, () -> rig.host().open());
     assertFailsWith(ENOENT, () -> rig.host().openPoll(rig.slices().get(0) * 32));
 
@@ -100,7 +100,7 @@ final class ModuleSuite {
       sourced = "zhpe_core.c zhpe_init")
   void parameters(Rig rig) {
     DriverModule module = new DriverModule(rig);
-    module.unload();
+    module.unloadAfterOtherTests();
 
     module.load("genz_loopback=0", "no_rkeys=0", "rsp_page_grid=3K:4,2M:16");
 
@@ -121,7 +121,7 @@ final class ModuleSuite {
       sourced = "zhpe_core.c module_param")
   void badParameter(Rig rig) {
     DriverModule module = new DriverModule(rig);
-    module.unload();
+    module.unloadAfterOtherTests();
 
     assertFailsWith(EINVAL, () -> module.load("no_iommu=perhaps"));
 
@@ -134,7 +134,7 @@ final class ModuleSuite {
       sourced = "zhpe_core.c zhpe_open")
   void failedProbe(Rig rig) {
     DriverModule module = new DriverModule(rig);
-    module.unload();
+    module.unloadAfterOtherTests();
 
     // The driver's own rings cannot have one entry.
     module.load("msg_qsize=1");

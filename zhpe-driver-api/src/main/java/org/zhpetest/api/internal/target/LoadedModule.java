@@ -14,6 +14,9 @@ public interface LoadedModule {
 
   void unload();
 
+  /** As {@link #unload}. What the driver says it has leaked is kept for the run's own verdict. */
+  void unloadAfterOtherTests();
+
   /** The parameters whose files in sysfs anyone may write to. */
   List<String> writableParameters();
 }
