@@ -14,7 +14,7 @@ import org.zhpetest.guest.UnavailableException;
  */
 final class OwnDriver {
   private static final String[] INCLUDES =
-      Stream.of("abi", "bridge", "clients", "memory", "messages", "queues", "uuids")
+      Stream.of("abi", "bridge", "clients", "files", "memory", "messages", "queues", "uuids")
           .map(name -> "driver/" + name + ".h")
           .toArray(String[]::new);
 
