@@ -18,6 +18,7 @@
 
   <modules>
     <module>zhpe-driver-api</module>
+    <module>fixtures/core</module>
     <module>fixtures/guest</module>
     <module>fixtures/simulator</module>
     <module>fixtures/harness</module>
@@ -73,6 +74,11 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apiguardian</groupId>
+      <artifactId>apiguardian-api</artifactId>
+      <version>1.1.2</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -19,18 +19,6 @@
       <artifactId>jnr-ffi</artifactId>
       <version>2.3.7</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.commons</groupId>
-      <artifactId>commons-text</artifactId>
-      <version>1.11.0</version>
-      <exclusions>
-        <!-- Its edit distance, which is all that is used, needs nothing else. -->
-        <exclusion>
-          <groupId>org.apache.commons</groupId>
-          <artifactId>commons-lang3</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>

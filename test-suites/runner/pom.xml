@@ -120,7 +120,7 @@
                 <configurationParameters>
                   jqwik.database =
                   zhpe-test.package = org.zhpetest.suites
-                  junit.jupiter.testclass.order.default = org.zhpetest.harness.internal.SuiteOrder
+                  junit.jupiter.testclass.order.default = org.zhpetest.harness.junit.SuiteOrder
                 </configurationParameters>
               </properties>
             </configuration>

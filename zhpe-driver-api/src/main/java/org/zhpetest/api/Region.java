@@ -1,7 +1,7 @@
 package org.zhpetest.api;
 
 import java.util.Objects;
-import org.zhpetest.api.internal.Codec;
+import org.zhpetest.api.raw.Codec;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 

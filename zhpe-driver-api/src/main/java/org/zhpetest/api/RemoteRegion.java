@@ -3,11 +3,11 @@ package org.zhpetest.api;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Codec;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Codec;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 

@@ -3,10 +3,10 @@ package org.zhpetest.mutation;
 import org.pitest.testapi.Description;
 import org.pitest.testapi.ResultCollector;
 import org.pitest.testapi.TestUnit;
-import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Trial;
-import org.zhpetest.harness.internal.results.Result;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.harness.results.Result;
+import org.zhpetest.harness.results.Verdict;
+import org.zhpetest.harness.subject.Case;
+import org.zhpetest.harness.zhpe.Trial;
 
 /** One case on one shape of simulator. */
 record CaseUnit(Class<?> suite, Case testCase, String shape, Trial trial) implements TestUnit {

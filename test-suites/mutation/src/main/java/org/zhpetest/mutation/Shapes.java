@@ -7,9 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pitest.testapi.TestUnit;
-import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Sample;
-import org.zhpetest.harness.internal.Trial;
+import org.zhpetest.harness.plan.Sample;
+import org.zhpetest.harness.subject.Case;
+import org.zhpetest.harness.zhpe.Trial;
 
 /**
  * The simulators that the cases run on. PIT looks for tests before it mutates, so they are examined

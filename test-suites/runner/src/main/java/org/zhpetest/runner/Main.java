@@ -3,7 +3,7 @@ package org.zhpetest.runner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.PrintWriter;
-import org.zhpetest.api.internal.target.ExitStatus;
+import org.zhpetest.core.ExitStatus;
 import org.zhpetest.runner.internal.Cli;
 import org.zhpetest.runner.internal.StandardOutput;
 

@@ -9,9 +9,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.harness.internal.Run;
-import org.zhpetest.harness.internal.SharedRun;
+import org.zhpetest.core.ExitStatus;
+import org.zhpetest.harness.run.Run;
+import org.zhpetest.harness.run.SharedRun;
 
 /**
  * Comes last under Surefire: does any further rounds, writes the reports, and fails the build

@@ -1,8 +1,6 @@
 package org.zhpetest.api.os;
 
 import java.nio.file.Path;
-import org.zhpetest.api.internal.CurrentUserSpace;
-import org.zhpetest.api.internal.LinuxHost;
 
 /** One process's view of a machine that has the driver loaded. */
 public interface Host {

@@ -3,7 +3,6 @@ package org.zhpetest.api.os;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.Set;
-import org.zhpetest.api.internal.CurrentUserSpace;
 
 /**
  * Allocates {@link Memory}: in this process or, for a test on the {@code vm} target, in that test's

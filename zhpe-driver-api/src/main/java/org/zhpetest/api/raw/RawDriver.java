@@ -2,9 +2,8 @@ package org.zhpetest.api.raw;
 
 import java.time.Duration;
 import java.util.Arrays;
-import org.zhpetest.api.internal.Codec;
-import org.zhpetest.api.internal.DistantFile;
 import org.zhpetest.api.os.DeviceFile;
+import org.zhpetest.api.os.DistantFile;
 import org.zhpetest.api.os.ErrnoException;
 
 /** Sends requests through a device file and returns their exact status. Threads may share one. */

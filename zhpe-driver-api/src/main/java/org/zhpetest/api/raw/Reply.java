@@ -1,6 +1,5 @@
 package org.zhpetest.api.raw;
 
-import org.zhpetest.api.internal.Codec;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 

@@ -2,8 +2,8 @@ package org.zhpetest.api.ring;
 
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.layout.Words;
 
 /**
  * One 64-byte command. Each method named after an operation overwrites the whole command, so one

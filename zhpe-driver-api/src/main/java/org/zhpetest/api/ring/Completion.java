@@ -3,8 +3,8 @@ package org.zhpetest.api.ring;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.layout.Words;
 
 /** A holder for one completion, to be filled by {@link XdmQueue#poll} again and again. */
 public final class Completion {

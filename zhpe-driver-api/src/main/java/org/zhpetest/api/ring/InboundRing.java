@@ -1,8 +1,8 @@
 package org.zhpetest.api.ring;
 
 import java.util.StringJoiner;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Memory;
 
 /**

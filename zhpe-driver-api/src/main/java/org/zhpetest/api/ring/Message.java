@@ -1,8 +1,8 @@
 package org.zhpetest.api.ring;
 
 import java.util.HexFormat;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.layout.Words;
 
 /** A holder for one received message, to be filled by {@link RdmQueue#poll} again and again. */
 public final class Message {

@@ -2,7 +2,7 @@ package org.zhpetest.api.ring;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.ProtocolException;

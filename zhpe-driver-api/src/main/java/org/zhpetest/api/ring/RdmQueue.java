@@ -2,9 +2,9 @@ package org.zhpetest.api.ring;
 
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.Words;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.layout.Words;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;

@@ -5,13 +5,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.api.internal.target.FileNames;
-import org.zhpetest.harness.internal.OptionLayers;
+import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.FileNames;
+import org.zhpetest.harness.run.OptionLayers;
 import org.zhpetest.rdma.mad.command.IbCommand;
 import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
+import org.zhpetest.runner.internal.options.Failures;
+import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.replay.RecordCommand;
 import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
@@ -68,7 +70,7 @@ public final class Cli {
   }
 
   /** A command's flags, over the {@code zhpe.*} properties. */
-  static Map<String, String> overProperties(CommandSpec command, Map<String, String> flags) {
+  public static Map<String, String> overProperties(CommandSpec command, Map<String, String> flags) {
     return OptionLayers.over(((Cli) command.root().userObject()).properties, flags);
   }
 

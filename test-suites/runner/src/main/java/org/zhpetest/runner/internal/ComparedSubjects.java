@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.zhpetest.api.internal.target.TargetChoice;
-import org.zhpetest.harness.internal.results.CheckIds;
-import org.zhpetest.harness.internal.results.Summary;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.results.CheckIds;
+import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Verdict;
 
 /** What two runs judged, in the tests that both of them ran. */
 final class ComparedSubjects {

@@ -6,7 +6,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.os.Libc;
 
 /** Leaves SIGINT to a program that runs in the foreground, as a shell does. */
 final class CtrlC {

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.harness.internal.Catalog;
-import org.zhpetest.harness.internal.Checkup;
-import org.zhpetest.harness.internal.doctor.Diagnosis;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.Text;
+import org.zhpetest.harness.plan.Catalog;
+import org.zhpetest.harness.run.Doctor;
+import org.zhpetest.harness.subject.Diagnosis;
+import org.zhpetest.runner.internal.options.SelectionOptions;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -43,7 +45,7 @@ final class DoctorCommand implements Callable<Integer> {
     options.putAll(testbeds.byName());
     options.putAll(node.byName());
     Set<String> faults = new LinkedHashSet<>();
-    new Checkup(Cli.overProperties(spec, options), Catalog.inPackage(Catalog.SHIPPED_PACKAGE))
+    new Doctor(Cli.overProperties(spec, options), Catalog.inPackage(Catalog.SHIPPED_PACKAGE))
         .run(
             finding -> {
               print(finding, out);

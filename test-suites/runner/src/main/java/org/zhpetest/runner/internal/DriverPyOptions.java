@@ -6,9 +6,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.value.Numbers;
-import org.zhpetest.harness.internal.peer.PeerAddress;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.Numbers;
+import org.zhpetest.harness.peer.PeerAddress;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 
 /** The flags of HPE's driver.py that are no mere short form of one of run's own. */

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.target.SettingsFile;
-import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.core.input.SettingsFile;
+import org.zhpetest.core.target.TargetChoice;
 
 /** A simulator's settings in a file. */
 final class FabricFile {

@@ -6,8 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.TargetChoice;
-import org.zhpetest.api.value.Numbers;
+import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 
 /** The options that shape a daemon's fabric. */

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.harness.internal.results.KnownFailureList;
-import org.zhpetest.harness.internal.results.OutputFolder;
-import org.zhpetest.harness.internal.results.Results;
+import org.zhpetest.harness.report.KnownFailureList;
+import org.zhpetest.harness.report.OutputFolder;
+import org.zhpetest.harness.results.Results;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 
 /** What a node has and must run, besides its target: the options that run and doctor share. */

@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 
 /** The options that say what the InfiniBand suites run against. */

@@ -6,7 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.os.Libc;
 
 /** Keeps a client and a bridge on a CPU each. Left alone, Linux often gives both the same one. */
 final class Cpus {

@@ -8,8 +8,8 @@ import jnr.ffi.LibraryLoader;
 import jnr.ffi.annotations.Out;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.NativeMemory;
+import org.zhpetest.harness.ByteSources;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.ByteSources;
 import org.zhpetest.runner.goals.Row.Unit;
 
 /** The harness's sha256 beside OpenSSL's, which is called on the very same pages. */

@@ -3,7 +3,7 @@ package org.zhpetest.runner.goals;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import jnr.ffi.annotations.Out;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.os.Libc;
 
 /** Reads what work costs, besides time on the clock. */
 final class Meters {

@@ -3,7 +3,7 @@ package org.zhpetest.runner.goals;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.runner.goals.Row.Unit;
 import org.zhpetest.sim.Simulator;
 

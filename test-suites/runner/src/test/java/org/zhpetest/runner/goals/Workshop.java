@@ -6,9 +6,9 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import org.zhpetest.api.internal.target.Preload;
+import org.zhpetest.core.process.Cache;
+import org.zhpetest.core.target.Preload;
 import org.zhpetest.guest.Programs;
-import org.zhpetest.guest.internal.Cache;
 import org.zhpetest.runner.Main;
 
 /** The processes that rows share. Each starts when first needed. */

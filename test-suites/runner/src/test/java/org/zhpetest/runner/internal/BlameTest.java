@@ -19,9 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.zhpetest.core.process.Threads;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
-import org.zhpetest.guest.internal.Threads;
 
 /** Only what may be the subject's fault exits with 1. */
 class BlameTest {

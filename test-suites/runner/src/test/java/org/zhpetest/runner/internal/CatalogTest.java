@@ -12,11 +12,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Catalog;
-import org.zhpetest.harness.internal.KnownFailures;
-import org.zhpetest.harness.internal.Selection;
-import org.zhpetest.harness.internal.results.Evidence;
+import org.zhpetest.harness.known.KnownFailures;
+import org.zhpetest.harness.plan.Catalog;
+import org.zhpetest.harness.plan.Selection;
+import org.zhpetest.harness.results.Evidence;
+import org.zhpetest.harness.subject.Case;
 
 /** The shipped tests, and the files that refer to them. */
 class CatalogTest {

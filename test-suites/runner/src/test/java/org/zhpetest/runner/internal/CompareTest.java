@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.harness.results.Verdict;
 
 /** {@code compare} on made-up runs, in both of which a check failed that is no test. */
 class CompareTest {

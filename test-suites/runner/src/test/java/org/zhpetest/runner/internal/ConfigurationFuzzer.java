@@ -7,8 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.target.Target;
 import org.zhpetest.sim.internal.attach.Settings;
 
 /** A simulator's configuration file gives settings that every node can load, or is refused. */

@@ -13,10 +13,10 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.harness.internal.results.Boot;
-import org.zhpetest.harness.internal.results.Summary;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.api.os.Deadline;
+import org.zhpetest.harness.results.Boot;
+import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.runner.Main;
 
 /** A run in a process of its own, ended without warning. */

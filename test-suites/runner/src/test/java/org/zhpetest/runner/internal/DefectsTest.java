@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.results.Summary;
 
 /** The {@code defects} command. ci/defects runs all of it. */
 class DefectsTest {

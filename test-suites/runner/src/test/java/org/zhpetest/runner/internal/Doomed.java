@@ -2,7 +2,7 @@ package org.zhpetest.runner.internal;
 
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
-import org.zhpetest.harness.internal.puppet.Puppet;
+import org.zhpetest.harness.puppet.Puppet;
 
 /** A puppet that is killed, from another thread, a little after a number of calls. */
 final class Doomed implements Puppet {

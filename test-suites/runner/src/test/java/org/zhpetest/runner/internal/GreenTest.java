@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
-import org.zhpetest.harness.internal.results.Boot;
+import org.zhpetest.harness.results.Boot;
 
 /** Green means that what was asked for ran, on this subject, to the end. */
 class GreenTest {

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.results.Summary;
 
 /** The command line as a lab uses it: doctor, the lab file, and the flags of HPE's scripts. */
 class LabTest {

@@ -18,10 +18,10 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.Preload;
-import org.zhpetest.api.internal.target.SimulatorProvider;
-import org.zhpetest.api.internal.target.TargetChoice;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.target.Preload;
+import org.zhpetest.core.target.SimulatorProvider;
+import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.sim.internal.unix.UnixSocket;
 
 /**

@@ -18,7 +18,7 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.statistics.Statistics;
-import org.zhpetest.guest.internal.Cache;
+import org.zhpetest.core.process.Cache;
 
 /** Whatever is selected and whatever goes wrong, a run has one verdict, and it is the right one. */
 class OneStoryTest {

@@ -18,7 +18,7 @@ import org.zhpetest.guest.Output;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.guest.UnavailableException;
-import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.results.Summary;
 import org.zhpetest.rdma.mad.subnet.Ibsim;
 import org.zhpetest.rdma.mad.subnet.Topology;
 import org.zhpetest.runner.Main;

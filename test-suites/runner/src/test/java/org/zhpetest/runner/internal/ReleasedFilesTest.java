@@ -9,8 +9,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.zhpetest.harness.internal.results.Boot;
-import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.harness.results.Boot;
+import org.zhpetest.harness.results.Summary;
 
 /** What the release fad1b43 wrote or read, as it lies in the test resources of that name. */
 class ReleasedFilesTest {

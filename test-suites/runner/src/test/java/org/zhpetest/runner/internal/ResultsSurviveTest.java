@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.harness.internal.results.Summary;
+import org.zhpetest.api.os.Deadline;
+import org.zhpetest.harness.results.Summary;
 
 /** Every result file is whole or absent, and whatever a crash leaves can be read. */
 class ResultsSurviveTest {

@@ -15,8 +15,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.harness.internal.results.Summary;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Verdict;
 
 /** Runs of the shipped suites, green and red. */
 class RunTest {

@@ -6,11 +6,11 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.LinuxHost;
-import org.zhpetest.api.internal.target.Preload;
+import org.zhpetest.api.os.LinuxHost;
 import org.zhpetest.api.os.ModuleParameters;
-import org.zhpetest.harness.internal.puppet.PuppetHost;
-import org.zhpetest.harness.internal.puppet.PuppetProcess;
+import org.zhpetest.core.target.Preload;
+import org.zhpetest.harness.puppet.PuppetHost;
+import org.zhpetest.harness.puppet.PuppetProcess;
 
 /** A daemon in a JVM of its own, and clients of it. */
 final class ServedFabric implements AutoCloseable {

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.api.internal.Libc;
+import org.zhpetest.api.os.Deadline;
+import org.zhpetest.api.os.Libc;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 

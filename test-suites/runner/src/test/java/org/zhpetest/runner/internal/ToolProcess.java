@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.runner.Main;

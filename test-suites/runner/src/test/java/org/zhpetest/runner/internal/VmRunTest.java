@@ -15,11 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.zhpetest.api.internal.CpuMask;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.harness.internal.results.Cause;
-import org.zhpetest.harness.internal.results.Summary;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.api.os.Deadline;
+import org.zhpetest.core.process.CpuMask;
+import org.zhpetest.harness.results.Cause;
+import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Verdict;
 
 /** Whole runs on the vm target, with the project's own driver. */
 @Tag("vm")

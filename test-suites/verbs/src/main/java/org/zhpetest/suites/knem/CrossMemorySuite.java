@@ -6,6 +6,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.knem.CopyChecks.PAGE;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -18,8 +19,11 @@ import org.zhpetest.rdma.knem.CrossMemoryTestbed;
 import org.zhpetest.rdma.knem.Direction;
 import org.zhpetest.rdma.knem.Pages;
 import org.zhpetest.rdma.knem.Span;
+import org.zhpetest.suites.infiniband.Infiniband;
 
 /** The same checks on KNEM's successor, in which a process id takes the place of a cookie. */
+@Infiniband
+@Tag("knem")
 @ZhpeSuite(value = "knem", on = CrossMemoryTestbed.class)
 final class CrossMemorySuite {
   private static final String DESCRIPTION = "process_vm_readv(2) DESCRIPTION";

@@ -8,6 +8,7 @@ import static org.zhpetest.suites.knem.CopyChecks.PAGE;
 
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Protection;
@@ -22,8 +23,11 @@ import org.zhpetest.rdma.knem.KnemCopier;
 import org.zhpetest.rdma.knem.KnemTestbed;
 import org.zhpetest.rdma.knem.Pages;
 import org.zhpetest.rdma.knem.Span;
+import org.zhpetest.suites.infiniband.Infiniband;
 
 /** KNEM's regions and inline copies. The source is that of KNEM 1.1.1. */
+@Infiniband
+@Tag("knem")
 @ZhpeSuite(value = "knem", on = KnemTestbed.class)
 final class KnemSuite {
   private static final String COPY = "knem_main.c knem_inline_copy";

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.DirectedRoute;
 import org.zhpetest.rdma.address.EndPort;
@@ -18,10 +17,9 @@ import org.zhpetest.rdma.mad.Struct;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** Addresses written as text lead to the ports that they name. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class AddressSuite {
   enum PortForm {
     DEVICE,

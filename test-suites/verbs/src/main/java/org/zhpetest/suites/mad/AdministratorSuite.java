@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.address.IbPath;
@@ -21,10 +20,9 @@ import org.zhpetest.rdma.mad.subnet.Node;
 import org.zhpetest.rdma.mad.subnet.Port;
 import org.zhpetest.rdma.mad.subnet.Role;
 import org.zhpetest.rdma.mad.subnet.Subnet;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** What the subnet administrator (SA) says of the subnet. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class AdministratorSuite {
   private static final int SM_MASTER = 3;
 

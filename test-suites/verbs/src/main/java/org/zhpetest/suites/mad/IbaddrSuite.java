@@ -5,15 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.zhpetest.guest.Output;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** {@code ib addr} and ibaddr, given the same arguments. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class IbaddrSuite {
   private static final String IBADDR = "ibaddr on the same fabric";
 

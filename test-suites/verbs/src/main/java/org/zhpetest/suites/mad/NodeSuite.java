@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.DirectedRoute;
 import org.zhpetest.rdma.address.EndPort;
@@ -19,11 +18,10 @@ import org.zhpetest.rdma.mad.subnet.Node;
 import org.zhpetest.rdma.mad.subnet.Port;
 import org.zhpetest.rdma.mad.subnet.Role;
 import org.zhpetest.rdma.mad.subnet.Subnet;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 import org.zhpetest.rdma.mad.subnet.SubnetWalk;
 
 /** What each node's subnet management agent says of itself. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class NodeSuite {
   private static final int LINK_UP = 5;
 

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.mad.Attribute;
 import org.zhpetest.rdma.mad.Dotted;
@@ -18,10 +17,9 @@ import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.Node;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** Our answers and those of smpquery and saquery, field by field. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class QueryToolsSuite {
   private static final String SMPQUERY = "smpquery on the same fabric";
   private static final String SAQUERY = "saquery on the same fabric";

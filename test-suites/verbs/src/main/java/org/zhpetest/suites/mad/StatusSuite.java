@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.IbPath;
 import org.zhpetest.rdma.mad.Attribute;
@@ -15,10 +14,9 @@ import org.zhpetest.rdma.mad.SaQuery;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** Requests that are answered with an error. All of them are reads. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class StatusSuite {
   private static final String COMMON = "umad_types.h UMAD_STATUS";
   private static final String SA = "umad_sa.h UMAD_SA_STATUS";

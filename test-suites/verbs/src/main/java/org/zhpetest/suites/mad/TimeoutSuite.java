@@ -12,7 +12,6 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.EndPorts;
 import org.zhpetest.rdma.address.IbPath;
@@ -27,10 +26,9 @@ import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.IbsimConsole;
 import org.zhpetest.rdma.mad.subnet.Port;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** Requests that get no answer. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class TimeoutSuite {
   private static final String SEND = "umad.c umad_send";
   static final Duration BRIEF = Duration.ofMillis(100);

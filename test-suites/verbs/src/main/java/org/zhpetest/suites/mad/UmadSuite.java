@@ -10,7 +10,6 @@ import java.util.Map;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.DirectedRoute;
 import org.zhpetest.rdma.address.EndPort;
@@ -30,10 +29,9 @@ import org.zhpetest.rdma.mad.UmadPort;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
 import org.zhpetest.rdma.mad.subnet.Role;
-import org.zhpetest.rdma.mad.subnet.SubnetTestbed;
 
 /** Ports, agents, and the header that the kernel puts before each MAD. */
-@ZhpeSuite(value = "mad", on = SubnetTestbed.class)
+@MadTests
 final class UmadSuite {
   private static final String HEADER = "umad.h ib_user_mad";
   private static final String LIBRARY = "umad.c umad_recv";

@@ -11,20 +11,18 @@ import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.RemoteAddress;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
-import org.zhpetest.suites.internal.AtomicWord;
+import org.zhpetest.suites.common.AtomicWord;
 
 /** Fetch-and-add and compare-and-swap on RC. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class AtomicSuite {
   private static final long GUARD = 64;
 

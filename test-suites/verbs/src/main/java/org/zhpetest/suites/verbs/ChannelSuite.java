@@ -5,10 +5,8 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.verbs.CompletionChannel;
@@ -22,7 +20,7 @@ import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Completion events. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class ChannelSuite {
   private static final String NOTIFY = "ibv_req_notify_cq(3)";
 

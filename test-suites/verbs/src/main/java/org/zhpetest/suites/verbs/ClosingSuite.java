@@ -17,10 +17,8 @@ import java.util.concurrent.TimeUnit;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -35,7 +33,7 @@ import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.SharedReceiveQueue;
 
 /** Closing in any order. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class ClosingSuite {
   private static final String ANY_ORDER = "python-rdma ibverbs.pyx Context.close";
 

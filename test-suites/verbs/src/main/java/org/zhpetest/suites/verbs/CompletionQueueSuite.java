@@ -10,10 +10,8 @@ import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionQueue;
@@ -22,7 +20,7 @@ import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.SendRequest;
 
 /** Making, resizing and polling completion queues. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class CompletionQueueSuite {
   private static final String RESIZE = "ibv_resize_cq(3)";
 

@@ -11,10 +11,8 @@ import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.GidFamily;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -27,10 +25,10 @@ import org.zhpetest.rdma.verbs.LinkLayer;
 import org.zhpetest.rdma.verbs.RouteHeader;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
-import org.zhpetest.suites.internal.Sweeps;
+import org.zhpetest.suites.common.Sweeps;
 
 /** Address handles, and UD queue pairs. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class DatagramSuite {
   private static final int HEADER = RouteHeader.BYTES;
   private static final int GUARD = 64;

@@ -10,10 +10,8 @@ import java.util.stream.LongStream;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -25,10 +23,10 @@ import org.zhpetest.rdma.verbs.QpState;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
-import org.zhpetest.suites.internal.GuardedCopy;
+import org.zhpetest.suites.common.GuardedCopy;
 
 /** Immediate and inline data, order and retries on RC. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class DeliverySuite {
   static final List<Move> OUTBOUND = List.of(Move.WRITE, Move.SEND);
 

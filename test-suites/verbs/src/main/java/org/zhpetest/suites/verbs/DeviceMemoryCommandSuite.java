@@ -6,6 +6,7 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
@@ -20,8 +21,11 @@ import org.zhpetest.rdma.verbs.MemoryRegion;
 import org.zhpetest.rdma.verbs.ProtectionDomain;
 import org.zhpetest.rdma.verbs.RemoteAddress;
 import org.zhpetest.rdma.verbs.Segment;
+import org.zhpetest.suites.infiniband.Infiniband;
 
 /** The device-memory commands of libibverbs and the kernel's uverbs core, over our test driver. */
+@Infiniband
+@Tag("verbs")
 @ZhpeSuite(value = "verbs", on = DeviceMemoryTestbed.class)
 final class DeviceMemoryCommandSuite {
   private static final String ALLOCATE = "rdma-core cmd_dm.c ibv_cmd_alloc_dm";

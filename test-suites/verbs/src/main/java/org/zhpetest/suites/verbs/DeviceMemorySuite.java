@@ -11,10 +11,8 @@ import org.zhpetest.harness.Buffer;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.Access;
@@ -22,7 +20,7 @@ import org.zhpetest.rdma.verbs.DeviceMemory;
 import org.zhpetest.rdma.verbs.MemoryRegion;
 
 /** Device memory through the public calls, on an adapter that has some. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class DeviceMemorySuite {
   private static final String MANUAL = "ibv_alloc_dm(3)";
   private static final int BYTES = 4096;

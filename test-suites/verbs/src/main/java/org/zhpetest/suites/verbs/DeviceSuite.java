@@ -13,10 +13,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.address.Gid;
@@ -25,10 +23,10 @@ import org.zhpetest.rdma.verbs.DeviceAttributes;
 import org.zhpetest.rdma.verbs.GidEntry;
 import org.zhpetest.rdma.verbs.PortAttributes;
 import org.zhpetest.rdma.verbs.QpType;
-import org.zhpetest.suites.internal.GuardedCopy;
+import org.zhpetest.suites.common.GuardedCopy;
 
 /** Queries, held to what the kernel shows in sysfs. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class DeviceSuite {
   private static String sysfs(Adapter adapter, String file) throws IOException {
     return Files.readString(Path.of("/sys/class/infiniband", adapter.context().name(), file))

@@ -9,7 +9,7 @@ import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.MemoryRegion;
 import org.zhpetest.rdma.verbs.SendRequest;
-import org.zhpetest.suites.internal.GuardedCopy;
+import org.zhpetest.suites.common.GuardedCopy;
 
 /** The three ways to move bytes over a connection. */
 enum Move {

@@ -10,10 +10,8 @@ import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.GidFamily;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -31,7 +29,7 @@ import org.zhpetest.rdma.verbs.SharedReceiveQueue;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Multicast groups, with all members on one port. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class MulticastSuite {
   private static final String ATTACH = "ibv_attach_mcast(3)";
   private static final String LOOP = "python-rdma verbs.py _do_loop_test_mc";

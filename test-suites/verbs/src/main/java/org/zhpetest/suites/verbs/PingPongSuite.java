@@ -8,10 +8,8 @@ import java.util.stream.LongStream;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.PeerAddress;
 import org.zhpetest.rdma.adapter.PingPong;
@@ -23,7 +21,7 @@ import org.zhpetest.rdma.verbs.RouteHeader;
 import org.zhpetest.rdma.verbs.SendRequest;
 
 /** Our endpoints against rdma-core's example programs, in another process. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class PingPongSuite {
   private static final String EXAMPLES = "rdma-core rc_pingpong.c main; ud_pingpong.c main";
   private static final int ROUNDS = 20;

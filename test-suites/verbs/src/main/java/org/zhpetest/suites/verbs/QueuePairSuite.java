@@ -12,10 +12,8 @@ import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.verbs.AddressVector;
@@ -31,7 +29,7 @@ import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
 
 /** The states and limits of queue pairs. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class QueuePairSuite {
   static final List<QpState> STEPS = List.of(QpState.INIT, QpState.RTR, QpState.RTS);
   static final List<QpState> BEFORE_RTS = List.of(QpState.RESET, QpState.INIT, QpState.RTR);

@@ -16,19 +16,17 @@ import org.zhpetest.api.os.Protection;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.MemoryRegion;
 import org.zhpetest.rdma.verbs.ProtectionDomain;
-import org.zhpetest.suites.internal.GuardedCopy;
+import org.zhpetest.suites.common.GuardedCopy;
 
 /** Protection domains and memory regions. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class RegionSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
 

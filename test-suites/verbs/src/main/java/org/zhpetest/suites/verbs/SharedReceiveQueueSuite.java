@@ -9,10 +9,8 @@ import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -25,7 +23,7 @@ import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.SharedReceiveQueue;
 
 /** Shared receive queues. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class SharedReceiveQueueSuite {
   private static final String CREATE = "ibv_create_srq(3)";
   private static final String MODIFY = "ibv_modify_srq(3)";

@@ -17,7 +17,7 @@ import org.zhpetest.rdma.verbs.EventType;
 import org.zhpetest.rdma.verbs.Handle;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
-import org.zhpetest.suites.internal.GuardedCopy;
+import org.zhpetest.suites.common.GuardedCopy;
 
 /** Small exchanges, for tests that are about something else. */
 final class Traffic {

@@ -11,10 +11,8 @@ import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
-import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
-import org.zhpetest.rdma.adapter.AdapterTestbed;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.GidFamily;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -24,12 +22,12 @@ import org.zhpetest.rdma.verbs.QpAttribute;
 import org.zhpetest.rdma.verbs.RemoteAddress;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
-import org.zhpetest.suites.internal.GuardedCopy;
-import org.zhpetest.suites.internal.Sweeps;
-import org.zhpetest.suites.internal.Transfer;
+import org.zhpetest.suites.common.GuardedCopy;
+import org.zhpetest.suites.common.Sweeps;
+import org.zhpetest.suites.common.Transfer;
 
 /** WRITE, READ and SEND on RC, at the sizes and alignments of the zhpe suites. */
-@ZhpeSuite(value = "verbs", on = AdapterTestbed.class)
+@VerbsTests
 final class TransferSuite {
   static final List<Long> SIZES = Sweeps.SIZES;
   static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES;

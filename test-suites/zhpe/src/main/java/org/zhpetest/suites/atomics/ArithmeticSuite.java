@@ -3,6 +3,7 @@ package org.zhpetest.suites.atomics;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.CommandQueue;
@@ -13,9 +14,10 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.AtomicWord;
+import org.zhpetest.suites.common.AtomicWord;
 
 /** What each atomic computes. */
+@Tag("atomics")
 @ZhpeSuite(value = "atomics", betweenNodes = true)
 final class ArithmeticSuite {
   static final List<Operation> OPERATIONS = AtomicWord.OPERATIONS;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
@@ -17,10 +18,11 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.AtomicWord;
+import org.zhpetest.suites.common.AtomicWord;
 import org.zhpetest.suites.internal.Slices;
 
 /** Many queues, on all slices, on one word. */
+@Tag("atomics")
 @ZhpeSuite(value = "atomics", betweenNodes = true)
 final class ContentionSuite {
   private static final int COMMANDS = 512;

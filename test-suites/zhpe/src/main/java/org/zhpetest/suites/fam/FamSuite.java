@@ -5,6 +5,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -21,12 +22,13 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.AtomicWord;
+import org.zhpetest.suites.common.AtomicWord;
+import org.zhpetest.suites.common.Transfer;
 import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Immediate;
-import org.zhpetest.suites.internal.Transfer;
 
 /** DMA and atomics on memory that has no driver behind it. */
+@Tag("fam")
 @ZhpeSuite("fam")
 final class FamSuite {
   private static final long MIB = 1 << 20;

@@ -9,6 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -31,6 +32,7 @@ import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.Registration;
 
 /** A close waits for the responder's accesses in flight, which other processes may keep coming. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class BusyBridgeSuite {
   private static final int CLOSES = 40;

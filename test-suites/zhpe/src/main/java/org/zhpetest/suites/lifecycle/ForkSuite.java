@@ -6,6 +6,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Memory;
@@ -24,6 +25,7 @@ import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;
 
 /** A forked copy inherits the descriptor, and nothing else. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class ForkSuite {
   @ZhpeTest(

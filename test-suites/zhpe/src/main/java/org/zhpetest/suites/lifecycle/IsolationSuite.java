@@ -6,6 +6,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
@@ -27,14 +28,15 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Transfer;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;
-import org.zhpetest.suites.internal.Transfer;
 
 /** Two living processes of one node. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class IsolationSuite {
   @ZhpeTest(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Response;
@@ -20,6 +21,7 @@ import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.Register;
 
 /** Leaks of what the kernel has too much of for a test to use it up. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class KernelLeakSuite {
   private static final int RING_ENTRIES = 1 << 16;

@@ -11,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
@@ -43,6 +44,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
 /** Whatever a dead process held can be had again. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class ReleaseSuite {
   private static final String RELEASE = "zhpe_core.c zhpe_release";

@@ -5,6 +5,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -28,6 +29,7 @@ import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.RawQueue;
 
 /** What a process's end means to those that it shared memory with, on its node or on another. */
+@Tag("lifecycle")
 @ZhpeSuite(value = "lifecycle", betweenNodes = true)
 final class TeardownSuite {
   private static final String TEARDOWN = "zhpe_uuid.c zhpe_teardown_remote_uuid";

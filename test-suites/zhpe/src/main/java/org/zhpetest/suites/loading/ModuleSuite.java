@@ -8,6 +8,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.Region;
 import org.zhpetest.api.RemoteRegion;
@@ -26,6 +27,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** Loading, unloading and reloading the module, and its parameters. */
+@Tag("lifecycle")
 @ZhpeSuite("lifecycle")
 final class ModuleSuite {
   private static final long PAGE = Memory.PAGE_BYTES;

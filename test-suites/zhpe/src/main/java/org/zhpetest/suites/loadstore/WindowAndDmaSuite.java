@@ -2,6 +2,7 @@ package org.zhpetest.suites.loadstore;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -23,6 +24,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** Loads and stores crossed with commands, on a node's memory and on FAM. */
+@Tag("load-store")
 @ZhpeSuite(value = "load-store", betweenNodes = true)
 final class WindowAndDmaSuite {
   private static final long PAGE = Memory.PAGE_BYTES;

@@ -2,6 +2,7 @@ package org.zhpetest.suites.loadstore;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -18,6 +19,7 @@ import org.zhpetest.harness.ZhpeTest;
 /**
  * The window is not coherent, even in loopback: a writer commits, and a reader invalidates first.
  */
+@Tag("load-store")
 @ZhpeSuite(value = "load-store", betweenNodes = true)
 final class WindowSuite {
   private static final long PAGE = Memory.PAGE_BYTES;

@@ -5,6 +5,7 @@ import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
@@ -20,6 +21,7 @@ import org.zhpetest.suites.internal.Registration;
  * Where the page grids lie. Two that overlapped would send one's accesses through the other's
  * entries.
  */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class GridPlaceSuite {
   @ZhpeTest(

@@ -8,7 +8,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import org.zhpetest.api.value.Numbers;
+import org.zhpetest.core.input.Numbers;
 import org.zhpetest.harness.Rig;
 
 /** The page grids that one kind of entry is taken from, smallest page first. */

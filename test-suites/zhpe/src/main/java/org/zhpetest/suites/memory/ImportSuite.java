@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -27,6 +28,7 @@ import org.zhpetest.suites.internal.MadeUp;
 /**
  * RMR_IMPORT and RMR_FREE. Most tests import from a FAM that need not exist, and never touch it.
  */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class ImportSuite {
   private static final long ADDRESS = 0x1242;

@@ -10,6 +10,7 @@ import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -22,6 +23,7 @@ import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Registration;
 
 /** The limit on locked memory. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class LockedMemorySuite {
   private static final long LIMIT_PAGES = 16;

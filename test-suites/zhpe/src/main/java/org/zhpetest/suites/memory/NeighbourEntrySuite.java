@@ -7,6 +7,7 @@ import static org.zhpetest.suites.memory.ResponderSuite.USER_SPACE_BYTES;
 import java.util.List;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.harness.Child;
@@ -22,6 +23,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
 /** A write of one entry too many shows only where the next entry is in use. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class NeighbourEntrySuite {
   private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;

@@ -9,6 +9,7 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
@@ -32,6 +33,7 @@ import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Registration;
 
 /** What the overlap-checking feature does when registered memory is unmapped. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class OverlapSuite {
   private static final long COUNTER_OFFSET = 0x248;

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -35,6 +36,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
 /** Which memory can be pinned, and its physical address. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class PinningSuite {
   private static final long KERNEL_SPACE = 0xffff_8880_0000_0000L;

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.NativeMemory;
@@ -31,6 +32,7 @@ import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Registration;
 
 /** The arguments of MR_REG, MR_REG_EXT and MR_FREE. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class RegisterSuite {
   /** A field of MR_FREE. */

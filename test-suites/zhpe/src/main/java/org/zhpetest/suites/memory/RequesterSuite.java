@@ -6,6 +6,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -23,6 +24,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
 /** The entries of the requester ZMMU that imports take. */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class RequesterSuite {
   private static final String INVALID_ENTRY =

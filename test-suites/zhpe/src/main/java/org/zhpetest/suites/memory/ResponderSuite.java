@@ -11,6 +11,7 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -27,6 +28,7 @@ import org.zhpetest.suites.internal.Registration;
 /**
  * The entries of the responder ZMMU: a region's own, and the ZMMU_ONLY entry that regions share.
  */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class ResponderSuite {
   private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;

@@ -13,6 +13,7 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
@@ -38,6 +39,7 @@ import org.zhpetest.suites.internal.Registration;
  * The addresses and mmap offsets of CPU-visible imports. Only those with memory behind them are
  * mapped, since a CPU may load from any mapping unasked.
  */
+@Tag("memory")
 @ZhpeSuite("memory")
 final class WindowSuite {
   private static final long WINDOW_END = 13312L << 30;

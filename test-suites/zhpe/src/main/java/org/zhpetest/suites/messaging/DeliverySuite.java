@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -27,6 +28,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Slices;
 
 /** ENQA to a receive queue. */
+@Tag("messaging")
 @ZhpeSuite(value = "messaging", betweenNodes = true)
 final class DeliverySuite {
   private static final int SMALLEST = 64;

@@ -3,6 +3,7 @@ package org.zhpetest.suites.messaging;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.Interrupt;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
@@ -21,6 +22,7 @@ import org.zhpetest.suites.internal.OtherThread;
  * The shared counters and the poll devices. Counters outlive a test, so only their changes are
  * judged.
  */
+@Tag("messaging")
 @ZhpeSuite(value = "messaging", betweenNodes = true)
 final class InterruptSuite {
   private static final String POLL = "zhpe_intr.c zhpe_poll_poll";

@@ -2,6 +2,7 @@ package org.zhpetest.suites.model;
 
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.harness.Experiments;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
@@ -10,6 +11,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** Sequences that nobody thought of, and the replay of one that failed. */
+@Tag("model")
 @ZhpeSuite("model")
 final class ModelSuite {
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.zhpetest.api.value.Numbers;
+import org.zhpetest.core.input.Numbers;
 
 /**
  * Steps, as they are saved and replayed.

@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.value.Choices;
-import org.zhpetest.api.value.Numbers;
-import org.zhpetest.api.value.Switches;
+import org.zhpetest.core.input.Choices;
+import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.input.Switches;
 
 /** A step as a verb and named fields, which follow from its record. */
 record StepText(String verb, Map<String, String> fields) {

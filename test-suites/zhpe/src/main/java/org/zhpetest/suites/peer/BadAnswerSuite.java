@@ -10,6 +10,7 @@ import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
 import static org.zhpetest.suites.internal.DriverMessage.VERSION;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.Rig;
@@ -21,6 +22,7 @@ import org.zhpetest.suites.internal.DriverQueue;
 import org.zhpetest.suites.peer.ScriptedPeer.PendingImport;
 
 /** UUID_IMPORT, when the owner's node answers late, twice, wrongly or not at all. */
+@Tag("peer")
 @ZhpeSuite("peer")
 final class BadAnswerSuite {
   /** Well below the shortest kmsg_timeout, which is a second. */

@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
 
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
@@ -17,6 +18,7 @@ import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.DriverQueue;
 
 /** A scripted node that sends faster than the driver reads. */
+@Tag("peer")
 @ZhpeSuite("peer")
 final class FloodSuite {
   /** The rest are replies to nothing, which an emulated driver drops far sooner than it answers. */

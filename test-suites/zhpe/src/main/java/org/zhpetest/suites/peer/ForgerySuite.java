@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
 import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
 import static org.zhpetest.suites.peer.ScriptedPeer.memoryOf;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
@@ -23,6 +24,7 @@ import org.zhpetest.suites.internal.DriverMessage.Answer;
  * Requests from a scripted node in the name of a real process, which is on the driver's own node
  * or, with {@code direction=out}, on a second one.
  */
+@Tag("peer")
 @ZhpeSuite(value = "peer", betweenNodes = true)
 final class ForgerySuite {
   /** The request that is forged. */

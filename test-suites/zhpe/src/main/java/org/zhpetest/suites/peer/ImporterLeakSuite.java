@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.suites.internal.DriverMessage.OK;
 import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
@@ -12,6 +13,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** What a driver keeps of another node's importers. Only its count at an unload shows that. */
+@Tag("peer")
 @ZhpeSuite("peer")
 final class ImporterLeakSuite {
   @ZhpeTest(

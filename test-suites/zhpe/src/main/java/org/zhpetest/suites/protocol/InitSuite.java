@@ -9,6 +9,7 @@ import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Opcode;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Reply;
@@ -22,6 +23,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** INIT and FEATURE. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class InitSuite {
   static final List<Opcode> NEED_INIT =

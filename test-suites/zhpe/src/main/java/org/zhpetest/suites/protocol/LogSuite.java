@@ -5,6 +5,7 @@ import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
@@ -17,6 +18,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.MadeUp;
 
 /** What only the kernel's log can tell a user. The wording is the driver's own affair. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class LogSuite {
   @ZhpeTest(

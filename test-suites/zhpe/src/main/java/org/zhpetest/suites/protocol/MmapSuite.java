@@ -12,6 +12,7 @@ import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.MapFlag;
@@ -29,6 +30,7 @@ import org.zhpetest.suites.internal.QueueKind.Allocated;
 import org.zhpetest.suites.internal.QueueKind.Area;
 
 /** What can be mapped, and how. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class MmapSuite {
   private static final Set<MapFlag> SHARED = Set.of(MapFlag.SHARED);

@@ -17,6 +17,7 @@ import static org.zhpetest.suites.internal.QueueKind.demand;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -31,6 +32,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.OtherThread;
 
 /** Who may open the device and the poll devices. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class OpenSuite {
   @ZhpeTest(

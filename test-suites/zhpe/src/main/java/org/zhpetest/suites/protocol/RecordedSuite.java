@@ -3,12 +3,14 @@ package org.zhpetest.suites.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.harness.Recordings;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class RecordedSuite {
   static final List<String> TOPICS =

@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -31,6 +32,7 @@ import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.Registration;
 
 /** The driver's locking. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class ThreadsSuite {
   private static final int THREADS = 4;

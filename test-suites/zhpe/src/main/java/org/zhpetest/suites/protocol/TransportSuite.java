@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Opcode;
@@ -27,6 +28,7 @@ import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.QueueKind;
 
 /** One write for each request, and one read for each response. */
+@Tag("protocol")
 @ZhpeSuite("protocol")
 final class TransportSuite {
   static final List<Opcode> HANDLED = Samples.HANDLED;

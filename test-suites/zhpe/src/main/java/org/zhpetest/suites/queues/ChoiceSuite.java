@@ -12,6 +12,7 @@ import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -24,6 +25,7 @@ import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
 
 /** Which slice, queue and vector an allocation gets. No other process may hold queues meanwhile. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class ChoiceSuite {
   private static final int ALL_SLICES = 0xf;

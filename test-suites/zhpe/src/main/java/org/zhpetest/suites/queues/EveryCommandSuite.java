@@ -5,6 +5,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -24,6 +25,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
 /** What holds for all commands, tried on each of them. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class EveryCommandSuite {
   private static final int ROUNDS = 12;

@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.harness.Client;
@@ -19,6 +20,7 @@ import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
 
 /** Allocating every queue. No other process may hold queues meanwhile. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class ExhaustionSuite {
   @ZhpeTest(

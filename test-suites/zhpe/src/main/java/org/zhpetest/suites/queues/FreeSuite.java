@@ -12,6 +12,7 @@ import static org.zhpetest.suites.internal.QueueKind.demand;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -34,6 +35,7 @@ import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Registration;
 
 /** XQFREE and RQFREE. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class FreeSuite {
   private static final long UNUSED_OFFSET = 1L << 40;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Bytes;
@@ -25,6 +26,7 @@ import org.zhpetest.suites.internal.Workload;
  * FENCE and SYNC. Unfenced commands may run and complete in any order, so each test gives disorder
  * many chances.
  */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class OrderingSuite {
   private static final int ROUNDS = 40;

@@ -5,6 +5,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Client;
@@ -15,6 +16,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.QueueKind;
 
 /** The pages of freed rings go back to the kernel, and come out of it again in any order. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class RecycledRingSuite {
   private static final int DIRTIED = 8;

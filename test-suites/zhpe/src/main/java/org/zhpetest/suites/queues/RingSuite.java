@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -30,6 +31,7 @@ import org.zhpetest.suites.internal.Slices;
 import org.zhpetest.suites.internal.Workload;
 
 /** How commands get into a queue and completions out of it. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class RingSuite {
   private static final int LAPS = 3;

@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.Hardware.ENTRY_BYTES;
 import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
@@ -30,6 +31,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
 
 /** The sizes, rings and registers of a new queue. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class SetUpSuite {
   private static final int FABRIC_PASID = 42;

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.ModuleParameters;
 import org.zhpetest.api.ring.Command;
@@ -25,6 +26,7 @@ import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
 
 /** What a queue's registers say while it is used, and after. */
+@Tag("queues")
 @ZhpeSuite("queues")
 final class StatusSuite {
   private static final int ENTRIES = 64;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -29,6 +30,7 @@ import org.zhpetest.suites.internal.Slices;
 import org.zhpetest.suites.internal.Workload;
 
 /** Files, the 512 MiB PUT, and long streams of commands. */
+@Tag("transfer")
 @ZhpeSuite(value = "transfer", betweenNodes = true)
 final class BulkSuite {
   private static final long MIB = 1 << 20;

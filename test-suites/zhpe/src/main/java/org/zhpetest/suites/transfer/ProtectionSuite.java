@@ -5,6 +5,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -32,6 +33,7 @@ import org.zhpetest.suites.internal.Direction;
  * Commands that must fail. Their exact statuses are not stated anywhere, so any error will do, with
  * memory intact.
  */
+@Tag("transfer")
 @ZhpeSuite(value = "transfer", betweenNodes = true)
 final class ProtectionSuite {
   private static final int REGION_BYTES = 1024;

@@ -3,6 +3,7 @@ package org.zhpetest.suites.transfer;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.ring.Command;
@@ -19,6 +20,7 @@ import org.zhpetest.suites.internal.Slices;
 /**
  * Each slice has tables of its own, and a driver can forget one of them, or one page of a long run.
  */
+@Tag("transfer")
 @ZhpeSuite("transfer")
 final class StaleEntrySuite {
   private static final int LINE_BYTES = 64;

@@ -2,6 +2,7 @@ package org.zhpetest.suites.transfer;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Responder;
@@ -11,13 +12,14 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.common.Sweeps;
+import org.zhpetest.suites.common.Transfer;
 import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Immediate;
 import org.zhpetest.suites.internal.Slices;
-import org.zhpetest.suites.internal.Sweeps;
-import org.zhpetest.suites.internal.Transfer;
 
 /** Sizes and alignments. */
+@Tag("transfer")
 @ZhpeSuite(value = "transfer", betweenNodes = true)
 final class SweepSuite {
   private static final String ANY_RANGE = "edgetest.c do_client_op";

@@ -10,6 +10,7 @@ import static org.zhpetest.suites.internal.DriverMessage.UNKNOWN_OPCODE;
 
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.ReceiveQueue;
@@ -22,6 +23,7 @@ import org.zhpetest.suites.internal.DriverMessage.Answer;
 import org.zhpetest.suites.internal.DriverQueue;
 
 /** What a driver answers to the messages of others. */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class AnswersSuite {
   private static final int KEY_BITS = 20;

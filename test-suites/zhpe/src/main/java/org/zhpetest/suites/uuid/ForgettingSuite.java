@@ -8,6 +8,7 @@ import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
 import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
 import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
@@ -23,6 +24,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.MadeUp;
 
 /** No request shows a leaked UUID, but the driver's answers to messages about it do. */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class ForgettingSuite {
   /** How a process gives up its UUID. */

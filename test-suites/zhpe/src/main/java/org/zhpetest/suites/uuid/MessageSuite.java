@@ -1,6 +1,7 @@
 package org.zhpetest.suites.uuid;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
@@ -11,6 +12,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.DriverQueue;
 
 /** The messages behind UUID_IMPORT, which a driver sends even to itself. */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class MessageSuite {
   @ZhpeTest(

@@ -5,6 +5,7 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
@@ -22,6 +23,7 @@ import org.zhpetest.suites.internal.DriverMessage;
  * What a request gives when the owner's driver refuses its message. The test sends that message
  * first, in the requester's name.
  */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class RefusedMessageSuite {
   @ZhpeTest(

@@ -10,6 +10,7 @@ import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
@@ -27,6 +28,7 @@ import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.Registration;
 
 /** UUID_FREE. At 12797ec, one that drops an imported UUID's last reference uses freed memory. */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class UuidFreeSuite {
   @ZhpeTest(

@@ -10,6 +10,7 @@ import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
@@ -30,6 +31,7 @@ import org.zhpetest.suites.internal.Registration;
 /**
  * UUID_IMPORT. Imported UUIDs are left for close to free, since UUID_FREE of one may crash 12797ec.
  */
+@Tag("uuid")
 @ZhpeSuite("uuid")
 final class UuidImportSuite {
   private static final int IS_FAM = Request.UuidImport.IS_FAM;

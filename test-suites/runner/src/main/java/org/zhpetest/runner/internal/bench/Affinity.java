@@ -8,8 +8,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.CpuMask;
-import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.process.CpuMask;
 
 /**
  * Keeps some CPUs for the submitting threads. The JVM's other threads, such as its compiler and an

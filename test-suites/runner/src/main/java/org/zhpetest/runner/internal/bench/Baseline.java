@@ -8,10 +8,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.TextFile;
-import org.zhpetest.harness.internal.results.JsonFile;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.Text;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.TextFile;
+import org.zhpetest.harness.results.JsonFile;
 
 /** Earlier results, and what they make of new ones. */
 final class Baseline {

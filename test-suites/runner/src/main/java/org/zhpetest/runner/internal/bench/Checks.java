@@ -7,8 +7,8 @@ import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.DeadlineExceeded;
-import org.zhpetest.harness.internal.Difference;
+import org.zhpetest.harness.Difference;
+import org.zhpetest.harness.trace.DeadlineExceeded;
 
 /** What is asserted outside the timed loop. */
 final class Checks {

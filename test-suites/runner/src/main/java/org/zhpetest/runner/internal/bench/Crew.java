@@ -14,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
-import org.zhpetest.api.internal.target.Machine;
-import org.zhpetest.api.internal.target.Target;
-import org.zhpetest.harness.internal.vm.GuestNodes;
+import org.zhpetest.core.target.Machine;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.harness.vm.GuestNodes;
 
 /** The device, queues, memory and threads of one workload. */
 final class Crew implements AutoCloseable {

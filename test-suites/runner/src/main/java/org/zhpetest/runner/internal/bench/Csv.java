@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.Text;
 
 /** The figures for a spreadsheet. Each line stands alone, so that files can be joined. */
 final class Csv {

@@ -1,7 +1,7 @@
 package org.zhpetest.runner.internal.bench;
 
+import org.zhpetest.harness.ByteSources;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.ByteSources;
 
 /** The bytes that a command writes, and some after them that it must leave alone. */
 record Destination(Area area, long bytes, long seed) {

@@ -4,19 +4,19 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.function.Consumer;
 import org.zhpetest.api.Device;
-import org.zhpetest.api.internal.target.Machine;
-import org.zhpetest.api.internal.target.NoTargetException;
-import org.zhpetest.api.internal.target.Target;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Uuid;
-import org.zhpetest.harness.internal.TestScope;
-import org.zhpetest.harness.internal.peer.Offer;
-import org.zhpetest.harness.internal.peer.Peer;
-import org.zhpetest.harness.internal.peer.PeerAddress;
-import org.zhpetest.harness.internal.peer.Visit;
-import org.zhpetest.harness.internal.puppet.Puppet;
-import org.zhpetest.harness.internal.puppet.PuppetHost;
+import org.zhpetest.core.NoTargetException;
+import org.zhpetest.core.target.Machine;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.harness.Offer;
+import org.zhpetest.harness.Peer;
+import org.zhpetest.harness.TestScope;
+import org.zhpetest.harness.peer.PeerAddress;
+import org.zhpetest.harness.peer.Visit;
+import org.zhpetest.harness.puppet.Puppet;
+import org.zhpetest.harness.puppet.PuppetHost;
 
 /** Where a workload's commands go. */
 interface FarSide {

@@ -9,11 +9,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.core.kernel.Transcript;
+import org.zhpetest.core.process.Threads;
+import org.zhpetest.core.target.Target;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
-import org.zhpetest.guest.internal.Threads;
-import org.zhpetest.guest.internal.Transcript;
 
 /** Starts runs: in this JVM, or in new ones. */
 final class Launcher implements AutoCloseable {

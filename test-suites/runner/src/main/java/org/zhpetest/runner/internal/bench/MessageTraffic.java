@@ -3,14 +3,14 @@ package org.zhpetest.runner.internal.bench;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
-import org.zhpetest.api.internal.Deadline;
-import org.zhpetest.api.internal.Hw;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Message;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.DeadlineExceeded;
+import org.zhpetest.harness.trace.DeadlineExceeded;
 
 /**
  * ENQA to a receive queue that holds a whole burst, so that no receiver has to keep up with the

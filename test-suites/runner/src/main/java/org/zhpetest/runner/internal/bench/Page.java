@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.Text;
 
 /** The report: one page that has no script and asks nothing of the network. */
 final class Page {

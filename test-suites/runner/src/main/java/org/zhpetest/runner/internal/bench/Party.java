@@ -21,7 +21,7 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.api.ring.XdmQueue;
-import org.zhpetest.harness.internal.puppet.PuppetHost;
+import org.zhpetest.harness.puppet.PuppetHost;
 
 /** A process that has the device open: this one, or a puppet on another node. */
 final class Party implements AutoCloseable {

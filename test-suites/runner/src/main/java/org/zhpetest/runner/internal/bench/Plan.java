@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.Target;
-import org.zhpetest.api.internal.target.TargetChoice;
-import org.zhpetest.harness.internal.peer.PeerAddress;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.peer.PeerAddress;
 
 /**
  * Everything that a run needs to know, in a form that can be sent to another JVM.

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.ExitStatus;
-import org.zhpetest.api.internal.target.Target;
+import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.target.Target;
 
 /** All that the command found, as {@code --json} prints it and {@code --baseline} reads it. */
 record Report(

@@ -9,10 +9,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.TextFile;
-import org.zhpetest.harness.internal.results.OutputFolder;
-import org.zhpetest.harness.internal.results.WholeFile;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.TextFile;
+import org.zhpetest.harness.report.OutputFolder;
+import org.zhpetest.harness.results.WholeFile;
 
 /** The files in the folder of {@code --out}. Their names differ from those of {@code run}. */
 final class ResultFiles {

@@ -12,9 +12,9 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.target.BadInputException;
-import org.zhpetest.api.internal.target.NoTargetException;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.NoTargetException;
+import org.zhpetest.core.Text;
+import org.zhpetest.core.input.BadInputException;
 
 /** Repeated runs of one plan, and what they came to. */
 final class Series {

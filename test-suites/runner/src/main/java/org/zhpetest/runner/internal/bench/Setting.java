@@ -11,11 +11,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.zhpetest.api.internal.target.Machine;
-import org.zhpetest.api.internal.target.Target;
-import org.zhpetest.api.internal.target.TargetChoice;
 import org.zhpetest.api.os.ModuleParameters;
-import org.zhpetest.harness.internal.results.Text;
+import org.zhpetest.core.Text;
+import org.zhpetest.core.target.Machine;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.core.target.TargetChoice;
 
 /**
  * What the figures depend on.

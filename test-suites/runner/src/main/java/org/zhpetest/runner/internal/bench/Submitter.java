@@ -8,10 +8,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.zhpetest.api.internal.Deadline;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.ring.Command;
-import org.zhpetest.guest.internal.Threads;
-import org.zhpetest.harness.internal.DeadlineExceeded;
+import org.zhpetest.core.process.Threads;
+import org.zhpetest.harness.trace.DeadlineExceeded;
 
 /** A thread of a workload, with its queues. */
 final class Submitter implements AutoCloseable {

@@ -3,8 +3,8 @@ package org.zhpetest.runner.internal.bench;
 import java.time.Duration;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
+import org.zhpetest.harness.ByteSources;
 import org.zhpetest.harness.Bytes;
-import org.zhpetest.harness.internal.ByteSources;
 
 /** The command that one queue repeats, and what it has to bring about. */
 interface Traffic {

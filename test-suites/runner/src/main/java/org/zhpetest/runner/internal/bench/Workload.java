@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
-import org.zhpetest.api.value.Choices;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.Choices;
 
 /**
  * One thing to measure.

@@ -8,11 +8,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.internal.Hw;
-import org.zhpetest.api.internal.target.BadInputException;
+import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Operation;
-import org.zhpetest.api.value.Choices;
-import org.zhpetest.api.value.Numbers;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.Choices;
+import org.zhpetest.core.input.Numbers;
 import picocli.CommandLine.Option;
 
 /** The options that say what to measure. Those with a short name are ops.py's. */

@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import org.zhpetest.api.internal.target.SeededDefect;
-import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.results.Cause;
-import org.zhpetest.harness.internal.results.Evidence;
-import org.zhpetest.harness.internal.results.Result;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.core.target.SeededDefect;
+import org.zhpetest.harness.results.Cause;
+import org.zhpetest.harness.results.Evidence;
+import org.zhpetest.harness.results.Result;
+import org.zhpetest.harness.results.Verdict;
+import org.zhpetest.harness.subject.Case;
 
 /** What became of one defect, over all seeds. */
 final class Finding {

@@ -11,14 +11,14 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import org.zhpetest.api.internal.target.SeededDefect;
-import org.zhpetest.harness.internal.Case;
-import org.zhpetest.harness.internal.Sample;
-import org.zhpetest.harness.internal.Trial;
-import org.zhpetest.harness.internal.results.Cause;
-import org.zhpetest.harness.internal.results.Result;
-import org.zhpetest.harness.internal.results.Text;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.core.Text;
+import org.zhpetest.core.target.SeededDefect;
+import org.zhpetest.harness.plan.Sample;
+import org.zhpetest.harness.results.Cause;
+import org.zhpetest.harness.results.Result;
+import org.zhpetest.harness.results.Verdict;
+import org.zhpetest.harness.subject.Case;
+import org.zhpetest.harness.zhpe.Trial;
 
 /** Looks for the tests that fail with a defect and pass without it. */
 final class Hunt {

@@ -2,13 +2,13 @@ package org.zhpetest.runner.internal.defects;
 
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.harness.internal.results.Header;
-import org.zhpetest.harness.internal.results.Journal;
-import org.zhpetest.harness.internal.results.Outcome;
-import org.zhpetest.harness.internal.results.OutputFolder;
-import org.zhpetest.harness.internal.results.Result;
-import org.zhpetest.harness.internal.results.Text;
-import org.zhpetest.harness.internal.results.Verdict;
+import org.zhpetest.core.Text;
+import org.zhpetest.harness.report.OutputFolder;
+import org.zhpetest.harness.results.Header;
+import org.zhpetest.harness.results.Journal;
+import org.zhpetest.harness.results.Outcome;
+import org.zhpetest.harness.results.Result;
+import org.zhpetest.harness.results.Verdict;
 
 /** The journal and the reports of a hunt, which a signal may end at any time. */
 final class HuntRecord implements AutoCloseable {

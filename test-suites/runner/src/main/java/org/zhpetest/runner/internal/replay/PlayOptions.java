@@ -5,11 +5,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.zhpetest.harness.internal.RunOptions;
-import org.zhpetest.harness.internal.replay.Recording;
-import org.zhpetest.harness.internal.replay.RecordingParser;
-import org.zhpetest.harness.internal.replay.Stages;
-import org.zhpetest.runner.internal.TargetOptions;
+import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.recording.Recording;
+import org.zhpetest.harness.recording.RecordingParser;
+import org.zhpetest.harness.recording.Stages;
+import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.zhpetest.harness.internal.replay.RecordingParser;
+import org.zhpetest.harness.recording.RecordingParser;
 
 class DatafilesTest {
   private static long caseCount(List<Path> files) {

@@ -1,0 +1,33 @@
+package org.zhpetest.api.os;
+
+import java.nio.file.Path;
+import jnr.ffi.LibraryLoader;
+import jnr.ffi.annotations.IgnoreError;
+import org.apiguardian.api.API;
+
+/** Loads the C library of cache operations that the jar carries. */
+@API(status = API.Status.INTERNAL)
+public final class CacheLibrary {
+  public static final String RESOURCE = "/libzhpecache.so";
+
+  static final Calls CALLS = load();
+
+  /** The functions of cache.c. */
+  public interface Calls {
+    @IgnoreError
+    void flush(long address, long length, boolean fence);
+
+    @IgnoreError
+    void commit(long address, long length, boolean fence);
+
+    @IgnoreError
+    void invalidate(long address, long length, boolean fence);
+  }
+
+  private CacheLibrary() {}
+
+  private static Calls load() {
+    Path path = NativeResource.inMemory(CacheLibrary.class, RESOURCE);
+    return LibraryLoader.create(Calls.class).failImmediately().load(path.toString());
+  }
+}
