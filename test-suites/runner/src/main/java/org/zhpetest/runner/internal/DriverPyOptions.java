@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
-import org.zhpetest.harness.peer.PeerAddress;
+import org.zhpetest.harness.options.PeerAddress;
 import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 

@@ -13,7 +13,7 @@ import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.Offer;
 import org.zhpetest.harness.Peer;
 import org.zhpetest.harness.TestScope;
-import org.zhpetest.harness.peer.PeerAddress;
+import org.zhpetest.harness.options.PeerAddress;
 import org.zhpetest.harness.peer.Visit;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.puppet.PuppetHost;

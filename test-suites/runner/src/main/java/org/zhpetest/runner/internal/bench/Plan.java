@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.harness.peer.PeerAddress;
+import org.zhpetest.harness.options.PeerAddress;
 
 /**
  * Everything that a run needs to know, in a form that can be sent to another JVM.

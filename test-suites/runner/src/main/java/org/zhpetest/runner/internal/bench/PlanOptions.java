@@ -18,8 +18,8 @@ import org.zhpetest.core.input.Times;
 import org.zhpetest.core.process.CpuMask;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.options.PeerAddress;
 import org.zhpetest.harness.options.RunOptions;
-import org.zhpetest.harness.peer.PeerAddress;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
