@@ -21,7 +21,7 @@ final class HuntRecord implements AutoCloseable {
 
   HuntRecord(OutputFolder folder, Header header, String seeds, PrintWriter console) {
     this.folder = folder;
-    this.journal = Journal.create(folder, header);
+    this.journal = folder.createJournal(header);
     this.seeds = seeds;
     this.console = console;
   }
