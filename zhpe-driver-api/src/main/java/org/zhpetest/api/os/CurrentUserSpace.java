@@ -7,17 +7,17 @@ import org.jspecify.annotations.Nullable;
 /** Which {@link UserSpace} a thread is in. */
 @API(status = API.Status.INTERNAL)
 public final class CurrentUserSpace {
-  private static final ThreadLocal<@Nullable Visit> OF_THREAD = new InheritableThreadLocal<>();
+  private static final ThreadLocal<@Nullable Scope> OF_THREAD = new InheritableThreadLocal<>();
 
   private static volatile Supplier<UserSpace> ofOtherThreads = () -> JvmUserSpace.INSTANCE;
 
-  /** A stay in one, which the threads that are started during it share until it ends. */
-  public static final class Visit implements AutoCloseable {
+  /** A thread's time in a user space. The threads that it starts meanwhile are in it too. */
+  public static final class Scope implements AutoCloseable {
     private final UserSpace space;
-    private final @Nullable Visit before = OF_THREAD.get();
+    private final @Nullable Scope before = OF_THREAD.get();
     private volatile boolean over;
 
-    private Visit(UserSpace space) {
+    private Scope(UserSpace space) {
       this.space = space;
     }
 
@@ -31,19 +31,19 @@ public final class CurrentUserSpace {
   private CurrentUserSpace() {}
 
   public static UserSpace get() {
-    Visit visit = OF_THREAD.get();
-    return visit == null || visit.over ? ofOtherThreads.get() : visit.space;
+    Scope scope = OF_THREAD.get();
+    return scope == null || scope.over ? ofOtherThreads.get() : scope.space;
   }
 
   /** The same thread must close the result. */
-  public static Visit enter(UserSpace space) {
-    Visit visit = new Visit(space);
-    OF_THREAD.set(visit);
-    return visit;
+  public static Scope enter(UserSpace space) {
+    Scope scope = new Scope(space);
+    OF_THREAD.set(scope);
+    return scope;
   }
 
   /**
-   * Says where the threads are that are on no visit, such as a pool's. Returns what undoes that.
+   * Sets the user space of threads that have entered none, such as a pool's, and returns the undo.
    */
   public static Runnable setDefault(Supplier<UserSpace> space) {
     Supplier<UserSpace> before = ofOtherThreads;

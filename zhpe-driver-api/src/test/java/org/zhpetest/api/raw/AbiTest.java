@@ -2,6 +2,7 @@ package org.zhpetest.api.raw;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,6 @@ import org.zhpetest.api.layout.Field;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.ring.Command;
-import org.zhpetest.core.input.TextFile;
 
 /** Holds every layout to datafiles/abi.tsv, which was printed from HPE's headers. */
 class AbiTest {
@@ -34,7 +34,8 @@ class AbiTest {
   private static Map<String, Map<String, Place>> readTable() {
     Map<String, Map<String, Place>> table = new HashMap<>();
     Path file = Path.of(System.getProperty("repository.root"), "datafiles", "abi.tsv");
-    TextFile.lines("the table", file).stream()
+    contentOf(file.toFile())
+        .lines()
         .skip(1)
         .map(line -> line.split("\t", -1))
         .forEach(

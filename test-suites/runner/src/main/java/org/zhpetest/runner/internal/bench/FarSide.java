@@ -14,7 +14,7 @@ import org.zhpetest.harness.Offer;
 import org.zhpetest.harness.Peer;
 import org.zhpetest.harness.TestScope;
 import org.zhpetest.harness.options.PeerAddress;
-import org.zhpetest.harness.peer.Visit;
+import org.zhpetest.harness.peer.PeerConnection;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.puppet.PuppetHost;
 
@@ -51,7 +51,7 @@ interface FarSide {
       return new DmaSide(
           self, device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE), "the FAM", timeout);
     } else if (address != null) {
-      Visit visit = new Visit(address, device.uuid(), timeout);
+      PeerConnection visit = new PeerConnection(address, device.uuid(), timeout);
       closer.accept(visit);
       return visit.process().isPresent()
           ? process(far, device, new Party(visit.process().get(), visit.lockableBytes()), closer)
