@@ -25,6 +25,7 @@
     <module>fixtures/rdma</module>
     <module>test-suites/zhpe</module>
     <module>test-suites/verbs</module>
+    <module>test-suites/bench</module>
     <module>test-suites/runner</module>
     <module>fixtures/containers</module>
   </modules>
@@ -50,6 +51,18 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.18.2</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-text</artifactId>
+        <version>1.11.0</version>
       </dependency>
       <dependency>
         <groupId>org.assertj</groupId>

@@ -26,17 +26,17 @@
     </dependency>
     <dependency>
       <groupId>org.zhpetest</groupId>
+      <artifactId>zhpe-bench</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.zhpetest</groupId>
       <artifactId>zhpe-simulator</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
-      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>

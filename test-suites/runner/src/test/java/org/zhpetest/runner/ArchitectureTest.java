@@ -33,6 +33,8 @@ class ArchitectureTest {
         .definedBy("org.zhpetest.harness..")
         .layer("suites")
         .definedBy("org.zhpetest.suites..")
+        .layer("bench")
+        .definedBy("org.zhpetest.bench..")
         .layer("runner")
         .definedBy("org.zhpetest.runner..")
         .whereLayer("api")
@@ -49,8 +51,10 @@ class ArchitectureTest {
         .mayOnlyAccessLayers("harness", "guest", "core", "api")
         .whereLayer("suites")
         .mayOnlyAccessLayers("rdma", "harness", "guest", "core", "api")
+        .whereLayer("bench")
+        .mayOnlyAccessLayers("harness", "guest", "core", "api")
         .whereLayer("runner")
-        .mayOnlyAccessLayers("rdma", "harness", "guest", "core", "api")
+        .mayOnlyAccessLayers("bench", "rdma", "harness", "guest", "core", "api")
         .check(PRODUCT);
   }
 

@@ -13,12 +13,22 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.Baseline;
+import org.zhpetest.bench.BenchJson;
+import org.zhpetest.bench.BenchPlan;
+import org.zhpetest.bench.Csv;
+import org.zhpetest.bench.Launcher;
+import org.zhpetest.bench.Report;
+import org.zhpetest.bench.ResultFiles;
+import org.zhpetest.bench.Series;
+import org.zhpetest.bench.Table;
+import org.zhpetest.bench.Workload;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.runner.internal.options.Failures;
+import org.zhpetest.harness.report.Failures;
 import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine;
@@ -101,7 +111,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
       // It is this command's alone now. Its runs must get in, and other commands still cannot.
       choice.resolveShared();
     }
-    Plan plan = how.plan(choice, target, workloads);
+    BenchPlan plan = how.plan(choice, target, workloads);
     Duration patience =
         PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
     ResultFiles files = new ResultFiles(out);
@@ -178,7 +188,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
         .getOut()
         .print(
             json
-                ? Json.pretty(report)
+                ? BenchJson.pretty(report)
                 : csv
                     ? Csv.text(report)
                     : Text.printable(report.title()) + "\n\n" + Table.text(report) + "\n");

@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.BenchPlan;
+import org.zhpetest.bench.Workload;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.input.Times;
@@ -123,13 +125,13 @@ final class PlanOptions {
     return choice.withSettings(settings);
   }
 
-  Plan plan(TargetChoice choice, Target target, List<Workload> workloads) {
+  BenchPlan plan(TargetChoice choice, Target target, List<Workload> workloads) {
     Map<String, String> settings = new LinkedHashMap<>();
     if (choice.isVm() || choice.isSimulator()) {
       settings.putAll(choice.simulatorSettings());
       choice.famModules().forEach(fam -> settings.put("fam", fam.gcid() + ":" + fam.bytes()));
     }
-    return new Plan(
+    return new BenchPlan(
         target.name(),
         choice.devfile().map(Path::toString).orElse(null),
         settings,
@@ -139,21 +141,21 @@ final class PlanOptions {
         timing(choice),
         cpus(workloads.stream().mapToInt(Workload::threads).max().orElseThrow()),
         Numbers.bits("--seed", seed),
-        new Plan.Talk(verbosity.length, keyboard, postMortem));
+        new BenchPlan.Talk(verbosity.length, keyboard, postMortem));
   }
 
-  private Plan.Far far(TargetChoice choice, Target target) {
+  private BenchPlan.Far far(TargetChoice choice, Target target) {
     List<Target.Fam> fams = choice.famModules();
     refuseIf(
         fams.size() + (peer == null ? 0 : 1) > 1,
         "there is one far side: give one --fam, or --peer");
     refuseIf(bringUp && peer == null, "--bringup needs --peer");
     if (peer == null) {
-      return new Plan.Far(null, false, fams.isEmpty() ? null : fams.get(0), false);
+      return new BenchPlan.Far(null, false, fams.isEmpty() ? null : fams.get(0), false);
     }
     if (peer.isEmpty()) {
       refuseIf(target.otherNodes() == 0, "--peer needs a HOST, or a simulator with nodes=2");
-      return new Plan.Far(null, true, null, bringUp);
+      return new BenchPlan.Far(null, true, null, bringUp);
     }
     refuseIf(
         choice.isSimulator() || choice.isVm(),
@@ -162,12 +164,13 @@ final class PlanOptions {
             + " names a node on the device's fabric, but the target is "
             + target.name()
             + "; for its next node, give --peer alone");
-    return new Plan.Far(PeerAddress.parse(peer, PeerAddress.DEFAULT_PORT), false, null, bringUp);
+    return new BenchPlan.Far(
+        PeerAddress.parse(peer, PeerAddress.DEFAULT_PORT), false, null, bringUp);
   }
 
-  private Plan.Timing timing(TargetChoice choice) {
+  private BenchPlan.Timing timing(TargetChoice choice) {
     refuseIf(commands != null && duration != null, "--commands and --duration exclude each other");
-    return new Plan.Timing(
+    return new BenchPlan.Timing(
         Times.parse("--warmup", warmUp, ChronoUnit.SECONDS, Duration.ZERO, Duration.ofDays(2))
             .toNanos(),
         seconds("duration", requireNonNullElse(duration, "0.1")).toNanos(),

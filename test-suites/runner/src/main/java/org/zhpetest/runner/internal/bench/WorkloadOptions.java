@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.bench.Workload;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Choices;
 import org.zhpetest.core.input.Numbers;

@@ -6,9 +6,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recording;
 import org.zhpetest.harness.recording.RecordingParser;
-import org.zhpetest.harness.recording.Stages;
 import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -29,7 +29,8 @@ final class PlayOptions {
     return files.stream().map(file -> RecordingParser.read(what, file)).toList();
   }
 
-  Stages stages(TargetOptions target, PrintWriter err) {
-    return new Stages(target.choice(), RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
+  CasePlayers stages(TargetOptions target, PrintWriter err) {
+    return new CasePlayers(
+        target.choice(), RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
   }
 }

@@ -6,9 +6,9 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recorder;
 import org.zhpetest.harness.recording.Recording;
-import org.zhpetest.harness.recording.Stages;
 import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,7 +29,7 @@ public final class RecordCommand implements Callable<Integer> {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     List<Recording> scenarios = options.read("the scenario");
-    try (Stages stages = options.stages(requireNonNull(target), err)) {
+    try (CasePlayers stages = options.stages(requireNonNull(target), err)) {
       return Recorder.record(scenarios, stages, out, err);
     }
   }

@@ -6,9 +6,9 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recording;
 import org.zhpetest.harness.recording.Replayer;
-import org.zhpetest.harness.recording.Stages;
 import org.zhpetest.runner.internal.options.TargetOptions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,7 +26,7 @@ public final class ReplayCommand implements Callable<Integer> {
   public Integer call() {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     List<Recording> recordings = options.read("the recording");
-    try (Stages stages = options.stages(requireNonNull(target), spec.commandLine().getErr())) {
+    try (CasePlayers stages = options.stages(requireNonNull(target), spec.commandLine().getErr())) {
       return Replayer.replay(recordings, stages, out);
     }
   }

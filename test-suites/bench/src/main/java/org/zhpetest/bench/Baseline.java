@@ -1,0 +1,154 @@
+package org.zhpetest.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.zhpetest.core.Text;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.TextFile;
+import org.zhpetest.harness.results.JsonFile;
+
+/** Earlier results, and what they make of new ones. */
+public final class Baseline {
+  public static final int MAX_RUNS = 100;
+
+  private final Path file;
+  private final Report earlier;
+  private final double tolerance;
+  private final Map<Workload, Row.Figures> figures = new LinkedHashMap<>();
+
+  /**
+   * What a comparison has to say beyond each row's change.
+   *
+   * @param incomparable the conditions that differ; with any, no row is compared
+   * @param changed what differs in the subject
+   * @param unmeasured the baseline's workloads that have no figures now
+   */
+  record Summary(
+      String file,
+      double tolerance,
+      List<String> incomparable,
+      List<String> changed,
+      List<String> unmeasured) {}
+
+  public Baseline(Path file, double tolerance) {
+    this.file = file;
+    this.tolerance = tolerance;
+    String what = "the baseline";
+    earlier =
+        TextFile.withinHeap(
+            what, file, () -> parse(new JsonFile(what, "what bench --json writes", file)));
+    for (Row row : earlier.results()) {
+      if (row.figures() != null) {
+        figures.put(row.workload(), row.figures());
+      }
+    }
+    if (figures.isEmpty()) {
+      throw refusal("has no figures: nothing passed in that run");
+    }
+  }
+
+  public List<Workload> workloads() {
+    return List.copyOf(figures.keySet());
+  }
+
+  /** How many runs it has of a workload. */
+  public int runs() {
+    return figures.values().stream().mapToInt(each -> each.runs().size()).max().orElseThrow();
+  }
+
+  /**
+   * Adds the comparison. What looks slower counts only if it is slower in new runs too, since a
+   * machine can be disturbed for as long as all the first ones take.
+   */
+  public Report judge(Report now, Function<List<Workload>, List<Row>> measureAgain) {
+    List<Workload> measured =
+        now.results().stream().filter(row -> row.figures() != null).map(Row::workload).toList();
+    Summary summary =
+        new Summary(
+            file.toString(),
+            tolerance,
+            Conditions.differences(earlier.conditions(), now.conditions()),
+            Conditions.differences(earlier.subject(), now.subject()),
+            workloads().stream()
+                .filter(each -> !measured.contains(each))
+                .map(Workload::id)
+                .toList());
+    if (!summary.incomparable.isEmpty()) {
+      return now.compared(now.results(), summary);
+    }
+    Map<Workload, Row> rows = new LinkedHashMap<>();
+    now.results().forEach(row -> rows.put(row.workload(), compare(row)));
+    List<Workload> suspects =
+        rows.values().stream().filter(Baseline::looksSlower).map(Row::workload).toList();
+    if (!suspects.isEmpty() && now.count(Row.State.FAILED) == 0) {
+      for (Row again : measureAgain.apply(suspects)) {
+        Row first = requireNonNull(rows.get(again.workload()));
+        if (again.status() == Row.State.FAILED) {
+          rows.put(again.workload(), again);
+        } else if (again.status() == Row.State.PASSED) {
+          Change second = requireNonNull(compare(again).baseline());
+          rows.put(
+              again.workload(), first.with(requireNonNull(first.baseline()).checkedBy(second)));
+        }
+      }
+    }
+    return now.compared(List.copyOf(rows.values()), summary);
+  }
+
+  private static boolean looksSlower(Row row) {
+    return row.baseline() != null && row.baseline().verdict().looksSlower();
+  }
+
+  private Row compare(Row row) {
+    Row.Figures before = figures.get(row.workload());
+    if (row.figures() == null) {
+      return row;
+    }
+    return row.with(
+        before == null
+            ? new Change(Change.Verdict.ABSENT, null, null)
+            : Change.between(before, row.figures(), row.workload().depth(), tolerance));
+  }
+
+  private Report parse(JsonFile saved) {
+    JsonNode tree = saved.tree();
+    if (!tree.path("kind").asText().equals(Report.KIND)) {
+      throw refusal("is not what bench --json writes");
+    } else if (tree.path("format").asInt() != Report.FORMAT) {
+      throw refusal(
+          "has format " + tree.path("format") + "; this release reads format " + Report.FORMAT);
+    } else if (!isWhole(tree)) {
+      throw refusal("is damaged: it lacks its conditions, a workload or the figures of a run");
+    }
+    return saved.as(Report.class);
+  }
+
+  private static boolean isWhole(JsonNode tree) {
+    boolean whole =
+        tree.path("conditions").isObject()
+            && tree.path("subject").isObject()
+            && tree.path("results").isArray();
+    for (JsonNode row : tree.path("results")) {
+      JsonNode runs = row.path("figures").path("runs");
+      whole &= row.path("workload").hasNonNull("via");
+      whole &=
+          !row.hasNonNull("figures")
+              || (runs.isArray() && !runs.isEmpty() && runs.size() <= MAX_RUNS);
+      for (JsonNode run : runs) {
+        double rate = run.path("opsPerSecond").asDouble();
+        whole &= rate > 0 && Double.isFinite(rate) && run.path("medianNanos").asLong(-1) >= 0;
+      }
+    }
+    return whole;
+  }
+
+  private BadInputException refusal(String why) {
+    return new BadInputException(Text.printable("the baseline " + file + " " + why));
+  }
+}

@@ -1,0 +1,70 @@
+package org.zhpetest.bench;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.options.PeerAddress;
+
+/**
+ * Everything that a run needs to know, in a form that can be sent to another JVM.
+ *
+ * @param settings the simulator's
+ * @param cpus one for each thread; empty to pin none
+ */
+public record BenchPlan(
+    String target,
+    @Nullable String devfile,
+    Map<String, String> settings,
+    Map<String, String> vmOptions,
+    Far far,
+    List<Workload> workloads,
+    Timing timing,
+    List<Integer> cpus,
+    long seed,
+    Talk talk) {
+
+  /**
+   * Where commands go: to at most one of these, or else to this process's own memory.
+   *
+   * @param nextNode the simulator's
+   */
+  public record Far(
+      @Nullable PeerAddress peer, boolean nextNode, Target.@Nullable Fam fam, boolean bringUp) {
+    String kind() {
+      return fam != null ? "FAM" : peer != null || nextNode ? "a peer" : "loopback";
+    }
+  }
+
+  /**
+   * How long each workload takes in one run.
+   *
+   * @param commands for each queue; 0 to go by the duration
+   */
+  public record Timing(long warmUpNanos, long durationNanos, long commands, long timeoutNanos) {
+    Duration timeout() {
+      return Duration.ofNanos(timeoutNanos);
+    }
+  }
+
+  /** What to tell the user, and when to wait for them. */
+  public record Talk(int verbosity, boolean keyboard, boolean postMortem) {}
+
+  Target resolve() {
+    return new TargetChoice(
+            Optional.of(target),
+            Optional.ofNullable(devfile).map(Path::of),
+            List.of(),
+            settings,
+            vmOptions)
+        .resolveShared();
+  }
+
+  public BenchPlan only(List<Workload> some) {
+    return new BenchPlan(target, devfile, settings, vmOptions, far, some, timing, cpus, seed, talk);
+  }
+}

@@ -1,0 +1,118 @@
+package org.zhpetest.bench;
+
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import org.zhpetest.api.Device;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.core.NoTargetException;
+import org.zhpetest.core.target.Machine;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.harness.Offer;
+import org.zhpetest.harness.Peer;
+import org.zhpetest.harness.TestScope;
+import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.peer.PeerConnection;
+import org.zhpetest.harness.puppet.Puppet;
+import org.zhpetest.harness.puppet.PuppetHost;
+
+/** Where a workload's commands go. */
+interface FarSide {
+  /** Memory there, imported for reading and writing. */
+  Area area(long bytes);
+
+  /** The process there that can take messages. */
+  DeviceOwner receiver();
+
+  /** A process, whose memory is filled and read by its own CPU. */
+  record OfProcess(Device importer, DeviceOwner receiver, Uuid owner) implements FarSide {
+    @Override
+    public Area area(long bytes) {
+      return receiver.exportedArea(bytes, importer, owner);
+    }
+  }
+
+  /**
+   * Reaches the far side of a plan, and gives {@code closer} what has to be closed after {@code
+   * self}.
+   */
+  static FarSide reach(
+      BenchPlan plan,
+      Target target,
+      Machine machine,
+      DeviceOwner self,
+      Consumer<AutoCloseable> closer) {
+    Device device = self.device();
+    BenchPlan.Far far = plan.far();
+    Duration timeout = plan.timing().timeout();
+    Target.Fam fam = far.fam();
+    PeerAddress address = far.peer();
+    if (fam != null) {
+      Uuid uuid = Uuid.of(fam.gcid(), 1);
+      device.importFam(uuid);
+      return new DmaSide(
+          self, device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE), "the FAM", timeout);
+    } else if (address != null) {
+      PeerConnection visit = new PeerConnection(address, device.uuid(), timeout);
+      closer.accept(visit);
+      return visit.process().isPresent()
+          ? process(
+              far, device, new DeviceOwner(visit.process().get(), visit.lockableBytes()), closer)
+          : offered(far, self, visit.offered(), timeout);
+    } else if (far.nextNode()) {
+      Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callPatience(timeout));
+      closer.accept(puppet);
+      return process(
+          far,
+          device,
+          new DeviceOwner(
+              new PuppetHost(puppet, machine.host().parameters()), machine.lockableBytes()),
+          closer);
+    } else if (!machine.host().parameters().isSet("genz_loopback")) {
+      throw new UnmetNeed("--peer or --fam, since the driver has genz_loopback=0");
+    }
+    Uuid alias = Uuid.of(device.gcid(), device.uuid().low());
+    device.importUuid(alias);
+    return new OfProcess(device, self, alias);
+  }
+
+  private static FarSide process(
+      BenchPlan.Far far, Device importer, DeviceOwner other, Consumer<AutoCloseable> closer) {
+    closer.accept(other);
+    importPeer(far, importer, other.device().uuid());
+    return new OfProcess(importer, other, other.device().uuid());
+  }
+
+  private static FarSide offered(
+      BenchPlan.Far far, DeviceOwner self, Peer.Offered offered, Duration timeout) {
+    Offer largest =
+        offered.regions().stream()
+            .filter(
+                offer ->
+                    (offer.access() & Access.REMOTE) == Access.REMOTE
+                        && offer.responderAddress() % Memory.PAGE_BYTES == 0)
+            .max(Comparator.comparingLong(Offer::length))
+            .orElseThrow(
+                () ->
+                    new NoTargetException(
+                        "peer " + far.peer() + " offers no aligned region for GET and PUT"));
+    importPeer(far, self.device(), offered.owner());
+    return new DmaSide(
+        self,
+        self.device()
+            .importRegion(
+                offered.owner(), largest.responderAddress(), largest.length(), Access.REMOTE),
+        "the peer's region",
+        timeout);
+  }
+
+  private static void importPeer(BenchPlan.Far far, Device importer, Uuid peer) {
+    if (far.bringUp()) {
+      importer.importFam(peer);
+    } else {
+      importer.importUuid(peer);
+    }
+  }
+}

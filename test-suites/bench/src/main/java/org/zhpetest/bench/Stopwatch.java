@@ -1,0 +1,94 @@
+package org.zhpetest.bench;
+
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which bursts a workload runs, and which of them count. */
+final class Stopwatch {
+  private static final int BURSTS = 10;
+  private static final int LEAST_BURSTS = 3;
+  private static final int FASTEST_GROWTH = 4;
+
+  /** The warm-up goes on while the JIT compiler works, up to this many times as long. */
+  private static final int LONGEST_WARM_UP = 10;
+
+  /** Short bursts give the compiler many calls to see, whatever the duration. */
+  private static final long LONGEST_WARM_UP_BURST_NANOS = 5_000_000;
+
+  private static final @Nullable CompilationMXBean COMPILER =
+      ManagementFactory.getCompilationMXBean();
+
+  private final LoadGenerator crew;
+  private final BenchPlan.Timing timing;
+  private final Workload workload;
+  private double commandsPerNano;
+
+  Stopwatch(LoadGenerator crew, BenchPlan.Timing timing, Workload workload) {
+    this.crew = crew;
+    this.timing = timing;
+    this.workload = workload;
+  }
+
+  void warmUp() {
+    // What a single command must do is known exactly, and no later one can cover up for it.
+    burst(1);
+    long start = System.nanoTime();
+    long quietSince = start;
+    long compiled = compilerMillis();
+    long commands = workload.depth();
+    for (long now = start;
+        now - quietSince < timing.warmUpNanos()
+            && now - start < LONGEST_WARM_UP * timing.warmUpNanos(); ) {
+      burst(commands);
+      commands = Math.min(commands * FASTEST_GROWTH, commandsFor(LONGEST_WARM_UP_BURST_NANOS));
+      now = System.nanoTime();
+      // What is compiled in a hundredth of the time can no longer matter.
+      if ((compilerMillis() - compiled) * 1_000_000 > timing.warmUpNanos() / 100 + 2_000_000) {
+        compiled = compilerMillis();
+        quietSince = now;
+      }
+    }
+    crew.takeLatencies();
+  }
+
+  Measurement measure(Consumer<LoadGenerator.Burst> watcher) {
+    List<LoadGenerator.Burst> bursts = new ArrayList<>();
+    long nanos = 0;
+    long left = timing.commands();
+    boolean counted = left > 0;
+    while (counted ? left > 0 : nanos < timing.durationNanos() || bursts.size() < LEAST_BURSTS) {
+      LoadGenerator.Burst burst =
+          burst(counted ? left : commandsFor(timing.durationNanos() / BURSTS));
+      watcher.accept(burst);
+      bursts.add(burst);
+      nanos += burst.nanos();
+      left -= burst.commands() / workload.allQueues();
+    }
+    double perSecond =
+        counted
+            ? 1e9 * timing.commands() * workload.allQueues() / nanos
+            : Statistics.median(
+                bursts.stream().mapToDouble(LoadGenerator.Burst::perSecond).toArray());
+    return Measurement.of(perSecond, bursts, crew.takeLatencies());
+  }
+
+  private LoadGenerator.Burst burst(long wanted) {
+    long commands = Math.min(wanted, crew.longestBurst());
+    LoadGenerator.Burst burst = crew.burst(commands);
+    // A burst that was held up must not make the next one too short to fill the queue many times.
+    commandsPerNano = Math.max(commandsPerNano / 2, (double) commands / burst.nanos());
+    return burst;
+  }
+
+  private long commandsFor(long nanos) {
+    return Math.max(workload.depth(), (long) (commandsPerNano * nanos));
+  }
+
+  private static long compilerMillis() {
+    return COMPILER == null ? 0 : COMPILER.getTotalCompilationTime();
+  }
+}

@@ -1,0 +1,108 @@
+package org.zhpetest.bench;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.zhpetest.api.os.Deadline;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.core.process.Threads;
+import org.zhpetest.harness.trace.DeadlineExceeded;
+
+/** A thread of a workload, with its queues. */
+final class Submitter implements AutoCloseable {
+  private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+  private static final int SPINS_BETWEEN_LOOKS = 256;
+
+  private final QueuePump[] lanes;
+  private final Duration timeout;
+  private final boolean yields;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(work -> Threads.daemon("bench submitter", work));
+
+  /** When a thread's timed loop began and ended, by {@link System#nanoTime}. */
+  record Span(long start, long end, long allocatedBytes) {}
+
+  /** One that {@code yields} gives its core away in a long wait, since a simulator may need it. */
+  Submitter(List<QueuePump> lanes, Duration timeout, boolean yields) {
+    this.yields = yields;
+    this.lanes = lanes.toArray(QueuePump[]::new);
+    this.timeout = timeout;
+  }
+
+  Future<?> pin(Affinity affinity, int cpu) {
+    return thread.submit(() -> affinity.pinThisThread(cpu));
+  }
+
+  /**
+   * Runs so many commands on each prepared lane, once all threads have counted down {@code gate}.
+   */
+  Future<Span> run(long commands, AtomicInteger gate) {
+    return thread.submit(
+        () -> {
+          gate.decrementAndGet();
+          Deadline.spinUntil(timeout, () -> gate.get() == 0);
+          // A simulator's bridge has dozed off while the last burst was verified.
+          Verifier.run(lanes[0].queue, new Command().nop(), timeout);
+          long patience = timeout.toNanos();
+          long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
+          long start = System.nanoTime();
+          long missing = loop(commands * lanes.length, patience);
+          long end = System.nanoTime();
+          long allocated = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
+          if (missing > 0) {
+            throw new DeadlineExceeded(
+                "No completion came",
+                timeout,
+                "after "
+                    + (commands * lanes.length - missing)
+                    + " of "
+                    + commands * lanes.length
+                    + " commands");
+          }
+          return new Span(start, end, allocated);
+        });
+  }
+
+  /** Returns how many commands had not completed when patience ran out. */
+  @SuppressWarnings("ThreadPriorityCheck")
+  private long loop(long commands, long patience) {
+    long left = commands;
+    long idle = 0;
+    long idleSince = 0;
+    while (left > 0) {
+      int taken = 0;
+      for (QueuePump lane : lanes) {
+        taken += lane.pump();
+      }
+      left -= taken;
+      if (taken > 0) {
+        idle = 0;
+      } else if (++idle % SPINS_BETWEEN_LOOKS != 0) {
+        Thread.onSpinWait();
+      } else {
+        long now = System.nanoTime();
+        idleSince = idle == SPINS_BETWEEN_LOOKS ? now : idleSince;
+        if (now - idleSince > patience || Thread.currentThread().isInterrupted()) {
+          break;
+        } else if (yields) {
+          Thread.yield();
+        }
+      }
+    }
+    return left;
+  }
+
+  /** Returns once the thread has let go of its queues, so that they may be unmapped. */
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    if (!Deadline.spinUntil(timeout, thread::isTerminated)) {
+      throw new IllegalStateException("a submitting thread did not stop");
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package org.zhpetest.bench;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.Choices;
+
+/**
+ * One thing to measure.
+ *
+ * @param depth how many commands each queue may have outstanding
+ * @param queues for each thread
+ * @param window how many commands start together; 0 for as many as there is room for
+ * @param slice null for wherever the driver puts the queues
+ */
+public record Workload(
+    String op,
+    long bytes,
+    int depth,
+    int queues,
+    int threads,
+    String via,
+    boolean fence,
+    int window,
+    int ringEntries,
+    @Nullable Integer slice) {
+  public static final String RING = "ring";
+  public static final String BUFFER = "buffer";
+  public static final int DEFAULT_RING_ENTRIES = 1024;
+  public static final int MAX_RING_ENTRIES = 1 << 16;
+  public static final int MAX_QUEUES = Hw.SLICES * Hw.QUEUES_PER_SLICE;
+  public static final long MAX_BYTES = 2L << 30;
+
+  /** Checks what a baseline file can bring in, too. */
+  public Workload {
+    Operation operation = operation(op);
+    refuseIf(!List.of(RING, BUFFER).contains(via), "--via takes ring or buffer, not '" + via + "'");
+    refuseIf(
+        bytes != fit(operation, Math.max(1, Math.min(bytes, MAX_BYTES))),
+        op + " cannot move " + bytes + " bytes");
+    refuseIf(
+        Integer.bitCount(ringEntries) != 1 || ringEntries < 2 || ringEntries > MAX_RING_ENTRIES,
+        "--xdmq_size must be a power of two from 2 to 65536, not " + ringEntries);
+    refuseIf(
+        depth < 1 || depth >= ringEntries || (via.equals(BUFFER) && depth > Hw.COMMAND_BUFFERS),
+        "a depth of " + depth + " does not fit a " + via + " with --xdmq_size " + ringEntries);
+    refuseIf(
+        window < 0 || window > depth, "--window " + window + " is more than the depth, " + depth);
+    refuseIf(
+        queues < 1 || threads < 1 || (long) queues * threads > MAX_QUEUES,
+        threads
+            + " threads with "
+            + queues
+            + " queues each do not fit a bridge's "
+            + MAX_QUEUES
+            + " queues");
+    refuseIf(slice != null && (slice < 0 || slice >= Hw.SLICES), "there is no slice " + slice);
+  }
+
+  /**
+   * Reads an operation's name, with or without the {@code atm_} that ops.py puts before atomics.
+   */
+  public static Operation operation(String name) {
+    String wanted = String.valueOf(name);
+    return Arrays.stream(Operation.values())
+        .filter(
+            each ->
+                Choices.is(wanted, each.name())
+                    || (each.isAtomic() && Choices.is(wanted, "ATM_" + each.name())))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "unknown operation '"
+                        + name
+                        + "'; there are "
+                        + Arrays.stream(Operation.values())
+                            .map(Workload::nameOf)
+                            .collect(joining(", "))));
+  }
+
+  public static String nameOf(Operation operation) {
+    return operation.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The size nearest to {@code bytes} that an operation can have. */
+  public static long fit(Operation operation, long bytes) {
+    return switch (operation) {
+      case NOP, SYNC -> 0;
+      case PUT, GET -> bytes;
+      case PUT_IMM, GET_IMM -> Math.min(bytes, Command.MAX_IMMEDIATE_BYTES);
+      case ENQA -> Math.min(bytes, Command.PAYLOAD_BYTES);
+      default -> bytes <= Integer.BYTES ? Integer.BYTES : Long.BYTES;
+    };
+  }
+
+  Operation operation() {
+    return operation(op);
+  }
+
+  int allQueues() {
+    return queues * threads;
+  }
+
+  /** What is not the default, but for the operation, its size and the depth. */
+  List<String> particulars() {
+    return Stream.of(
+            queues == 1 ? "" : "queues=" + queues,
+            threads == 1 ? "" : "threads=" + threads,
+            via.equals(RING) ? "" : "via=" + via,
+            fence ? "fence=true" : "",
+            window == 0 ? "" : "window=" + window,
+            ringEntries == DEFAULT_RING_ENTRIES ? "" : "ring=" + ringEntries,
+            slice == null ? "" : "slice=" + slice)
+        .filter(text -> !text.isEmpty())
+        .toList();
+  }
+
+  String id() {
+    return Stream.concat(Stream.of("bytes=" + bytes, "depth=" + depth), particulars().stream())
+        .collect(joining(",", op + "[", "]"));
+  }
+
+  private static void refuseIf(boolean wrong, String why) {
+    if (wrong) {
+      throw new BadInputException(why);
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package org.zhpetest.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The statistics of {@code --baseline}, on made-up runs. */
+class ComparisonTest {
+  private static final Workload NOP = new Workload("nop", 0, 1, 1, 1, "ring", false, 0, 1024, null);
+
+  private static final Workload SYNC =
+      new Workload("sync", 0, 1, 1, 1, "ring", true, 0, 1024, null);
+
+  @TempDir Path folder;
+
+  /** The critical values of U are those of the published tables, one-sided at 1%. */
+  @ParameterizedTest
+  @CsvSource({"5,5,1", "7,7,6", "10,10,19", "20,20,114", "5,10,6", "3,7,0"})
+  void theBoundsAreThoseOfMannAndWhitney(int first, int second, int critical) {
+    SplittableRandom random = new SplittableRandom(1);
+    double[] now = random.doubles(first, 1, 2).toArray();
+    double[] before = random.doubles(second, 1, 2).toArray();
+
+    Statistics.Ratio ratio = Statistics.ratio(now, before, 0.01).orElseThrow();
+
+    List<Double> pairs =
+        Arrays.stream(now)
+            .flatMap(one -> Arrays.stream(before).map(other -> one / other))
+            .boxed()
+            .toList();
+    assertThat(pairs).filteredOn(pair -> pair < ratio.least()).hasSize(critical);
+    assertThat(pairs).filteredOn(pair -> pair > ratio.most()).hasSize(critical);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "100 101 99 102 98, 80 81 79 82 78, SLOWER",
+    "100 101 99 102 98, 95 96 94 97 93, SAME",
+    "100 101 99 102 98, 130 131 129 132 128, FASTER",
+    "100 140 60 120 80, 80 112 48 96 64, DOUBTFUL",
+    "100 140 60 120 80, 101 141 61 121 81, TOO_NOISY",
+    "100 101 99 102, 50 51 49 52, TOO_FEW_RUNS"
+  })
+  void onlyALossThatStandsOutIsARegression(String before, String now, Change.Verdict verdict) {
+    assertThat(Change.between(figures(before, 1000), figures(now, 1000), 1, 0.1).verdict())
+        .isEqualTo(verdict);
+  }
+
+  @Test
+  void latencyCountsOnlyAtDepthOne() {
+    Row.Figures before = figures("100 101 99 102 98", 1000);
+    Row.Figures now = figures("100 101 99 102 98", 1250);
+
+    assertThat(Change.between(before, now, 1, 0.1))
+        .hasToString("SLOWER: latency +25% (+25% to +25%)");
+    assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.SAME);
+  }
+
+  @Test
+  void aRegressionHasToShowAgain() throws IOException {
+    Report usual = report("a device", row("100 101 99 102 98"));
+    Report slow = report("a device", row("80 81 79 82 78"));
+    Baseline baseline =
+        new Baseline(
+            Files.writeString(folder.resolve("old.json"), "\ufeff" + BenchJson.pretty(usual)), 0.1);
+
+    Report passing = baseline.judge(slow, suspects -> usual.results());
+
+    assertThat(passing.exitStatus()).isZero();
+    assertThat(passing.findings()).anyMatch(line -> line.endsWith("1 slower once, but not again"));
+    assertThat(baseline.judge(slow, suspects -> slow.results()).exitStatus()).isOne();
+    assertThat(
+            baseline
+                .judge(slow, suspects -> List.of(Row.without(NOP, Row.State.FAILED, "wrong")))
+                .exitStatus())
+        .isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1 1 1 200 200, 1 1 1 200 200, 125",
+    "80 81 79 82 78, 1 1 1 200 200, 125",
+    "1 1 1 200 200, 80 81 79 82 78, 125",
+    "100 140 60 120 80, 100 101 99 102 98, 125",
+    "80 81 79 82 78, 100 140 60 120 80, 125",
+    "100 101, 100 101 99 102 98, 125",
+    "80 81 79 82 78, 100 101, 125",
+    "1 1 1 200 200, 100 101 99 102 98, 0"
+  })
+  void oneWorkloadDoesNotVouchForAnother(String first, String second, int status)
+      throws IOException {
+    Report judged =
+        baselineOfTwo().judge(besideSteadySync(row(first)), suspects -> List.of(row(second)));
+
+    assertThat(judged.exitStatus()).isEqualTo(status);
+  }
+
+  @Test
+  void aWorkloadThatIsNotInTheBaselineLeavesNoVerdict() throws IOException {
+    Row steady = row("100 101 99 102 98");
+    String saved = BenchJson.pretty(report("a device", steady));
+    Baseline baseline = new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
+
+    Report judged = baseline.judge(besideSteadySync(steady), suspects -> List.of());
+
+    assertThat(judged.exitStatus()).isEqualTo(125);
+    assertThat(judged.findings()).contains("NO VERDICT: " + SYNC.id() + " not in the baseline");
+  }
+
+  @Test
+  void aRegressionOutweighsANoisyWorkload() throws IOException {
+    Row slow =
+        new Row(SYNC.id(), SYNC, Row.State.PASSED, null, figures("80 81 79 82 78", 1000), null);
+
+    Report judged =
+        baselineOfTwo()
+            .judge(report("a device", row("100 140 60 120 80"), slow), suspects -> List.of(slow));
+
+    assertThat(judged.exitStatus()).isOne();
+    assertThat(judged.findings())
+        .anyMatch(line -> line.startsWith("NO VERDICT: " + NOP.id() + " too noisy to tell"));
+  }
+
+  @Test
+  void aSteadyRateDoesNotVouchForANoisyLatency() {
+    Row.Figures noisy =
+        figures(
+            LongStream.of(1000, 1600, 700, 1300, 800)
+                .mapToObj(nanos -> new Row.Sample(100, nanos))
+                .toList());
+
+    assertThat(Change.between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
+        .isEqualTo(Change.Verdict.TOO_NOISY);
+  }
+
+  @Test
+  void aWorkloadThatNoLongerRunsLeavesNoVerdict() throws IOException {
+    Report now = besideSteadySync(Row.without(NOP, Row.State.NOT_RUN, "needs a peer"));
+
+    Report judged = baselineOfTwo().judge(now, suspects -> List.of());
+
+    assertThat(judged.exitStatus()).isEqualTo(125);
+    assertThat(judged.findings()).anyMatch(line -> line.startsWith("NO VERDICT: " + NOP.id()));
+  }
+
+  @Test
+  void textFromADeviceStaysText() {
+    Report report = report("<script>", Row.without(NOP, Row.State.FAILED, "=1+\"<b>\",2"));
+
+    assertThat(Page.html(report))
+        .contains("&lt;script&gt;", "&lt;b&gt;")
+        .doesNotContain("<script>", "<b>");
+    assertThat(Csv.text(report)).contains(",\"'=1+\"\"<b>\"\",2\",");
+  }
+
+  private Baseline baselineOfTwo() throws IOException {
+    String saved = BenchJson.pretty(besideSteadySync(row("100 101 99 102 98")));
+    return new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
+  }
+
+  private static Report besideSteadySync(Row row) {
+    Row.Figures steady = figures("100 101 99 102 98", 1000);
+    return report("a device", row, new Row(SYNC.id(), SYNC, Row.State.PASSED, null, steady, null));
+  }
+
+  private static Report report(String description, Row... rows) {
+    return new Report(
+        Report.FORMAT,
+        Report.KIND,
+        "device",
+        description,
+        false,
+        "",
+        Map.of(),
+        Map.of(),
+        List.of(rows),
+        null);
+  }
+
+  private static Row row(String rates) {
+    return new Row(NOP.id(), NOP, Row.State.PASSED, null, figures(rates, 1000), null);
+  }
+
+  private static Row.Figures figures(String rates, long medianNanos) {
+    return figures(
+        Arrays.stream(rates.split(" "))
+            .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos))
+            .toList());
+  }
+
+  private static Row.Figures figures(List<Row.Sample> runs) {
+    return new Row.Figures(1, 0, 0, new Row.Latency(1, 1, 1, 1, 1, 1, 1, 1), 1, 1, 0, runs);
+  }
+}

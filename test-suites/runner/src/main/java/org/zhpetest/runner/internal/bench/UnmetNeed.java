@@ -1,8 +1,0 @@
-package org.zhpetest.runner.internal.bench;
-
-/** A workload cannot run on this machine, which is no fault of the driver's. */
-final class UnmetNeed extends RuntimeException {
-  UnmetNeed(String need) {
-    super("needs " + need);
-  }
-}
