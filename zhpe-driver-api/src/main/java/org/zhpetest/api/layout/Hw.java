@@ -1,6 +1,7 @@
 package org.zhpetest.api.layout;
 
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The bridge's structures, under the names that the driver's headers give them. */
 public final class Hw {
@@ -12,10 +13,19 @@ public final class Hw {
   public static final int QUEUES_PER_SLICE = 256;
   public static final int VECTORS_PER_SLICE = 32;
 
+  private static final List<Field> DECLARED = new CopyOnWriteArrayList<>();
+
   private Hw() {}
 
   private static Field field(String struct, String name, int byteOffset, int bit, int width) {
-    return new Field(struct, name, byteOffset * Byte.SIZE + bit, width);
+    Field field = new Field(struct, name, byteOffset * Byte.SIZE + bit, width);
+    DECLARED.add(field);
+    return field;
+  }
+
+  /** The fields of a struct that have been declared so far, in their order. */
+  private static List<Field> fieldsOf(String struct) {
+    return DECLARED.stream().filter(field -> field.struct().equals(struct)).toList();
   }
 
   /** A command. */
@@ -79,27 +89,7 @@ public final class Hw {
     public static final Field COMMAND_HEAD = field(QCM, "cmd_q_head_idx", 0xc0, 0, 16);
     public static final Field COMPLETION_TAIL = field(QCM, "cmpl_q_tail_idx", 0x100, 0, 16);
     public static final Field TOGGLE = field(QCM, "toggle_valid", 0x100, 31, 1);
-    public static final List<Field> ALL =
-        List.of(
-            COMMAND_BASE,
-            COMPLETION_BASE,
-            COMMAND_SIZE,
-            COMPLETION_SIZE,
-            PASID,
-            TRAFFIC_CLASS,
-            PRIORITY,
-            VIRTUAL,
-            FABRIC_PASID,
-            MASTER_STOP,
-            IN_FLIGHT,
-            ACTIVE,
-            STATUS,
-            ERROR,
-            STOP,
-            COMMAND_TAIL,
-            COMMAND_HEAD,
-            COMPLETION_TAIL,
-            TOGGLE);
+    public static final List<Field> ALL = fieldsOf(QCM);
 
     private Xdm() {}
   }
@@ -117,8 +107,7 @@ public final class Hw {
     public static final Field TAIL = field(QCM, "rcv_q_tail_idx", 0x80, 0, 20);
     public static final Field TOGGLE = field(QCM, "toggle_valid", 0x80, 31, 1);
     public static final Field HEAD = field(QCM, "rcv_q_head_idx", 0xc0, 0, 20);
-    public static final List<Field> ALL =
-        List.of(BASE, SIZE, PASID, INTERRUPT_ENABLE, MASTER_STOP, ACTIVE, STOP, TAIL, TOGGLE, HEAD);
+    public static final List<Field> ALL = fieldsOf(QCM);
 
     private Rdm() {}
   }

@@ -21,8 +21,9 @@ public final class Words {
   private Words() {}
 
   /**
-   * Memory for which each access is dear, so that it moves an entry at once, in the same order.
-   * Callers rule out a {@link Block} first: missing an interface is slow.
+   * Memory for which each access is a round trip, so it moves a whole entry in one, in the same
+   * order. Callers rule out a {@link Block} first, since a failed instanceof of an interface is
+   * slow.
    */
   public interface Distant {
     void load(long offset, long[] words);

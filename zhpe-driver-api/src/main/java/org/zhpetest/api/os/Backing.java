@@ -10,19 +10,8 @@ import org.apiguardian.api.API;
 public interface Backing {
   Backing ORDINARY = new Backing() {};
 
-  /** A simulator's own memory. */
-  Backing HIDDEN =
-      new Backing() {
-        @Override
-        public boolean isHidden() {
-          return true;
-        }
-      };
-
-  /** Whether {@link LiveMemory} leaves the block out, so that no stray DMA can reach it. */
-  default boolean isHidden() {
-    return false;
-  }
+  /** A simulator's own memory. {@link LiveMemory} leaves it out, so no stray DMA can reach it. */
+  Backing HIDDEN = new Backing() {};
 
   /** Whether the kernel could pin these pages for DMA, which it cannot do to device memory. */
   default boolean canBePinned() {

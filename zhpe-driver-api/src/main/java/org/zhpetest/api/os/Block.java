@@ -14,7 +14,7 @@ import java.util.function.LongUnaryOperator;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
-/** The one implementation of {@link Memory}: a mapping, or a piece of the C heap. */
+/** Memory of this JVM's process: a mapping, or a piece of the C heap. */
 @API(status = API.Status.INTERNAL)
 public final class Block implements Memory {
   private static final VarHandle INT =
@@ -49,15 +49,10 @@ public final class Block implements Memory {
   private volatile @Nullable ByteBuffer shortcut;
 
   private Block(
-      long address,
-      long length,
-      long extent,
-      Set<Protection> protection,
-      Set<MapFlag> flags,
-      Backing backing) {
+      long address, long length, Set<Protection> protection, Set<MapFlag> flags, Backing backing) {
     this.address = address;
     this.length = length;
-    this.extent = extent;
+    this.extent = flags.isEmpty() ? length : wholePages(length, flags);
     this.writable = protection.contains(Protection.WRITE);
     this.readable = writable || protection.contains(Protection.READ);
     this.flags = Set.copyOf(flags);
@@ -65,6 +60,7 @@ public final class Block implements Memory {
     this.views = new ByteBuffer[(int) (length >>> VIEW_SHIFT) + 1];
   }
 
+  /** A mapping of the program's, which a simulator's DMA can reach. */
   public static Block map(
       long hint,
       long length,
@@ -76,46 +72,38 @@ public final class Block implements Memory {
     long address =
         Libc.mmap(
             hint, length, Protection.bits(protection), MapFlag.bits(flags), descriptor, offset);
-    long page = flags.contains(MapFlag.HUGETLB) ? HUGE_PAGE_BYTES : PAGE_BYTES;
-    long extent = (length + page - 1) & -page;
     if (flags.contains(MapFlag.FIXED) && address != hint) {
       // Kernels before 4.17 take the flag for a hint.
-      Libc.munmap(address, extent);
+      Libc.munmap(address, wholePages(length, flags));
       throw new ErrnoException(String.format("mmap at %#x", hint), Errno.EEXIST);
     }
-    Block block = new Block(address, length, extent, protection, flags, backing);
-    LiveMemory.add(block);
-    return block;
+    return LiveMemory.add(new Block(address, length, protection, flags, backing));
   }
 
   /** Private pages of a simulator's own, which no DMA can reach. */
   public static Block hidden(long length) {
-    return map(
-        0,
-        length,
-        Protection.READ_WRITE,
-        Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS, MapFlag.NORESERVE),
-        -1,
-        0,
-        Backing.HIDDEN);
+    return hidden(length, Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS, MapFlag.NORESERVE), -1);
   }
 
-  public static Block allocate(long length, long alignment) {
-    long[] address = new long[1];
-    int error =
-        length > 0 ? Libc.C.posix_memalign(address, alignment, length) : Errno.EINVAL.number();
-    if (error == Errno.ENOMEM.number()) {
-      Shortage.noteMemory();
-    }
-    if (error != 0) {
-      throw new ErrnoException(
-          "posix_memalign alignment=" + alignment + " size=" + length, new Errno(error));
-    }
-    Libc.C.memset(address[0], 0, length);
-    Block block =
-        new Block(address[0], length, length, Protection.READ_WRITE, Set.of(), Backing.ORDINARY);
-    LiveMemory.add(block);
-    return block;
+  /** The start of a memory file, shared, which no DMA can reach. */
+  public static Block hidden(int descriptor, long length) {
+    return hidden(length, Set.of(MapFlag.SHARED, MapFlag.NORESERVE), descriptor);
+  }
+
+  private static Block hidden(long length, Set<MapFlag> flags, int descriptor) {
+    return map(0, length, Protection.READ_WRITE, flags, descriptor, 0, Backing.HIDDEN);
+  }
+
+  /** How much a mapping of this length takes. */
+  public static long wholePages(long length, Set<MapFlag> flags) {
+    long page = flags.contains(MapFlag.HUGETLB) ? HUGE_PAGE_BYTES : PAGE_BYTES;
+    return (length + page - 1) & -page;
+  }
+
+  static Block allocate(long length, long alignment) {
+    long address = Libc.allocateZeroed(length, alignment);
+    return LiveMemory.add(
+        new Block(address, length, Protection.READ_WRITE, Set.of(), Backing.ORDINARY));
   }
 
   @Override
@@ -255,26 +243,21 @@ public final class Block implements Memory {
     }
   }
 
-  /**
-   * Atomically changes an aligned word of 4 or 8 bytes, for a holder, and returns the old value.
-   */
+  /** Atomically changes an aligned word of 4 or 8 bytes, unchecked, and returns the old value. */
   public long update(long offset, int bytes, LongUnaryOperator change) {
     ByteBuffer view = view(offset);
     int index = within(offset);
-    while (true) {
-      if (bytes == Long.BYTES) {
-        long old = (long) LONG.getVolatile(view, index);
-        if (LONG.compareAndSet(view, index, old, change.applyAsLong(old))) {
-          return old;
-        }
-      } else {
-        int old = (int) INT.getVolatile(view, index);
-        long unsigned = Integer.toUnsignedLong(old);
-        if (INT.compareAndSet(view, index, old, (int) change.applyAsLong(unsigned))) {
-          return unsigned;
-        }
-      }
+    long old;
+    if (bytes == Long.BYTES) {
+      do {
+        old = (long) LONG.getVolatile(view, index);
+      } while (!LONG.compareAndSet(view, index, old, change.applyAsLong(old)));
+    } else {
+      do {
+        old = Integer.toUnsignedLong((int) INT.getVolatile(view, index));
+      } while (!INT.compareAndSet(view, index, (int) old, (int) change.applyAsLong(old)));
     }
+    return old;
   }
 
   @Override

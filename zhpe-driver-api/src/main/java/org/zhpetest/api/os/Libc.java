@@ -16,7 +16,7 @@ public final class Libc {
   public static final int O_RDWR = 2;
   public static final int O_NONBLOCK = 0x800;
   private static final int O_CLOEXEC = 0x80000;
-  private static final int SEEK_END = 2;
+
   private static final long SYS_MEMFD_CREATE = 319;
 
   /** Only a test of bad input asks for more. */
@@ -70,6 +70,8 @@ public final class Libc {
     int kill(int pid, int signal);
 
     int isatty(int fd);
+
+    int flock(int fd, int operation);
 
     int sched_getaffinity(int thread, long bytes, long[] mask);
 
@@ -137,10 +139,6 @@ public final class Libc {
     return C.lseek(descriptor, offset, whence);
   }
 
-  public static void seekToEnd(int descriptor) {
-    check(C.lseek(descriptor, 0, SEEK_END), "lseek");
-  }
-
   /** An anonymous file of {@code length} zero bytes, which take memory only when touched. */
   public static int memoryFile(String name, long length) {
     // By number, because C libraries before 2.27 have no memfd_create.
@@ -194,7 +192,21 @@ public final class Libc {
     return room == -1 || C.munmap(room, length) != 0;
   }
 
-  public static void munmap(long address, long length) {
+  static void munmap(long address, long length) {
     check(C.munmap(address, length), "munmap");
+  }
+
+  /** Memory from the C heap, for {@code free}. */
+  static long allocateZeroed(long length, long alignment) {
+    long[] address = new long[1];
+    int error = length > 0 ? C.posix_memalign(address, alignment, length) : Errno.EINVAL.number();
+    if (error == Errno.ENOMEM.number()) {
+      Shortage.noteMemory();
+    }
+    if (error != 0) {
+      throw new ErrnoException(
+          "posix_memalign alignment=" + alignment + " size=" + length, new Errno(error));
+    }
+    return C.memset(address[0], 0, length);
   }
 }

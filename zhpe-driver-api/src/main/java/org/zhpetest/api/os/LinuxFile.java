@@ -59,7 +59,7 @@ public final class LinuxFile implements DeviceFile {
   }
 
   public void seekToEnd() {
-    Libc.seekToEnd(descriptor.get());
+    Libc.check(Libc.seek(descriptor.get(), 0, /* SEEK_END */ 2), "lseek");
   }
 
   @Override

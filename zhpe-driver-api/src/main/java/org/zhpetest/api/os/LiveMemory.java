@@ -39,10 +39,11 @@ public final class LiveMemory {
     LISTENERS.remove(listener);
   }
 
-  static void add(Block block) {
-    if (!block.backing().isHidden()) {
+  static Block add(Block block) {
+    if (!isHidden(block)) {
       BLOCKS.put(block.address(), block);
     }
+    return block;
   }
 
   static void remove(Block block) {
@@ -51,8 +52,12 @@ public final class LiveMemory {
 
   static void announceUnmap(Block block, long offset, long length) {
     long start = block.address() + offset;
-    if (!block.backing().isHidden()) {
+    if (!isHidden(block)) {
       LISTENERS.forEach(listener -> listener.beforeUnmap(start, start + length));
     }
+  }
+
+  private static boolean isHidden(Block block) {
+    return block.backing().equals(Backing.HIDDEN);
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * This process has run out of something that the machine or its limits give. That can surface as
  * any error, in any thread, so it is noted where it happens.
  *
- * @param what the lack and its remedy
+ * @param what what is lacking, and the remedy
  * @param ofDescriptors whether the JDK and the simulator may have been left in disorder by it
  */
 @API(status = API.Status.INTERNAL)
@@ -45,12 +45,15 @@ public record Shortage(String what, boolean ofDescriptors) {
   }
 
   static void noteMemory() {
-    LATEST.set(
-        new Shortage("The process ran out of memory or of address space; see ulimit -v", false));
+    note("The process ran out of memory or of address space; see ulimit -v");
   }
 
   static void noteFileSize() {
-    LATEST.set(new Shortage("The process may not make a large memory file; see ulimit -f", false));
+    note("The process may not make a large memory file; see ulimit -f");
+  }
+
+  private static void note(String what) {
+    LATEST.set(new Shortage(what, false));
   }
 
   /** Notes any shortage that explains a failure. Call it before the test's resources are freed. */
@@ -70,15 +73,14 @@ public record Shortage(String what, boolean ofDescriptors) {
       if (each instanceof IOException && message.matches("(?s).*(error=2[34],|open files).*")) {
         noteDescriptors();
       } else if (each instanceof IOException && message.matches("(?s).*error=1[12],.*")) {
-        LATEST.set(new Shortage("No process could be started; see ulimit -u and -v", false));
+        note("No process could be started; see ulimit -u and -v");
       } else if (each instanceof IOException && message.contains("No space left on device")) {
-        LATEST.set(new Shortage("A disk is full", false));
+        note("A disk is full");
       } else if (each instanceof FileSystemException
           && !isWritableFolder(System.getProperty("java.io.tmpdir"))) {
-        LATEST.set(new Shortage("No temporary file can be made; see java.io.tmpdir", false));
+        note("No temporary file can be made; see java.io.tmpdir");
       } else if (each instanceof OutOfMemoryError) {
-        LATEST.set(
-            new Shortage("Java ran out of memory or threads; see -Xmx, ulimit -v and -u", false));
+        note("Java ran out of memory or threads; see -Xmx, ulimit -v and -u");
       }
     }
   }

@@ -7,18 +7,15 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Errno;
 
-/**
- * Turns requests and responses into bytes and back. A record's {@code rspZaddr} is the struct's
- * {@code rsp_zaddr}.
- */
+/** Turns requests and responses into bytes and back, and into text. */
 @API(status = API.Status.INTERNAL)
 public final class Codec {
   private Codec() {}
 
-  public static byte[] encodeRequest(Request<?> request, int index) {
+  static byte[] encodeRequest(Request<?> request, int index) {
     Abi abi = Abi.of(request);
     byte[] bytes = header(abi.request(), abi.opcode().number(), index);
-    RecordLayout.of(request.getClass()).write(request, abi.request(), bytes);
+    abi.request().write(request, bytes);
     return bytes;
   }
 
@@ -27,17 +24,16 @@ public final class Codec {
     byte[] bytes = header(abi.response(), abi.opcode().number() | Abi.RESPONSE_BIT, index);
     Abi.STATUS.put(bytes, -status.number());
     if (body != null) {
-      RecordLayout.of(body.getClass()).write(body, abi.response(), bytes);
+      Struct.ofMessage(body.getClass()).write(body, bytes);
     }
     return bytes;
   }
 
   public static Request<?> decodeRequest(Abi abi, byte[] bytes) {
-    return RecordLayout.read(abi.requestType(), abi.request(), bytes);
+    return (Request<?>) abi.request().read(bytes);
   }
 
-  public static <R extends Response> Reply<R> decodeReply(
-      Request<R> request, int index, byte[] bytes) {
+  static <R extends Response> Reply<R> decodeReply(Request<R> request, int index, byte[] bytes) {
     Abi abi = Abi.of(request);
     expect(request, bytes, "size", abi.response().size(), bytes.length);
     expect(request, bytes, "version", Abi.VERSION_1, Abi.VERSION.get(bytes));
@@ -45,7 +41,7 @@ public final class Codec {
         request, bytes, "opcode", abi.opcode().number() | Abi.RESPONSE_BIT, Abi.OPCODE.get(bytes));
     expect(request, bytes, "index", index, Abi.INDEX.get(bytes));
     @SuppressWarnings("unchecked") // Abi pairs each request with the response that it declares.
-    R body = (R) RecordLayout.read(abi.responseType(), abi.response(), bytes);
+    R body = (R) abi.response().read(bytes);
     return new Reply<>(request, status(bytes), body);
   }
 
@@ -55,26 +51,17 @@ public final class Codec {
     if (message instanceof Request<?> request) {
       text.add(Abi.of(request).opcode().name());
     }
-    RecordLayout.of(message.getClass())
-        .forEachField(
-            message,
-            (name, value) ->
-                text.add(
-                    name
-                        + "="
-                        + (value instanceof Number number
-                            ? Words.number(unsigned(number))
-                            : value)));
+    Struct.ofMessage(message.getClass())
+        .forEachValue(message, (name, value) -> text.add(name + "=" + text(value)));
     return text.toString();
   }
 
   /** A response of the right size as its status and, after a success, its fields. */
   public static String describeResponse(Abi abi, byte[] bytes) {
-    return describeOutcome(
-        status(bytes), RecordLayout.read(abi.responseType(), abi.response(), bytes));
+    return describeOutcome(status(bytes), (Response) abi.response().read(bytes));
   }
 
-  public static String describeOutcome(Errno status, Response body) {
+  static String describeOutcome(Errno status, Response body) {
     return status.isOk() ? ("0 " + describe(body)).strip() : "-" + status;
   }
 
@@ -82,10 +69,11 @@ public final class Codec {
     return new Errno(-(int) Abi.STATUS.get(response));
   }
 
-  private static long unsigned(Number number) {
-    return number instanceof Integer
-        ? Integer.toUnsignedLong(number.intValue())
-        : number.longValue();
+  private static String text(Object value) {
+    if (value instanceof Integer number) {
+      return Words.number(Integer.toUnsignedLong(number));
+    }
+    return value instanceof Long number ? Words.number(number) : value.toString();
   }
 
   private static void expect(

@@ -2,15 +2,43 @@ package org.zhpetest.api.raw;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apiguardian.api.API;
 
-/** The layout of a C struct, worked out from its members by the x86-64 rules of alignment. */
+/**
+ * The C struct of a record, laid out by the x86-64 rules of alignment. Each component is a member,
+ * in the same order: {@code rspZaddr} is {@code rsp_zaddr}, and a record is a nested struct.
+ */
 @API(status = API.Status.INTERNAL)
 public final class Struct {
+  /** The members that are narrower in C than the {@code int} of their records. */
+  private static final Set<String> U8 =
+      Set.of("version", "opcode", "traffic_class", "priority", "slice_mask", "slice", "queue");
+
+  private static final Set<String> U16 = Set.of("index", "clump");
+
+  private record Header(int version, int opcode, int index, int status) {}
+
+  static final Struct HEADER = new Struct(Header.class).addComponents();
+
+  private static final ClassValue<Struct> MESSAGES =
+      new ClassValue<>() {
+        @Override
+        protected Struct computeValue(Class<?> type) {
+          return new Struct(type).addNested("hdr", HEADER).addComponents();
+        }
+      };
+
+  private final Class<?> type;
   private final Map<String, Member> members = new LinkedHashMap<>();
   private int end;
   private int alignment = 1;
@@ -43,42 +71,53 @@ public final class Struct {
     public void putUuid(byte[] bytes, Uuid uuid) {
       ByteBuffer.wrap(bytes, offset, size).putLong(uuid.high()).putLong(uuid.low());
     }
+
+    /** As the type that a record has for it. */
+    private Object getValue(byte[] bytes) {
+      return isUuid()
+          ? getUuid(bytes)
+          : size == Long.BYTES ? (Object) get(bytes) : (int) get(bytes);
+    }
+
+    private void putValue(byte[] bytes, Object value) {
+      if (value instanceof Uuid uuid) {
+        putUuid(bytes, uuid);
+      } else {
+        put(bytes, ((Number) value).longValue());
+      }
+    }
   }
 
-  Struct() {}
-
-  Struct u8(String... names) {
-    return add(1, 1, names);
+  private Struct(Class<?> type) {
+    this.type = type;
   }
 
-  Struct u16(String... names) {
-    return add(2, 2, names);
+  /** The struct of a request or response: the header, and then the record's components. */
+  static Struct ofMessage(Class<?> type) {
+    return MESSAGES.get(type);
   }
 
-  Struct u32(String... names) {
-    return add(4, 4, names);
+  private Struct addComponents() {
+    for (RecordComponent component : type.getRecordComponents()) {
+      String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+      Class<?> part = component.getType();
+      if (Records.isNested(part)) {
+        addNested(name, new Struct(part).addComponents());
+      } else if (part == Uuid.class) {
+        members.put(name, new Member(reserve(16, 1), 16));
+      } else {
+        int size = U8.contains(name) ? 1 : U16.contains(name) ? 2 : part == int.class ? 4 : 8;
+        members.put(name, new Member(reserve(size, size), size));
+      }
+    }
+    return this;
   }
 
-  Struct u64(String... names) {
-    return add(8, 8, names);
-  }
-
-  Struct uuid(String... names) {
-    return add(16, 1, names);
-  }
-
-  Struct nested(String name, Struct inner) {
+  private Struct addNested(String name, Struct inner) {
     int start = reserve(inner.size(), inner.alignment);
     inner.members.forEach(
         (innerName, member) ->
             members.put(name + "." + innerName, new Member(start + member.offset, member.size)));
-    return this;
-  }
-
-  private Struct add(int size, int align, String... names) {
-    for (String name : names) {
-      members.put(name, new Member(reserve(size, align), size));
-    }
     return this;
   }
 
@@ -100,5 +139,23 @@ public final class Struct {
 
   public Member member(String name) {
     return requireNonNull(members.get(name), name);
+  }
+
+  /** Gives each member after the header with its value in a message: a number or a UUID. */
+  void forEachValue(Object message, BiConsumer<String, Object> action) {
+    Iterator<Object> values = Records.values(message).iterator();
+    body().forEach(name -> action.accept(name, values.next()));
+  }
+
+  void write(Object message, byte[] bytes) {
+    forEachValue(message, (name, value) -> member(name).putValue(bytes, value));
+  }
+
+  Object read(byte[] bytes) {
+    return Records.build(type, body().map(name -> member(name).getValue(bytes)).iterator());
+  }
+
+  private Stream<String> body() {
+    return members.keySet().stream().skip(HEADER.members.size());
   }
 }
