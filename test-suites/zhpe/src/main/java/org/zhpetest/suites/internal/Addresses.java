@@ -27,8 +27,12 @@ public final class Addresses {
 
   /** A private, writable page at exactly this address. */
   public static Memory pageAt(Rig rig, long address) {
+    return memoryAt(rig, address, PAGE_BYTES);
+  }
+
+  public static Memory memoryAt(Rig rig, long address, long length) {
     return rig.memory(
-        address, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE, MapFlag.FIXED));
+        address, length, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE, MapFlag.FIXED));
   }
 
   /** An assertion that names its subject, and shows numbers in hex. */

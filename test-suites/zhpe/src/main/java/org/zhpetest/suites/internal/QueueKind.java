@@ -23,6 +23,14 @@ public enum QueueKind {
 
   /** A queue as the driver described it: its registers first, then its rings. */
   public record Allocated(QueueKind kind, int slice, int queue, List<Area> areas) {
+    public Memory mapRegisters(Client client) {
+      return areas.get(0).map(client);
+    }
+
+    public List<Area> rings() {
+      return areas.subList(1, areas.size());
+    }
+
     public Allocated at(int otherSlice, int otherQueue) {
       return new Allocated(kind, otherSlice, otherQueue, areas);
     }

@@ -4,6 +4,7 @@ import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 
@@ -30,5 +31,10 @@ public record Registration(
 
   public Request.MrFree free() {
     return new Request.MrFree(vaddr, len, access, rspZaddr);
+  }
+
+  /** The request for all of it, for GET and PUT, by a process that knows its owner by this UUID. */
+  public Request.RmrImport importFrom(Uuid owner) {
+    return new Request.RmrImport(owner, rspZaddr, len, Access.REMOTE);
   }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
@@ -18,6 +19,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.QueueKind.Allocated;
 import org.zhpetest.suites.internal.Register;
 
 /** Leaks of what the kernel has too much of for a test to use it up. */
@@ -40,6 +42,9 @@ final class KernelLeakSuite {
       rule = "Freeing a queue, or closing the device, gives its rings' memory back to the kernel.",
       sourced = "zhpe_core.c _zpages_free")
   void ringMemoryReturns(@Sweep QueueKind kind, @Sweep By by, Rig rig) {
+    rig.require(
+        IntStream.range(0, ATTEMPTS).anyMatch(attempt -> freeMemoryShowsRings(rig, kind)),
+        "contiguous kernel memory for rings of 4 MiB, which its figure for free memory counts");
     List<MemoryLoss> losses = new ArrayList<>();
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
       Optional<MemoryLoss> loss = churn(rig, kind, by);
@@ -76,39 +81,60 @@ final class KernelLeakSuite {
     throw new AssertionError(OPENS + " opens, each closed before the next, all had new PASIDs");
   }
 
+  /** Rings from a pool that the figure leaves out could leak unseen. */
+  private static boolean freeMemoryShowsRings(Rig rig, QueueKind kind) {
+    try (Client client = new Client(rig)) {
+      long before = rig.availableKernelMemory();
+      return useLargeQueue(client, kind)
+          .filter(queue -> before - rig.availableKernelMemory() >= bytesOf(queue) * 3 / 4)
+          .isPresent();
+    }
+  }
+
   private static Optional<MemoryLoss> churn(Rig rig, QueueKind kind, By by) {
     if (by == By.CLOSE) {
       return MemoryLoss.measure(
-          CHURNED_BYTES, () -> allocateAndClose(rig, kind), rig::availableKernelMemory);
+          CHURNED_BYTES, () -> useAndClose(rig, kind), rig::availableKernelMemory);
     }
     try (Client client = new Client(rig)) {
       return MemoryLoss.measure(
-          CHURNED_BYTES, () -> allocateAndFree(client, kind), rig::availableKernelMemory);
+          CHURNED_BYTES, () -> useAndFree(client, kind), rig::availableKernelMemory);
     }
   }
 
-  private static OptionalLong allocateAndFree(Client client, QueueKind kind) {
-    Optional<QueueKind.Allocated> queue = largeQueue(client, kind);
+  private static OptionalLong useAndFree(Client client, QueueKind kind) {
+    Optional<Allocated> queue = useLargeQueue(client, kind);
     queue.ifPresent(each -> client.ok(each.free()));
-    return bytesOf(queue);
+    return queue.stream().mapToLong(KernelLeakSuite::bytesOf).findAny();
   }
 
-  private static OptionalLong allocateAndClose(Rig rig, QueueKind kind) {
+  private static OptionalLong useAndClose(Rig rig, QueueKind kind) {
     try (Client client = new Client(rig)) {
-      return bytesOf(largeQueue(client, kind));
+      return useLargeQueue(client, kind).stream().mapToLong(KernelLeakSuite::bytesOf).findAny();
     }
   }
 
-  private static Optional<QueueKind.Allocated> largeQueue(Client client, QueueKind kind) {
+  /**
+   * Allocates a queue and touches each page of its rings, since a driver may take pages, or
+   * references to them, only at the mmap or at a fault. Empty if there is no memory for it.
+   */
+  private static Optional<Allocated> useLargeQueue(Client client, QueueKind kind) {
     Reply<? extends Response> reply = client.call(kind.request(RING_ENTRIES, 0));
-    return reply.status().equals(ENOMEM)
-        ? Optional.empty()
-        : Optional.of(kind.describe(reply.orThrow()));
+    if (reply.status().equals(ENOMEM)) {
+      return Optional.empty();
+    }
+    Allocated queue = kind.describe(reply.orThrow());
+    for (QueueKind.Area area : queue.rings()) {
+      try (Memory ring = area.map(client)) {
+        for (long at = 0; at < ring.length(); at += Memory.PAGE_BYTES) {
+          ring.putLong(at, 0);
+        }
+      }
+    }
+    return Optional.of(queue);
   }
 
-  private static OptionalLong bytesOf(Optional<QueueKind.Allocated> queue) {
-    return queue.stream()
-        .mapToLong(each -> each.areas().stream().mapToLong(QueueKind.Area::size).sum())
-        .findAny();
+  private static long bytesOf(Allocated queue) {
+    return queue.rings().stream().mapToLong(QueueKind.Area::size).sum();
   }
 }

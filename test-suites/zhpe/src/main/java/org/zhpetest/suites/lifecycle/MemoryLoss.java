@@ -15,7 +15,8 @@ import java.util.function.Supplier;
  * @param typical in the median round, less the drift in an idle time as long, which they do not
  */
 record MemoryLoss(double overall, double typical) {
-  private static final double LEAK = 0.25;
+  /** A smaller share is lost in what other programs do to the figure. */
+  private static final double LEAK = 0.05;
 
   /**
    * Repeats {@code round} until {@code bytes} have come and gone. A round gives its bytes, or

@@ -16,6 +16,7 @@ import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.ReceiveQueue;
@@ -27,6 +28,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Registration;
 
 /** What a process's end means to those that it shared memory with, on its node or on another. */
 @Tag("lifecycle")
@@ -34,6 +36,11 @@ import org.zhpetest.suites.internal.RawQueue;
 final class TeardownSuite {
   private static final String TEARDOWN = "zhpe_uuid.c zhpe_teardown_remote_uuid";
   private static final int SIGBUS = 7;
+
+  /** Together they keep a bridge busy for longer than a process takes to end. */
+  private static final int PUTS = 2047;
+
+  private static final long PUT_BYTES = 1 << 20;
 
   @ZhpeTest(
       id = "owner-ends",
@@ -109,31 +116,38 @@ final class TeardownSuite {
       rule = "Commands to a process that ends meanwhile all complete, and later ones fail.",
       inferred = "Does a command complete when its ZMMU entries and its PASID go away under it?",
       needs = {Need.LOOPBACK, Need.DRIVER_MESSAGES, Need.QUEUES_SURVIVE_ERRORS})
-  void targetEndsUnderTraffic(
-      @Sweep Child.End by, Rig rig, Child child, Sender sender, CommandQueue queue) {
-    Exporter owner = Exporter.in(child.rig());
+  void targetEndsUnderTraffic(@Sweep Child.End by, Rig rig, Child child, Sender sender) {
+    long bytes = rig.has(Need.IOMMU) ? PUT_BYTES : PAGE_BYTES;
+    long address = Addresses.vacant(rig);
+    child.rig().requireLockedMemory(bytes);
+    Exporter owner = Exporter.of(child.rig(), Addresses.memoryAt(child.rig(), address, bytes));
     sender.device().importUuid(owner.uuid());
     // Not a handle, since the driver frees it by itself.
-    long remote =
-        sender
-            .device()
-            .raw()
-            .call(
-                new Request.RmrImport(
-                    owner.uuid(), owner.region().rspZaddr(), PAGE_BYTES, Access.REMOTE))
-            .orThrow()
-            .reqAddr();
-    Command put =
-        new Command().put(sender.buffer(rig.payload(PAGE_BYTES)).at(0), remote, PAGE_BYTES);
+    Request.RmrImport wanted = owner.region().importFrom(owner.uuid());
+    long remote = sender.device().raw().call(wanted).orThrow().reqAddr();
+    Command put = new Command().put(sender.buffer(rig.payload(bytes)).at(0), remote, bytes);
+    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(PUTS + 1, 0));
     queue.run(put);
-    List<Pending> racing =
-        queue.submitTogether(Collections.nCopies(queue.xdm().capacity(), put.fenced()));
 
+    List<Pending> racing = queue.submitTogether(Collections.nCopies(PUTS, put.fenced()));
     child.end(by);
 
-    racing.forEach(Pending::awaitAnyStatus);
+    List<Integer> sinceFirstError =
+        racing.stream()
+            .map(Pending::awaitAnyStatus)
+            .dropWhile(status -> status == Status.SUCCESS)
+            .toList();
+    assertThat(sinceFirstError.contains(Status.SUCCESS))
+        .as("a PUT succeeded after one had failed")
+        .isFalse();
+    // On one node this takes the owner's entry, so that a stale import would find memory to write.
+    Bytes zeros = Bytes.of(new byte[(int) bytes]);
+    LocalBuffer successor =
+        sender.register(Addresses.memoryAt(rig, address, bytes), zeros, Registration.EXPORTED);
     queue.submit(put).awaitError();
     queue.sync();
+    assertThat(successor).isUnchanged();
+    rig.require(!sinceFirstError.isEmpty(), "PUTs that are still running when their target ends");
   }
 
   @ZhpeTest(

@@ -147,9 +147,11 @@ final class ModuleSuite {
 
   @ZhpeTest(
       id = "module-parameters-fixed",
-      rule = "Of the parameters, only debug can be changed while the module is loaded.",
+      rule = "While the module is loaded, debug can be changed, and no other parameter.",
       sourced = "zhpe_core.c module_param")
   void parametersFixed(Rig rig) {
-    assertThat(new DriverModule(rig).writableParameters()).isSubsetOf("debug");
+    assertThat(new DriverModule(rig).writableParameters())
+        .as("writable parameters")
+        .containsExactly("debug");
   }
 }

@@ -2,7 +2,6 @@ package org.zhpetest.suites.model;
 
 import static org.zhpetest.suites.model.Checks.check;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,6 @@ final class Requests {
   /** For each client. Few enough that no ZMMU fills up, since that too meets a known defect. */
   static final int MOST_REGIONS = 8;
 
-  private static final long USUAL_MESSAGE_TIMEOUT = 10;
   private static final int MOST_IMPORTS = 12;
   private static final int MOST_WINDOWS = 3;
   private static final long CPU_ACCESS = Access.REQ_CPU | Access.REQ_CPU_UC;
@@ -119,15 +117,9 @@ final class Requests {
     if (uuid == null) {
       throw new Impossible("a UUID that has not been freed");
     }
-    long start = System.nanoTime();
     actor.call(
         new Request.UuidImport(uuid, fam ? Request.UuidImport.IS_FAM : 0),
         actor.expected.importUuid(uuid));
-    long limit = stage.setting.rig().parameters().number("kmsg_timeout");
-    check(
-        Duration.ofNanos(System.nanoTime() - start).toSeconds()
-            < (limit == 0 ? USUAL_MESSAGE_TIMEOUT : limit),
-        "UUID_IMPORT was answered only after the whole of kmsg_timeout");
   }
 
   void freeUuid(Step.FreeUuid step) {

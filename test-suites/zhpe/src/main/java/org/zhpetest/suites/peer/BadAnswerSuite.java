@@ -118,15 +118,22 @@ final class BadAnswerSuite {
       id = "scripted-stray-answer",
       rule =
           "An answer with the awaited id is dropped if it comes from another node than was asked,"
-              + " or has an unknown opcode or version, and leaks nothing.",
+              + " or has an unknown opcode or version. On vm, an unload shows that it leaked"
+              + " nothing.",
       sourced = "zhpe_msg.c process_msg")
   void stray(@Sweep Wrong wrong, Rig rig) throws InterruptedException {
-    // Only when it is unloaded does the driver say whether the dropped answer cost it memory.
-    if (DriverModule.canBeUnloaded(rig)) {
-      DriverModule module = new DriverModule(rig);
-      module.startAfresh();
-      rig.<AutoCloseable>own(module::unload);
+    if (!DriverModule.canBeUnloaded(rig)) {
+      rig.step("a leak would not show, since the module cannot be unloaded");
+      assertDropped(wrong, rig);
+      return;
     }
+    DriverModule module = new DriverModule(rig);
+    module.startAfresh();
+    assertDropped(wrong, rig);
+    module.assertUnloadsWithoutLeak();
+  }
+
+  private static void assertDropped(Wrong wrong, Rig rig) throws InterruptedException {
     ScriptedPeer peer = ScriptedPeer.of(rig, rig.own(new Client(rig)));
     PendingImport pending = peer.startImport();
     DriverMessage granted = ScriptedPeer.replyTo(pending.request(), OK);
@@ -138,6 +145,7 @@ final class BadAnswerSuite {
     }
 
     assertStillWaits(rig, peer, pending);
+    peer.closeClient();
   }
 
   /**

@@ -12,7 +12,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
-/** What a driver keeps of another node's importers. Only its count at an unload shows that. */
+/** What a driver keeps of another node's importers. Only an unload shows that. */
 @Tag("peer")
 @ZhpeSuite("peer")
 final class ImporterLeakSuite {
@@ -23,8 +23,6 @@ final class ImporterLeakSuite {
   void importerOfFreedUuid(Rig rig) {
     DriverModule module = new DriverModule(rig);
     module.startAfresh();
-    // The kernel's log is checked after this, which comes after the device has been closed.
-    rig.<AutoCloseable>own(module::unload);
     Client owner = rig.own(new Client(rig));
     ScriptedPeer importer = ScriptedPeer.of(rig, owner);
 
@@ -32,5 +30,8 @@ final class ImporterLeakSuite {
         .isEqualTo(OK);
 
     owner.ok(new Request.UuidFree(owner.init().uuid()));
+    importer.closeClient();
+
+    module.assertUnloadsWithoutLeak();
   }
 }

@@ -186,7 +186,7 @@ final class ScriptedPeer {
    * A close waits for replies, and a message to a node that has left halts the driver's queue on
    * some bridges. So this node stays and answers until the close is over.
    */
-  private void closeClient() {
+  void closeClient() {
     List.copyOf(unanswered).forEach(request -> answer(request, OK));
     OtherThread<Client> close =
         new OtherThread<>(

@@ -1,32 +1,54 @@
 package org.zhpetest.suites.protocol;
 
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.Device;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.PeerDriver;
 
 /** What only the kernel's log can tell a user. The wording is the driver's own affair. */
 @Tag("protocol")
 @ZhpeSuite("protocol")
 final class LogSuite {
+  /** A decimal or hexadecimal number. */
+  private static final Pattern NUMBER = Pattern.compile("\\b(0x)?\\p{XDigit}+\\b");
+
   @ZhpeTest(
       id = "log-dump",
       rule = "FEATURE with DUMP_Q0 writes the state of the driver's own queues to the log.",
       sourced = "zhpe_msg.c zhpe_dump_q0")
-  void dump(Rig rig, Client client) {
-    assertLogs(rig, () -> client.ok(new Request.Feature(Request.Feature.DUMP_Q0)));
+  void dump(Rig rig) {
+    PeerDriver peer = new PeerDriver(rig);
+    Device device = rig.sender().device();
+    Runnable dump = () -> device.enableFeatures(Request.Feature.DUMP_Q0);
+    Set<String> kinds = assertLogs(rig, dump, () -> device.enableFeatures(0));
+
+    List<String> before = driverLines(rig, dump);
+    peer.ask(DriverMessage.UUID_FREE, peer.uuid(), peer.uuid());
+
+    assertThat(driverLines(rig, dump))
+        .as("the dump after the driver has answered a message")
+        .anyMatch(line -> kinds.contains(kindOf(line)) && !before.contains(line));
   }
 
   @ZhpeTest(
@@ -34,7 +56,10 @@ final class LogSuite {
       rule = "A write of less than a header is logged.",
       sourced = "zhpe_core.c zhpe_write")
   void shortWrite(Rig rig, Client client) {
-    assertLogs(rig, () -> assertFailsWith(Errno.EINVAL, () -> client.file().write(new byte[1])));
+    assertLogs(
+        rig,
+        () -> assertFailsWith(Errno.EINVAL, () -> client.file().write(new byte[1])),
+        () -> client.ok(new Request.Feature(0)));
   }
 
   @ZhpeTest(
@@ -47,7 +72,10 @@ final class LogSuite {
         () ->
             client.file().mmap(offset, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE));
 
-    assertLogs(rig, () -> assertFailsWith(Errno.EINVAL, mmap));
+    assertLogs(
+        rig,
+        () -> assertFailsWith(Errno.EINVAL, mmap),
+        () -> client.file().mmap(offset, PAGE_BYTES).close());
   }
 
   @ZhpeTest(
@@ -56,12 +84,43 @@ final class LogSuite {
       sourced = "zhpe_msg.c msg_lookup_rspctxid",
       needs = Need.QUEUES_SURVIVE_ERRORS)
   void unreachable(Rig rig, Client client) {
-    assertLogs(rig, () -> client.call(new Request.UuidImport(MadeUp.stranger(client), 0)));
+    // Each import has a new UUID, since HPE's driver keeps one that it has refused.
+    int gcid = MadeUp.stranger(client).gcid();
+    IntFunction<Request.UuidImport> stranger =
+        flags -> new Request.UuidImport(Uuid.of(gcid, rig.random().nextLong()), flags);
+
+    assertLogs(
+        rig,
+        () -> assertThat(client.call(stranger.apply(0)).status()).isNotEqualTo(Errno.OK),
+        () -> client.ok(stranger.apply(Request.UuidImport.IS_FAM)));
   }
 
-  private static void assertLogs(Rig rig, Runnable action) {
-    assertThat(rig.kernelLogDuring(action))
-        .as("the kernel's new lines")
-        .anySatisfy(line -> assertThat(line).contains("zhpe"));
+  /**
+   * Asserts that the driver logs a kind of line each time for {@code event}, and never for its
+   * {@code harmless} counterpart. A driver that traces every call, or logs something else
+   * meanwhile, does not pass for that. Returns those kinds.
+   */
+  private static Set<String> assertLogs(Rig rig, Runnable event, Runnable harmless) {
+    Set<String> kinds = kindsOfLines(rig, event);
+    kinds.removeAll(kindsOfLines(rig, harmless));
+    kinds.retainAll(kindsOfLines(rig, event));
+    assertThat(kinds)
+        .withFailMessage("The driver logged no line that is particular to this call")
+        .isNotEmpty();
+    return kinds;
+  }
+
+  private static Set<String> kindsOfLines(Rig rig, Runnable action) {
+    return driverLines(rig, action).stream()
+        .map(LogSuite::kindOf)
+        .collect(toCollection(HashSet::new));
+  }
+
+  private static String kindOf(String line) {
+    return NUMBER.matcher(line).replaceAll("#");
+  }
+
+  private static List<String> driverLines(Rig rig, Runnable action) {
+    return rig.kernelLogDuring(action).stream().filter(line -> line.contains("zhpe")).toList();
   }
 }

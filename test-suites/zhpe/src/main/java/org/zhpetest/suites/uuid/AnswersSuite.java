@@ -12,15 +12,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Uuid;
-import org.zhpetest.harness.CommandQueue;
-import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.DriverMessage.Answer;
 import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.PeerDriver;
 
 /** What a driver answers to the messages of others. */
 @Tag("uuid")
@@ -35,9 +33,9 @@ final class AnswersSuite {
           "An IMPORT message is answered with the owner's two keys, once, and a FREE message undoes"
               + " it, once.",
       sourced = "zhpe_msg.c msg_req_UUID_IMPORT")
-  void importAndFree(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
-    Uuid owner = sender.device().uuid();
+  void importAndFree(Rig rig) {
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid owner = peer.uuid();
     Uuid importer = Uuid.of(owner.gcid(), owner.low());
 
     Answer first = peer.ask(DriverMessage.UUID_IMPORT, importer, owner);
@@ -59,9 +57,9 @@ final class AnswersSuite {
           "A message is refused, without keys, if its source is not the sender's, or its target is"
               + " foreign or unknown.",
       sourced = "zhpe_msg.c msg_req_UUID_FREE")
-  void refused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
-    Uuid own = sender.device().uuid();
+  void refused(Rig rig) {
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid own = peer.uuid();
     Uuid unknown = Uuid.of(own.gcid(), own.low());
     Uuid foreign = Uuid.of(own.gcid() ^ Uuid.MAX_GCID, own.low());
 
@@ -86,9 +84,9 @@ final class AnswersSuite {
       rule =
           "The driver goes on answering after its own rings, of msg_qsize entries, have wrapped.",
       sourced = "zhpe_msg.c msg_rdm_get_cmpl")
-  void lap(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
-    Uuid own = sender.device().uuid();
+  void lap(Rig rig) {
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid own = peer.uuid();
     Uuid unknown = Uuid.of(own.gcid(), own.low());
     long ring = DriverQueue.entries(rig);
 
@@ -103,9 +101,9 @@ final class AnswersSuite {
           "A message of another version, or a reply to nothing, is dropped, and an unknown opcode"
               + " is answered as such.",
       sourced = "zhpe_msg.c process_msg")
-  void unknown(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
-    Uuid own = sender.device().uuid();
+  void unknown(Rig rig) {
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid own = peer.uuid();
 
     peer.send(DriverMessage.VERSION + 1, DriverMessage.UUID_FREE, own, own);
     peer.send(DriverMessage.VERSION, DriverMessage.UUID_FREE | DriverMessage.REPLY, own, own);

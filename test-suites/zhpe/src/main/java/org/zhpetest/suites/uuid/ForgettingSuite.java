@@ -13,15 +13,13 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
-import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Need;
-import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.PeerDriver;
 
 /** No request shows a leaked UUID, but the driver's answers to messages about it do. */
 @Tag("uuid")
@@ -37,12 +35,11 @@ final class ForgettingSuite {
       id = "forgets-own",
       rule = "A UUID that its process has given up can be neither imported nor torn down.",
       sourced = "zhpe_uuid.c zhpe_free_local_uuid")
-  void own(
-      @Sweep By by, Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+  void own(@Sweep By by, Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
     Client other = new Client(child.rig());
     Uuid gone = other.init().uuid();
-    Uuid own = sender.device().uuid();
+    Uuid own = peer.uuid();
 
     if (by == By.FREE) {
       other.ok(new Request.UuidFree(gone));
@@ -59,11 +56,11 @@ final class ForgettingSuite {
       rule = "A close sends a FREE message for each UUID that the process had imported.",
       sourced = "zhpe_uuid.c zhpe_notify_remote_uuids",
       needs = Need.LOOPBACK)
-  void closedImporter(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+  void closedImporter(Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
     Client other = new Client(child.rig());
     Uuid importer = other.init().uuid();
-    Uuid own = sender.device().uuid();
+    Uuid own = peer.uuid();
     other.ok(new Request.UuidImport(own, 0));
     assertThat(peer.ask(UUID_IMPORT, importer, own).status())
         .as("IMPORT again")
@@ -78,8 +75,8 @@ final class ForgettingSuite {
       id = "forgets-importers",
       rule = "A close drops the UUIDs that the driver knew only as the process's importers.",
       sourced = "zhpe_uuid.c teardown_local_uuid")
-  void importers(Rig rig, CommandQueue queue, ReceiveQueue inbox, Child child) {
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+  void importers(Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
     Client owner = new Client(child.rig());
     Uuid importer = MadeUp.alias(owner);
     assertThat(peer.ask(UUID_IMPORT, importer, owner.init().uuid()).status()).isEqualTo(OK);

@@ -10,14 +10,12 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
-import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Need;
-import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.DriverMessage;
+import org.zhpetest.suites.internal.PeerDriver;
 
 /**
  * What a request gives when the owner's driver refuses its message. The test sends that message
@@ -31,10 +29,10 @@ final class RefusedMessageSuite {
       rule = "UUID_IMPORT gives EINVAL if the owner's driver refuses it.",
       sourced = "zhpe_msg.c zhpe_msg_send_UUID_IMPORT",
       needs = Need.LOOPBACK)
-  void importRefused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+  void importRefused(Rig rig, Child child) {
     Client importer = new Client(child.rig());
-    Uuid owner = sender.device().uuid();
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid owner = peer.uuid();
     assertThat(peer.ask(DriverMessage.UUID_IMPORT, importer.init().uuid(), owner).status())
         .isZero();
 
@@ -48,10 +46,10 @@ final class RefusedMessageSuite {
               + " UUID all the same.",
       sourced = "zhpe_msg.c zhpe_msg_send_UUID_FREE",
       needs = Need.LOOPBACK)
-  void freeRefused(Rig rig, Sender sender, CommandQueue queue, ReceiveQueue inbox, Child child) {
+  void freeRefused(Rig rig, Child child) {
     Client importer = new Client(child.rig());
-    Uuid owner = sender.device().uuid();
-    PeerDriver peer = new PeerDriver(rig, queue, inbox);
+    PeerDriver peer = new PeerDriver(rig);
+    Uuid owner = peer.uuid();
     importer.ok(new Request.UuidImport(owner, 0));
     assertThat(peer.ask(DriverMessage.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
 
