@@ -10,11 +10,11 @@ import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
 import org.zhpetest.harness.Sender;
-import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** One PUT or GET between fresh buffers, with guard bytes on both sides of its target. */
 public record Transfer(
-    Direction direction, long size, long sourceOffset, long targetOffset, Route route) {
+    TransferOp direction, long size, long sourceOffset, long targetOffset, Route route) {
   /** The offset that leaves {@code room} bytes before the end of a page. */
   public static long beforePageEnd(long room) {
     return Memory.PAGE_BYTES - GuardedCopy.GUARD_BYTES - room;
@@ -24,7 +24,7 @@ public record Transfer(
   public void check(
       Rig rig, Sender sender, CommandQueue queue, Function<Bytes, FarBuffer> farSide) {
     GuardedCopy copy = GuardedCopy.of(rig, size, sourceOffset, targetOffset);
-    boolean put = direction == Direction.PUT;
+    boolean put = direction == TransferOp.PUT;
     LocalBuffer local = sender.buffer(put ? copy.payload() : copy.background());
     FarBuffer far = farSide.apply(put ? copy.background() : copy.payload());
     RemoteRegion remote = sender.importRegion(far);

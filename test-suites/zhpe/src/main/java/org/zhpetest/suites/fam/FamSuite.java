@@ -24,8 +24,8 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.AtomicWord;
 import org.zhpetest.suites.common.Transfer;
-import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Immediate;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** DMA and atomics on memory that has no driver behind it. */
 @Tag("fam")
@@ -64,7 +64,7 @@ final class FamSuite {
       rule = "PUT and GET move exactly the bytes asked for to and from FAM.",
       inferred = "Does a FAM module take any length and alignment, as a bridge does?")
   void transfer(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep({1, 63, 64, 65, 3000, 4097, 65537, MIB}) long bytes,
       @Sweep({0, 13}) long offset,
       @Sweep Route via,
@@ -78,7 +78,7 @@ final class FamSuite {
 
   @ZhpeTest(id = "immediate", rule = "PUT_IMM and GET_IMM reach FAM.", sourced = "driver.py main")
   void immediate(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep({1, 8, 25, 32}) int bytes,
       @Sweep Route via,
       Rig rig,

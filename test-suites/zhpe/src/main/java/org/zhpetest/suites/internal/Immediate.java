@@ -13,7 +13,7 @@ import org.zhpetest.harness.Route;
 import org.zhpetest.harness.Sender;
 
 /** One PUT_IMM or GET_IMM, with guard bytes on both sides. */
-public record Immediate(Direction direction, int length, long offset, Route route) {
+public record Immediate(TransferOp direction, int length, long offset, Route route) {
   private static final long GUARD_BYTES = 128;
 
   public void check(
@@ -21,7 +21,7 @@ public record Immediate(Direction direction, int length, long offset, Route rout
     long at = GUARD_BYTES + offset;
     FarBuffer far = farSide.apply(rig.background(at + length + GUARD_BYTES));
     RemoteRegion remote = sender.importRegion(far);
-    if (direction == Direction.GET) {
+    if (direction == TransferOp.GET) {
       assertThat(queue.run(route, new Command().getImmediate(remote.at(at), length)))
           .returned(far.initial().range(at, length));
       assertThat(far).isUnchanged();

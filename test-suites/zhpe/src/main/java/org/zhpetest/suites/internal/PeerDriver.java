@@ -7,7 +7,7 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.suites.internal.DriverMessage.Answer;
+import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /**
  * Plays another node's driver: sends the messages of zhpe_msg.h to this one through the rig's
@@ -30,15 +30,15 @@ public final class PeerDriver {
   }
 
   public Answer ask(int opcode, Uuid source, Uuid target) {
-    DriverMessage request = send(DriverMessage.VERSION, opcode, source, target);
-    return DriverMessage.decode(inbox.receive(Inbox.Wait.SPIN).payload().toArray())
+    PeerMessage request = send(PeerMessage.VERSION, opcode, source, target);
+    return PeerMessage.decode(inbox.receive(Inbox.Wait.SPIN).payload().toArray())
         .answerTo(request, DriverQueue.context(rig));
   }
 
-  public DriverMessage send(int version, int opcode, Uuid source, Uuid target) {
-    int id = rig.random().nextInt(DriverMessage.IDS);
-    DriverMessage message =
-        DriverMessage.request(opcode, id, inbox.context(), source, target).withVersion(version);
+  public PeerMessage send(int version, int opcode, Uuid source, Uuid target) {
+    int id = rig.random().nextInt(PeerMessage.IDS);
+    PeerMessage message =
+        PeerMessage.request(opcode, id, inbox.context(), source, target).withVersion(version);
     queue.run(new Command().enqueue(inbox.gcid(), DriverQueue.context(rig), message.encode()));
     return message;
   }

@@ -30,10 +30,10 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.Transfer;
 import org.zhpetest.suites.internal.Addresses;
-import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** Two living processes of one node. */
 @Tag("lifecycle")
@@ -153,7 +153,7 @@ final class IsolationSuite {
       sourced = "edgetest.c do_client_op",
       needs = Need.LOOPBACK)
   void transfer(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep({1, 4097, 1 << 20}) long bytes,
       Rig rig,
       Child child,

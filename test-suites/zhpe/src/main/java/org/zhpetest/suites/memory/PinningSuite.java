@@ -28,12 +28,12 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
-import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Area;
 import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** Which memory can be pinned, and its physical address. */
 @Tag("memory")
@@ -192,12 +192,12 @@ final class PinningSuite {
       rule = "Without an IOMMU, PUT and GET take a region's physical address.",
       sourced = "zhpe_queue.c xdm_qcm_setup",
       needs = {Need.NO_IOMMU, Need.LOOPBACK})
-  void physaddrTransfer(@Sweep Direction op, Rig rig, Client client) {
+  void physaddrTransfer(@Sweep TransferOp op, Rig rig, Client client) {
     long offset = 0x242;
     Bytes payload = rig.payload(1000);
     Memory local = rig.memory(PAGE_BYTES);
     Memory far = rig.memory(PAGE_BYTES);
-    payload.copyTo(op == Direction.PUT ? local : far, offset);
+    payload.copyTo(op == TransferOp.PUT ? local : far, offset);
     long physaddr =
         Registration.of(client, local.address() + offset, payload.length(), Access.LOCAL)
             .physaddr();

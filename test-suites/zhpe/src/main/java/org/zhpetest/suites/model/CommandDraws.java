@@ -18,7 +18,7 @@ final class CommandDraws {
   /** So that a step takes little time, however often it repeats. */
   private static final int MOST_BYTES = 1 << 18;
 
-  private final Stage stage;
+  private final Player stage;
   private final Dice dice;
   private final RequestDraws requests;
 
@@ -28,7 +28,7 @@ final class CommandDraws {
   private Step.Far lastFar = new Step.Far(0, 0, 0);
   private Operation lastAtomic = Operation.ADD;
 
-  CommandDraws(Stage stage, Dice dice, RequestDraws requests) {
+  CommandDraws(Player stage, Dice dice, RequestDraws requests) {
     this.stage = stage;
     this.dice = dice;
     this.requests = requests;
@@ -39,7 +39,7 @@ final class CommandDraws {
   }
 
   Step message() {
-    if (stage.inboxes.where(Mailbox::isLive).isEmpty()) {
+    if (stage.inboxes.where(TrackedInbox::isLive).isEmpty()) {
       return new Step.NewInbox(dice.newId(), requests.client(), 64, 0, 0);
     }
     int inbox = dice.pick(stage.inboxes.where(each -> each.isLive() || dice.oneIn(10)));
@@ -56,20 +56,20 @@ final class CommandDraws {
 
   Step cpu() {
     if (!stage.setting.loadStore() || dice.oneIn(4)) {
-      int length = dice.size(Arena.BYTES);
+      int length = dice.size(ClientProcess.BYTES);
       return new Step.Fill(
-          requests.client(), dice.offset(Arena.BYTES - length), length, dice.data());
+          requests.client(), dice.offset(ClientProcess.BYTES - length), length, dice.data());
     }
     List<Integer> windows = stage.imports.where(each -> each.isLive() && each.has(Access.REQ_CPU));
     if (windows.isEmpty()) {
       return requests.towardsImport(requests.client(), requests.windowAccess());
     }
-    lastFar = far(dice.pick(windows), Arena.PAGE);
+    lastFar = far(dice.pick(windows), ClientProcess.PAGE);
     return dice.oneIn(2) ? new Step.Load(lastFar) : new Step.Store(lastFar, dice.data());
   }
 
   private Step onAQueue(IntFunction<Step> draw) {
-    List<Integer> queues = stage.lanes.where(Lane::isLive);
+    List<Integer> queues = stage.lanes.where(TrackedQueue::isLive);
     if (queues.size() < 4 && dice.oneIn(1 + 12 * queues.size())) {
       return new Step.NewQueue(dice.newId(), requests.client(), 64, 64, 0);
     }
@@ -78,7 +78,7 @@ final class CommandDraws {
   }
 
   private Step command(int queue) {
-    Actor actor = stage.lanes.get(queue).actor;
+    OpenClient actor = stage.lanes.get(queue).actor;
     Predicate<Imported> own = each -> each.file().equals(actor.expected) && each.region() != null;
     List<Integer> usable =
         stage.imports.where(
@@ -102,7 +102,7 @@ final class CommandDraws {
     };
   }
 
-  private Step transfer(int queue, Actor actor, int remote) {
+  private Step transfer(int queue, OpenClient actor, int remote) {
     boolean put = dice.oneIn(2);
     List<Integer> locals =
         stage.regions.where(
@@ -156,7 +156,7 @@ final class CommandDraws {
   private Step.How how(int queue, int bytes) {
     int times =
         dice.oneIn(8)
-            ? dice.size(Math.min(Commands.MOST_TIMES, Math.max(1, MOST_BYTES / bytes)))
+            ? dice.size(Math.min(CommandSteps.MOST_TIMES, Math.max(1, MOST_BYTES / bytes)))
             : 1;
     return new Step.How(queue, dice.pick(Step.Via.class), dice.oneIn(3), times);
   }

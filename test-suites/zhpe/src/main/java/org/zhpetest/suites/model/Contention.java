@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.zhpetest.suites.internal.reference.AtomicUpdate;
+import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** Atomics that race for one word. Their old values must be those of some order. */

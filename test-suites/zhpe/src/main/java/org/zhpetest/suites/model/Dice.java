@@ -33,7 +33,7 @@ final class Dice {
   }
 
   <T> T pick(List<T> values) {
-    Impossible.unless(!values.isEmpty(), "something to choose from");
+    Unplayable.unless(!values.isEmpty(), "something to choose from");
     return values.get(below(values.size()));
   }
 
@@ -52,7 +52,13 @@ final class Dice {
   int offset(int most) {
     int any = below(most + 1);
     return oneOf(
-        0, most, any, any, any & -8, any & -64, Math.max(0, (any & -Arena.PAGE) - below(16)));
+        0,
+        most,
+        any,
+        any,
+        any & -8,
+        any & -64,
+        Math.max(0, (any & -ClientProcess.PAGE) - below(16)));
   }
 
   long operand() {

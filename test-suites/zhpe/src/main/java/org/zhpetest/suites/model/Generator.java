@@ -7,15 +7,15 @@ import java.util.function.Supplier;
 
 /**
  * Draws the next step, looking at the reference model's state so that most steps do something. One
- * that turns out to be {@link Impossible} is left out.
+ * that turns out to be {@link Unplayable} is left out.
  */
 final class Generator {
   private final Dice dice;
   private final List<Supplier<Step>> lots = new ArrayList<>();
 
-  Generator(Stage stage, Mix mix, long seed) {
+  Generator(Player stage, Mix mix, long seed) {
     dice = new Dice(seed);
-    List<Party> clients = Party.CLIENTS.subList(0, dice.oneOf(1, 1, 2, 2, 3));
+    List<UuidOwner> clients = UuidOwner.CLIENTS.subList(0, dice.oneOf(1, 1, 2, 2, 3));
     RequestDraws requests = new RequestDraws(stage, dice, clients);
     CommandDraws commands = new CommandDraws(stage, dice, requests);
     add(mix.lifecycle, requests::lifecycle);

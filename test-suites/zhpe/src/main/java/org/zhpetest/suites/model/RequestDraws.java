@@ -15,34 +15,36 @@ final class RequestDraws {
   private static final long EXPORTED = Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL;
   private static final long SHARED_ENTRY = Access.REMOTE | Access.ZMMU_ONLY;
 
-  private final Stage stage;
+  private final Player stage;
   private final Dice dice;
-  private final List<Party> clients;
+  private final List<UuidOwner> clients;
 
-  RequestDraws(Stage stage, Dice dice, List<Party> clients) {
+  RequestDraws(Player stage, Dice dice, List<UuidOwner> clients) {
     this.stage = stage;
     this.dice = dice;
     this.clients = clients;
   }
 
-  Party client() {
+  UuidOwner client() {
     return dice.pick(clients);
   }
 
   Step lifecycle() {
-    Party client = client();
+    UuidOwner client = client();
     return switch (dice.below(6)) {
       case 0 -> new Step.Init(client);
       case 1 -> new Step.OpenAgain(client, dice.oneIn(2));
       case 2 -> new Step.FreeUuid(client, client);
       default ->
           new Step.End(
-              client, client == Party.A ? Step.Ending.CLOSE : dice.pick(Step.Ending.class), busy());
+              client,
+              client == UuidOwner.A ? Step.Ending.CLOSE : dice.pick(Step.Ending.class),
+              busy());
     };
   }
 
   Step request() {
-    Party client = client();
+    UuidOwner client = client();
     if (stage.ifOpen(client).filter(actor -> actor.expected.uuid() == null).isPresent()
         && dice.oneIn(3)) {
       return new Step.Init(client);
@@ -72,34 +74,35 @@ final class RequestDraws {
           new Step.NewQueue(dice.newId(), client(), entries(1 << 16), entries(1 << 16), slices());
       case 1 -> new Step.NewInbox(dice.newId(), client(), entries(1 << 20), slices(), context());
       case 2 -> {
-        int id = mostlyLive(stage.lanes, Lane::isLive);
+        int id = mostlyLive(stage.lanes, TrackedQueue::isLive);
         yield new Step.FreeQueue(mostlyHolder(stage.lanes.get(id).actor.expected), id, busy());
       }
       default -> {
-        int id = mostlyLive(stage.inboxes, Mailbox::isLive);
+        int id = mostlyLive(stage.inboxes, TrackedInbox::isLive);
         yield new Step.FreeInbox(mostlyHolder(stage.inboxes.get(id).actor.expected), id);
       }
     };
   }
 
   /** A region that allows everything. */
-  Step exported(Party client) {
+  Step exported(UuidOwner client) {
     return region(client, EXPORTED);
   }
 
   /** An import, or the next thing that one needs. */
-  Step towardsImport(Party client, long access) {
+  Step towardsImport(UuidOwner client, long access) {
     boolean window = (access & Access.REQ_CPU) != 0;
     Predicate<Registered> fits =
         region ->
             region.has(Access.REMOTE)
-                && (!window || (region.range(0, 0).offset() | region.length()) % Arena.PAGE == 0);
+                && (!window
+                    || (region.range(0, 0).offset() | region.length()) % ClientProcess.PAGE == 0);
     if (stage.regions.where(fits.and(Registered::isLive)).isEmpty() || dice.oneIn(8)) {
       return exported(client());
     }
     int id = dice.pick(stage.regions.where(dice.oneIn(12) ? fits : fits.and(Registered::isLive)));
     Registered region = stage.regions.get(id);
-    Optional<Actor> owner = stage.holderOf(region.file());
+    Optional<OpenClient> owner = stage.holderOf(region.file());
     boolean known =
         stage
             .ifOpen(client)
@@ -126,35 +129,35 @@ final class RequestDraws {
     };
   }
 
-  private Step famImport(Party client) {
-    Party module = dice.pick(Party.MODULES);
+  private Step famImport(UuidOwner client) {
+    UuidOwner module = dice.pick(UuidOwner.MODULES);
     return dice.oneIn(3)
         ? new Step.ImportUuid(client, module)
         : new Step.ImportFam(dice.newId(), client, module, dice.below(4));
   }
 
-  private Step anyRegion(Party client) {
+  private Step anyRegion(UuidOwner client) {
     return switch (dice.below(10)) {
-      case 0, 1 -> new Step.Register(dice.newId(), client, 0, Arena.BYTES, SHARED_ENTRY);
+      case 0, 1 -> new Step.Register(dice.newId(), client, 0, ClientProcess.BYTES, SHARED_ENTRY);
       case 2, 3 -> region(client, Access.LOCAL | Access.REMOTE);
       case 4 -> region(client, Access.LOCAL | Access.GET_REMOTE | Access.INDIVIDUAL);
       case 5 -> region(client, EXPORTED | dice.bitsOf(userFlags(), userFlags(), Access.REQ_CPU));
       case 6 ->
           new Step.Register(
-              dice.newId(), client, 0, Arena.BYTES, Access.ZMMU_ONLY | dice.below(16));
+              dice.newId(), client, 0, ClientProcess.BYTES, Access.ZMMU_ONLY | dice.below(16));
       case 7 ->
           new Step.Register(dice.newId(), client, dice.oneOf(-1, 0), dice.oneOf(0, 64), EXPORTED);
       default -> region(client, dice.below(256));
     };
   }
 
-  private Step region(Party client, long access) {
-    int span = stage.setting.iommu() ? Arena.BYTES : Arena.PAGE;
+  private Step region(UuidOwner client, long access) {
+    int span = stage.setting.iommu() ? ClientProcess.BYTES : ClientProcess.PAGE;
     int length = dice.oneIn(4) ? dice.size(span) : span - dice.size(span) + 1;
-    int offset = dice.offset(span - length) + span * dice.below(Arena.BYTES / span);
+    int offset = dice.offset(span - length) + span * dice.below(ClientProcess.BYTES / span);
     if (dice.oneIn(3)) {
-      offset &= -Arena.PAGE;
-      length = Math.max(Arena.PAGE, length & -Arena.PAGE);
+      offset &= -ClientProcess.PAGE;
+      length = Math.max(ClientProcess.PAGE, length & -ClientProcess.PAGE);
     }
     return new Step.Register(dice.newId(), client, offset, length, access);
   }
@@ -174,8 +177,8 @@ final class RequestDraws {
     return Long.lowestOneBit(Access.USER_FLAGS) * (1 + dice.below(7));
   }
 
-  private Party party() {
-    return dice.oneIn(4) ? dice.pick(Party.MODULES) : client();
+  private UuidOwner party() {
+    return dice.oneIn(4) ? dice.pick(UuidOwner.MODULES) : client();
   }
 
   private Step.Flaw flaw() {
@@ -205,7 +208,7 @@ final class RequestDraws {
         + dice.below(Hardware.SLICES);
   }
 
-  private Party mostlyHolder(ReferenceFile file) {
+  private UuidOwner mostlyHolder(ReferenceFile file) {
     return stage
         .holderOf(file)
         .filter(actor -> !dice.oneIn(8))
@@ -213,7 +216,7 @@ final class RequestDraws {
         .orElseGet(this::client);
   }
 
-  private <T> int mostlyLive(Names<T> names, Predicate<T> isLive) {
+  private <T> int mostlyLive(IdTable<T> names, Predicate<T> isLive) {
     List<Integer> all = names.where(any -> true);
     return dice.pick(
         dice.oneIn(6) ? all.subList(Math.max(0, all.size() - 8), all.size()) : names.where(isLive));

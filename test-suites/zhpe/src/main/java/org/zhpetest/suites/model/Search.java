@@ -67,7 +67,7 @@ final class Search {
                   played.add(step);
                   try {
                     step.playOn(stage);
-                  } catch (Impossible e) {
+                  } catch (Unplayable e) {
                     stage
                         .setting
                         .rig()
@@ -87,25 +87,25 @@ final class Search {
     }
   }
 
-  private static void playIfPossible(Stage stage, Supplier<Step> next, List<Step> played) {
+  private static void playIfPossible(Player stage, Supplier<Step> next, List<Step> played) {
     int before = played.size();
     try {
       played.add(next.get());
       played.get(before).playOn(stage);
-    } catch (Impossible leftOut) {
+    } catch (Unplayable leftOut) {
       played.subList(before, played.size()).clear();
     }
   }
 
   private Optional<Found> experiment(
-      long seed, Duration patience, BiConsumer<Stage, List<Step>> script) {
+      long seed, Duration patience, BiConsumer<Player, List<Step>> script) {
     // The experiment has a thread of its own, which may still be running if it hung.
     List<Step> played = Collections.synchronizedList(new ArrayList<>());
     Optional<Experiments.Failure> failure =
         experiments.run(
             seed,
             rig -> {
-              try (Stage stage = new Stage(new Setting(rig, patience))) {
+              try (Player stage = new Player(new TargetTraits(rig, patience))) {
                 script.accept(stage, played);
                 stage.finish();
               }

@@ -160,7 +160,7 @@ final class Shrinker {
 
   /** A failure that takes many commands may do with one step that repeats often. */
   private void concentrate() {
-    String most = Integer.toString(Commands.MOST_TIMES);
+    String most = Integer.toString(CommandSteps.MOST_TIMES);
     for (int kept = best.size() - 1; kept >= 0; kept--) {
       List<Step> fewer = new ArrayList<>();
       for (int i = 0; i < best.size(); i++) {

@@ -9,8 +9,8 @@ import org.zhpetest.api.ring.Operation;
  * <p>The names of these records and their components are a stored format.
  */
 sealed interface Step {
-  /** Throws {@link Impossible}, before it has done anything, if it cannot be played now. */
-  void playOn(Stage stage);
+  /** Throws {@link Unplayable}, before it has done anything, if it cannot be played now. */
+  void playOn(Player stage);
 
   /** How a request to free differs from the right one. */
   enum Flaw {
@@ -52,113 +52,114 @@ sealed interface Step {
   record Far(int remote, int at, int length) {}
 
   /** INIT once more. */
-  record Init(Party client) implements Step {
+  record Init(UuidOwner client) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.actor(client).init();
     }
   }
 
   /** A second open by the same process. */
-  record OpenAgain(Party client, boolean otherThread) implements Step {
+  record OpenAgain(UuidOwner client, boolean otherThread) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.actor(client).openAgain(otherThread);
     }
   }
 
   /** Lets go of the device with all that it holds, and {@code busy} commands in each queue. */
-  record End(Party client, Ending by, int busy) implements Step {
+  record End(UuidOwner client, Ending by, int busy) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.end(this);
     }
   }
 
   /** MR_REG. A negative offset stands for memory that is not mapped. */
-  record Register(int id, Party client, int offset, int length, long access) implements Step {
+  record Register(int id, UuidOwner client, int offset, int length, long access) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.register(this);
     }
   }
 
   /** MR_FREE. */
-  record FreeRegion(Party client, int region, Flaw flaw) implements Step {
+  record FreeRegion(UuidOwner client, int region, Flaw flaw) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.freeRegion(this);
     }
   }
 
   /** UUID_IMPORT. */
-  record ImportUuid(Party client, Party of) implements Step {
+  record ImportUuid(UuidOwner client, UuidOwner of) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.importUuid(this);
     }
   }
 
   /** UUID_FREE of the UUID that a party has, or last had. */
-  record FreeUuid(Party client, Party of) implements Step {
+  record FreeUuid(UuidOwner client, UuidOwner of) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.freeUuid(this);
     }
   }
 
   /** RMR_IMPORT of all of a region. */
-  record ImportRegion(int id, Party client, int region, long access) implements Step {
+  record ImportRegion(int id, UuidOwner client, int region, long access) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.importRegion(this);
     }
   }
 
   /** RMR_IMPORT of one page of FAM, to which nothing is ever sent. */
-  record ImportFam(int id, Party client, Party of, int page) implements Step {
+  record ImportFam(int id, UuidOwner client, UuidOwner of, int page) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.importFam(this);
     }
   }
 
   /** RMR_FREE. */
-  record FreeImport(Party client, int remote, Flaw flaw) implements Step {
+  record FreeImport(UuidOwner client, int remote, Flaw flaw) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.requests.freeImport(this);
     }
   }
 
   /** XQALLOC. */
-  record NewQueue(int id, Party client, int entries, int completions, long slices) implements Step {
+  record NewQueue(int id, UuidOwner client, int entries, int completions, long slices)
+      implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.queues.newQueue(this);
     }
   }
 
   /** XQFREE, with {@code busy} commands in flight. */
-  record FreeQueue(Party client, int queue, int busy) implements Step {
+  record FreeQueue(UuidOwner client, int queue, int busy) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.queues.freeQueue(this);
     }
   }
 
   /** RQALLOC, or with a context above 0 RQALLOC_SPECIFIC. */
-  record NewInbox(int id, Party client, int entries, long slices, int context) implements Step {
+  record NewInbox(int id, UuidOwner client, int entries, long slices, int context) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.queues.newInbox(this);
     }
   }
 
   /** RQFREE. */
-  record FreeInbox(Party client, int inbox) implements Step {
+  record FreeInbox(UuidOwner client, int inbox) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.queues.freeInbox(this);
     }
   }
@@ -166,7 +167,7 @@ sealed interface Step {
   /** Stops a receive queue, or starts a stopped one. */
   record Toggle(int inbox) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.idleInbox(inbox).toggle();
     }
   }
@@ -174,7 +175,7 @@ sealed interface Step {
   /** Takes up to {@code count} messages. */
   record Receive(int inbox, int count) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.idleInbox(inbox).receive(count);
     }
   }
@@ -182,7 +183,7 @@ sealed interface Step {
   /** Opens a receive queue's poll device, polls it and acknowledges. */
   record Poll(int inbox, boolean otherThread) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.idleInbox(inbox).poll(otherThread);
     }
   }
@@ -190,7 +191,7 @@ sealed interface Step {
   /** NOP. */
   record Nop(How how) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.nop(this);
     }
   }
@@ -198,7 +199,7 @@ sealed interface Step {
   /** PUT, from a local region. */
   record Put(How how, Far far, int region, int offset) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.put(this);
     }
   }
@@ -206,7 +207,7 @@ sealed interface Step {
   /** GET, into a local region. */
   record Get(How how, Far far, int region, int offset) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.get(this);
     }
   }
@@ -214,7 +215,7 @@ sealed interface Step {
   /** PUT_IMM. Here and elsewhere, {@code data} is the seed of the bytes. */
   record PutImmediate(How how, Far far, long data) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.putImmediate(this);
     }
   }
@@ -222,7 +223,7 @@ sealed interface Step {
   /** GET_IMM. */
   record GetImmediate(How how, Far far) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.getImmediate(this);
     }
   }
@@ -231,7 +232,7 @@ sealed interface Step {
   record Atomic(How how, Far far, Operation op, long operand, long miss, boolean fetch)
       implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.atomic(this);
     }
   }
@@ -239,7 +240,7 @@ sealed interface Step {
   /** ENQA. */
   record Send(How how, int inbox, long data) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.send(this);
     }
   }
@@ -247,7 +248,7 @@ sealed interface Step {
   /** ENQA, with each message read before the next is sent. */
   record Ping(How how, int inbox, long data) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.ping(this);
     }
   }
@@ -255,7 +256,7 @@ sealed interface Step {
   /** A command that no bridge can run. */
   record Malformed(How how, Far far, Fault fault) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.commands.malformed(this);
     }
   }
@@ -263,15 +264,15 @@ sealed interface Step {
   /** Waits for all commands, and compares all memory. */
   record Settle() implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.flight.settle();
     }
   }
 
   /** The client's CPU writes to its own memory. */
-  record Fill(Party client, int offset, int length, long data) implements Step {
+  record Fill(UuidOwner client, int offset, int length, long data) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.loadStore.fill(this);
     }
   }
@@ -279,7 +280,7 @@ sealed interface Step {
   /** Invalidates and loads through a CPU-visible import. */
   record Load(Far far) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.loadStore.load(this);
     }
   }
@@ -287,7 +288,7 @@ sealed interface Step {
   /** Stores and commits through a CPU-visible import. */
   record Store(Far far, long data) implements Step {
     @Override
-    public void playOn(Stage stage) {
+    public void playOn(Player stage) {
       stage.loadStore.store(this);
     }
   }

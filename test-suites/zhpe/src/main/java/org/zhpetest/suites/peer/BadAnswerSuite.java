@@ -3,11 +3,11 @@ package org.zhpetest.suites.peer;
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ETIME;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.REPLY;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
-import static org.zhpetest.suites.internal.DriverMessage.VERSION;
+import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.REPLY;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
+import static org.zhpetest.suites.internal.PeerMessage.VERSION;
 
 import java.time.Duration;
 import org.junit.jupiter.api.Tag;
@@ -17,8 +17,8 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.peer.ScriptedPeer.PendingImport;
 
 /** UUID_IMPORT, when the owner's node answers late, twice, wrongly or not at all. */
@@ -136,7 +136,7 @@ final class BadAnswerSuite {
   private static void assertDropped(Wrong wrong, Rig rig) throws InterruptedException {
     ScriptedPeer peer = ScriptedPeer.of(rig, rig.own(new Client(rig)));
     PendingImport pending = peer.startImport();
-    DriverMessage granted = ScriptedPeer.replyTo(pending.request(), OK);
+    PeerMessage granted = ScriptedPeer.replyTo(pending.request(), OK);
 
     switch (wrong) {
       case NODE -> peer.bystander().send(granted);

@@ -1,10 +1,10 @@
 package org.zhpetest.suites.peer;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -14,8 +14,8 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.PeerMessage;
 
 /** A scripted node that sends faster than the driver reads. */
 @Tag("peer")
@@ -40,12 +40,12 @@ final class FloodSuite {
     ScriptedPeer peer = ScriptedPeer.of(rig, client);
     Uuid own = client.init().uuid();
 
-    Map<Integer, DriverMessage> awaited = sendFlood(rig, peer, own);
+    Map<Integer, PeerMessage> awaited = sendFlood(rig, peer, own);
 
     // Two CPUs may take messages at once, so the replies have no order.
     while (!awaited.isEmpty()) {
-      DriverMessage reply = peer.receive(awaited.size() + " request(s) of the flood got no reply");
-      DriverMessage request = awaited.remove(reply.id());
+      PeerMessage reply = peer.receive(awaited.size() + " request(s) of the flood got no reply");
+      PeerMessage request = awaited.remove(reply.id());
       if (request == null) {
         throw new AssertionError("The driver sent a second reply, or one to no request: " + reply);
       }
@@ -60,16 +60,16 @@ final class FloodSuite {
   }
 
   /** Returns the requests that the driver's queue took, by their ids. */
-  private static Map<Integer, DriverMessage> sendFlood(Rig rig, ScriptedPeer peer, Uuid own) {
+  private static Map<Integer, PeerMessage> sendFlood(Rig rig, ScriptedPeer peer, Uuid own) {
     long ring = DriverQueue.entries(rig);
     long spacing = Math.max(1, ring / REQUESTS_PER_RING);
     Uuid stranger = peer.newUuid();
-    DriverMessage noise = ScriptedPeer.replyTo(peer.request(UUID_FREE, own, stranger), OK);
-    Map<Integer, DriverMessage> requests = new HashMap<>();
+    PeerMessage noise = ScriptedPeer.replyTo(peer.request(UUID_FREE, own, stranger), OK);
+    Map<Integer, PeerMessage> requests = new HashMap<>();
     long sent = 0;
     long refused = 0;
     for (; refused < ENOUGH_REFUSALS && sent < MOST_RINGS * ring; sent++) {
-      DriverMessage message = sent % spacing == 0 ? peer.request(UUID_FREE, stranger, own) : noise;
+      PeerMessage message = sent % spacing == 0 ? peer.request(UUID_FREE, stranger, own) : noise;
       if (!peer.offer(message)) {
         refused++;
       } else if (!message.isReply()) {

@@ -2,10 +2,10 @@ package org.zhpetest.suites.peer;
 
 import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.GCID_MISMATCH;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
+import static org.zhpetest.suites.internal.PeerMessage.GCID_MISMATCH;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
 import static org.zhpetest.suites.peer.ScriptedPeer.memoryOf;
 
 import org.junit.jupiter.api.Tag;
@@ -18,7 +18,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage.Answer;
+import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /**
  * Requests from a scripted node in the name of a real process, which is on the driver's own node

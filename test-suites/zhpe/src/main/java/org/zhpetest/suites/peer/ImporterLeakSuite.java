@@ -1,8 +1,8 @@
 package org.zhpetest.suites.peer;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;

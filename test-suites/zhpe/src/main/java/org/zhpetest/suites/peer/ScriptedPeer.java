@@ -1,9 +1,9 @@
 package org.zhpetest.suites.peer;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.NOP;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.NOP;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -22,10 +22,10 @@ import org.zhpetest.api.ring.Status;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ScriptedNode;
-import org.zhpetest.suites.internal.DriverMessage;
-import org.zhpetest.suites.internal.DriverMessage.Answer;
 import org.zhpetest.suites.internal.DriverQueue;
 import org.zhpetest.suites.internal.OtherThread;
+import org.zhpetest.suites.internal.PeerMessage;
+import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /**
  * Speaks the drivers' protocol from a scripted node to a client's driver. The test answers each
@@ -41,17 +41,17 @@ final class ScriptedPeer {
   private final Rig rig;
   private final Client client;
   private final ScriptedNode node;
-  private final Set<DriverMessage> unanswered = new LinkedHashSet<>();
+  private final Set<PeerMessage> unanswered = new LinkedHashSet<>();
   private int lastId;
 
   /** A UUID_IMPORT that is under way, and the message that it has sent. */
-  record PendingImport(OtherThread<Reply<Response.Empty>> call, DriverMessage request) {}
+  record PendingImport(OtherThread<Reply<Response.Empty>> call, PeerMessage request) {}
 
   private ScriptedPeer(Rig rig, Client client) {
     this.rig = rig;
     this.client = client;
-    node = rig.scriptedNode(payload -> DriverMessage.decode(payload).toString());
-    lastId = rig.random().nextInt(DriverMessage.IDS);
+    node = rig.scriptedNode(payload -> PeerMessage.decode(payload).toString());
+    lastId = rig.random().nextInt(PeerMessage.IDS);
   }
 
   /** After the test it closes the client, whose driver then has messages for it. */
@@ -81,7 +81,7 @@ final class ScriptedPeer {
     Uuid owner = newUuid();
     OtherThread<Reply<Response.Empty>> call =
         new OtherThread<>("UUID_IMPORT", () -> client.call(new Request.UuidImport(owner, 0)));
-    DriverMessage request =
+    PeerMessage request =
         next(System.nanoTime(), call::isDone, "No IMPORT message came")
             .orElseThrow(
                 () -> new AssertionError("UUID_IMPORT did not ask the owner: " + call.result(rig)));
@@ -91,7 +91,7 @@ final class ScriptedPeer {
     assertThat(request)
         .as("the driver's message for UUID_IMPORT")
         .isEqualTo(
-            DriverMessage.request(
+            PeerMessage.request(
                 UUID_IMPORT, request.id(), DriverQueue.context(rig), client.init().uuid(), owner));
     return new PendingImport(call, request);
   }
@@ -106,23 +106,23 @@ final class ScriptedPeer {
     client.ok(new Request.RmrFree(memory.uuid(), 0, memory.len(), memory.access(), address));
   }
 
-  void answer(DriverMessage request, int status) {
+  void answer(PeerMessage request, int status) {
     unanswered.remove(request);
     send(replyTo(request, status));
   }
 
-  static DriverMessage replyTo(DriverMessage request, int status) {
+  static PeerMessage replyTo(PeerMessage request, int status) {
     return request.reply(CONTEXT, Answer.withoutKeys(status));
   }
 
   /** A request with the next id, not yet sent. */
-  DriverMessage request(int opcode, Uuid source, Uuid target) {
-    lastId = (lastId + 1) % DriverMessage.IDS;
-    return DriverMessage.request(opcode, lastId, CONTEXT, source, target);
+  PeerMessage request(int opcode, Uuid source, Uuid target) {
+    lastId = (lastId + 1) % PeerMessage.IDS;
+    return PeerMessage.request(opcode, lastId, CONTEXT, source, target);
   }
 
   Answer ask(int opcode, Uuid source, Uuid target) {
-    DriverMessage request = request(opcode, source, target);
+    PeerMessage request = request(opcode, source, target);
     send(request);
     return receive("No reply to a message came").answerTo(request, DriverQueue.context(rig));
   }
@@ -134,12 +134,12 @@ final class ScriptedPeer {
   }
 
   /** The next reply or IMPORT. */
-  DriverMessage receive(String otherwise) {
+  PeerMessage receive(String otherwise) {
     return next(System.nanoTime(), () -> false, otherwise).orElseThrow();
   }
 
   /** Waits for room in the driver's queue. */
-  void send(DriverMessage message) {
+  void send(PeerMessage message) {
     long start = System.nanoTime();
     for (boolean late = false; !offer(message); late = isOverdue(start)) {
       if (late) {
@@ -150,7 +150,7 @@ final class ScriptedPeer {
   }
 
   /** Returns whether the driver's queue had room. */
-  boolean offer(DriverMessage message) {
+  boolean offer(PeerMessage message) {
     int status = node.send(client.gcid(), DriverQueue.context(rig), message.encode());
     if (status != Status.SUCCESS && status != Status.RDM_QUEUE_FULL) {
       throw new AssertionError(
@@ -160,13 +160,13 @@ final class ScriptedPeer {
   }
 
   /** The next reply or IMPORT; empty if there is none and the wait is {@code over}. */
-  private Optional<DriverMessage> next(long start, BooleanSupplier over, String otherwise) {
+  private Optional<PeerMessage> next(long start, BooleanSupplier over, String otherwise) {
     while (true) {
       // Both are read first, so that a thread which was off the CPU looks once more.
       boolean ended = over.getAsBoolean();
       boolean late = isOverdue(start);
-      Optional<DriverMessage> message =
-          node.receive(ended ? Duration.ZERO : POLL).map(DriverMessage::decode);
+      Optional<PeerMessage> message =
+          node.receive(ended ? Duration.ZERO : POLL).map(PeerMessage::decode);
       if (message.filter(each -> !each.isReply() && each.opcode() != UUID_IMPORT).isPresent()) {
         answer(message.get(), OK);
       } else if (message.isPresent() || ended) {

@@ -22,9 +22,9 @@ import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
+import org.zhpetest.suites.internal.PeerMessage;
 
 /** What only the kernel's log can tell a user. The wording is the driver's own affair. */
 @Tag("protocol")
@@ -44,7 +44,7 @@ final class LogSuite {
     Set<String> kinds = assertLogs(rig, dump, () -> device.enableFeatures(0));
 
     List<String> before = driverLines(rig, dump);
-    peer.ask(DriverMessage.UUID_FREE, peer.uuid(), peer.uuid());
+    peer.ask(PeerMessage.UUID_FREE, peer.uuid(), peer.uuid());
 
     assertThat(driverLines(rig, dump))
         .as("the dump after the driver has answered a message")

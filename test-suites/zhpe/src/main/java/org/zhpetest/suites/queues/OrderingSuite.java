@@ -20,7 +20,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.Workload;
+import org.zhpetest.suites.internal.CommandKind;
 
 /**
  * FENCE and SYNC. Unfenced commands may run and complete in any order, so each test gives disorder
@@ -43,7 +43,7 @@ final class OrderingSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    Workload.Batch batch = Workload.GET.prepare(earlier, rig, sender, responder);
+    CommandKind.Batch batch = CommandKind.GET.prepare(earlier, rig, sender, responder);
     for (int round = 0; round < ROUNDS; round++) {
       List<Command> commands =
           new ArrayList<>(IntStream.range(0, earlier).mapToObj(batch::command).toList());

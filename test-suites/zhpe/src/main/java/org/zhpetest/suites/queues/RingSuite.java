@@ -27,8 +27,8 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.CommandKind;
 import org.zhpetest.suites.internal.Slices;
-import org.zhpetest.suites.internal.Workload;
 
 /** How commands get into a queue and completions out of it. */
 @Tag("queues")
@@ -67,14 +67,14 @@ final class RingSuite {
       rule = "Each command runs and completes once, as both rings wrap and the valid bit flips.",
       sourced = "zhpe_uapi.h zhpe_cqe_valid")
   void laps(
-      @Sweep Workload op,
+      @Sweep CommandKind op,
       @Sweep Route via,
       Rig rig,
       Sender sender,
       Responder responder,
       CommandQueue queue) {
     int count = LAPS * queue.xdm().info().cmplq().ent() + 5;
-    Workload.Batch batch = op.prepare(count, rig, sender, responder);
+    CommandKind.Batch batch = op.prepare(count, rig, sender, responder);
 
     List<Pending> submitted =
         IntStream.range(0, count)
@@ -123,7 +123,7 @@ final class RingSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    Workload.Batch batch = Workload.ADD.prepare(LAPS * commands, rig, sender, responder);
+    CommandKind.Batch batch = CommandKind.ADD.prepare(LAPS * commands, rig, sender, responder);
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < LAPS * commands; first += commands) {
@@ -141,7 +141,7 @@ final class RingSuite {
       sourced = "zhpe.py get_cmpl")
   void buffersAndRing(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
     int count = 256;
-    Workload.Batch batch = Workload.ADD.prepare(count, rig, sender, responder);
+    CommandKind.Batch batch = CommandKind.ADD.prepare(count, rig, sender, responder);
 
     List<Pending> submitted =
         IntStream.range(0, count)

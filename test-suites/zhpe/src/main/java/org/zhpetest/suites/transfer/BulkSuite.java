@@ -24,10 +24,10 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.CommandKind;
 import org.zhpetest.suites.internal.Loopback;
 import org.zhpetest.suites.internal.Slices;
-import org.zhpetest.suites.internal.Workload;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** Files, the 512 MiB PUT, and long streams of commands. */
 @Tag("transfer")
@@ -138,11 +138,11 @@ final class BulkSuite {
           "A region that spans two ZMMU pages of 1 GiB is reached on both sides of the boundary.",
       sourced = "zhpe_zmmu.c zmmu_rsp_pte_write",
       needs = {Need.LOOPBACK, Need.IOMMU})
-  void zmmuPageCrossing(@Sweep Direction op, Rig rig, Sender sender, CommandQueue queue) {
+  void zmmuPageCrossing(@Sweep TransferOp op, Rig rig, Sender sender, CommandQueue queue) {
     long length = 2 * Memory.PAGE_BYTES + 10;
     Memory space = rig.memory(GIB + 2 * length, MapFlag.NORESERVE);
     long start = (-(space.address() + length) & (GIB - 1)) + length / 2;
-    boolean put = op == Direction.PUT;
+    boolean put = op == TransferOp.PUT;
     Bytes payload = rig.payload(length);
     LocalBuffer local = sender.buffer(put ? payload : rig.background(length));
     (put ? rig.background(length) : payload).copyTo(space, start);
@@ -181,7 +181,7 @@ final class BulkSuite {
       rule = "Several queues, each kept as full as it may be, run every command once.",
       sourced = "ops.py main")
   void stream(
-      @Sweep Workload op,
+      @Sweep CommandKind op,
       @Sweep({1, 4}) int queues,
       @Sweep boolean fence,
       Rig rig,
@@ -190,7 +190,7 @@ final class BulkSuite {
     int commands = 480;
     int window = 15;
     List<CommandQueue> all = Slices.spread(rig, sender, queues, 64);
-    Workload.Batch batch = op.prepare(commands, rig, sender, responder);
+    CommandKind.Batch batch = op.prepare(commands, rig, sender, responder);
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < commands; first += window) {

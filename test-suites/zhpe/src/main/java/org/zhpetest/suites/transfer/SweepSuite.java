@@ -14,9 +14,9 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.Sweeps;
 import org.zhpetest.suites.common.Transfer;
-import org.zhpetest.suites.internal.Direction;
 import org.zhpetest.suites.internal.Immediate;
 import org.zhpetest.suites.internal.Slices;
+import org.zhpetest.suites.internal.TransferOp;
 
 /** Sizes and alignments. */
 @Tag("transfer")
@@ -37,7 +37,7 @@ final class SweepSuite {
       rule = "PUT and GET move exactly the bytes asked for, of any length.",
       sourced = ANY_RANGE)
   void sizes(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep(from = "SIZES") long bytes,
       @Sweep Route via,
       Rig rig,
@@ -52,7 +52,7 @@ final class SweepSuite {
       rule = "One command moves several MiB between unaligned addresses.",
       sourced = "driver.py main")
   void sizesOfSeveralMib(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep(from = "LARGE_SIZES") long bytes,
       Rig rig,
       Sender sender,
@@ -66,7 +66,7 @@ final class SweepSuite {
       rule = "Source and target may each start anywhere in a cache line.",
       sourced = ANY_RANGE)
   void alignments(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep(from = "SMALL_SIZES") long bytes,
       @Sweep(from = "OFFSETS") long source,
       @Sweep(from = "OFFSETS") long target,
@@ -83,7 +83,7 @@ final class SweepSuite {
       rule = "A transfer may cross page boundaries at different places on its two sides.",
       sourced = ANY_RANGE)
   void pageCrossings(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep(from = "CROSSING_SIZES") long bytes,
       @Sweep(from = "ROOMS") long sourceRoom,
       @Sweep(from = "ROOMS") long targetRoom,
@@ -105,7 +105,7 @@ final class SweepSuite {
       rule = "Every slice holds the same translations.",
       sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc")
   void slices(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep({0, 1, 2, 3}) int slice,
       Rig rig,
       Sender sender,
@@ -130,7 +130,7 @@ final class SweepSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Immediate(Direction.PUT, bytes, offset, via).check(rig, sender, queue, responder::buffer);
+    new Immediate(TransferOp.PUT, bytes, offset, via).check(rig, sender, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -145,6 +145,6 @@ final class SweepSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Immediate(Direction.GET, bytes, offset, via).check(rig, sender, queue, responder::buffer);
+    new Immediate(TransferOp.GET, bytes, offset, via).check(rig, sender, queue, responder::buffer);
   }
 }

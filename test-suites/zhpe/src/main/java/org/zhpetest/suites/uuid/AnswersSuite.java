@@ -1,12 +1,12 @@
 package org.zhpetest.suites.uuid;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.ALREADY_THERE;
-import static org.zhpetest.suites.internal.DriverMessage.GCID_MISMATCH;
-import static org.zhpetest.suites.internal.DriverMessage.NOT_LOCAL;
-import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.UNKNOWN_OPCODE;
+import static org.zhpetest.suites.internal.PeerMessage.ALREADY_THERE;
+import static org.zhpetest.suites.internal.PeerMessage.GCID_MISMATCH;
+import static org.zhpetest.suites.internal.PeerMessage.NOT_LOCAL;
+import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.UNKNOWN_OPCODE;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -15,10 +15,10 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage;
-import org.zhpetest.suites.internal.DriverMessage.Answer;
 import org.zhpetest.suites.internal.DriverQueue;
 import org.zhpetest.suites.internal.PeerDriver;
+import org.zhpetest.suites.internal.PeerMessage;
+import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /** What a driver answers to the messages of others. */
 @Tag("uuid")
@@ -38,10 +38,10 @@ final class AnswersSuite {
     Uuid owner = peer.uuid();
     Uuid importer = Uuid.of(owner.gcid(), owner.low());
 
-    Answer first = peer.ask(DriverMessage.UUID_IMPORT, importer, owner);
-    Answer second = peer.ask(DriverMessage.UUID_IMPORT, importer, owner);
+    Answer first = peer.ask(PeerMessage.UUID_IMPORT, importer, owner);
+    Answer second = peer.ask(PeerMessage.UUID_IMPORT, importer, owner);
     List<Integer> frees =
-        Stream.generate(() -> peer.ask(DriverMessage.UUID_FREE, importer, owner).status())
+        Stream.generate(() -> peer.ask(PeerMessage.UUID_FREE, importer, owner).status())
             .limit(2)
             .toList();
 
@@ -63,7 +63,7 @@ final class AnswersSuite {
     Uuid unknown = Uuid.of(own.gcid(), own.low());
     Uuid foreign = Uuid.of(own.gcid() ^ Uuid.MAX_GCID, own.low());
 
-    for (int opcode : List.of(DriverMessage.UUID_IMPORT, DriverMessage.UUID_FREE)) {
+    for (int opcode : List.of(PeerMessage.UUID_IMPORT, PeerMessage.UUID_FREE)) {
       assertThat(
               List.of(
                   peer.ask(opcode, foreign, own),
@@ -75,8 +75,7 @@ final class AnswersSuite {
               new Answer(NOT_LOCAL, 0, 0),
               new Answer(NO_UUID, 0, 0));
     }
-    assertThat(peer.ask(DriverMessage.UUID_TEARDOWN, foreign, own).status())
-        .isEqualTo(GCID_MISMATCH);
+    assertThat(peer.ask(PeerMessage.UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
   }
 
   @ZhpeTest(
@@ -91,7 +90,7 @@ final class AnswersSuite {
     long ring = DriverQueue.entries(rig);
 
     for (long sent = 0; sent < ring + BEYOND_THE_LAP; sent++) {
-      assertThat(peer.ask(DriverMessage.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
+      assertThat(peer.ask(PeerMessage.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
     }
   }
 
@@ -105,11 +104,11 @@ final class AnswersSuite {
     PeerDriver peer = new PeerDriver(rig);
     Uuid own = peer.uuid();
 
-    peer.send(DriverMessage.VERSION + 1, DriverMessage.UUID_FREE, own, own);
-    peer.send(DriverMessage.VERSION, DriverMessage.UUID_FREE | DriverMessage.REPLY, own, own);
+    peer.send(PeerMessage.VERSION + 1, PeerMessage.UUID_FREE, own, own);
+    peer.send(PeerMessage.VERSION, PeerMessage.UUID_FREE | PeerMessage.REPLY, own, own);
 
     // An answer to either would come before these.
-    for (int opcode : List.of(0, DriverMessage.UUID_TEARDOWN + 1)) {
+    for (int opcode : List.of(0, PeerMessage.UUID_TEARDOWN + 1)) {
       assertThat(peer.ask(opcode, own, own).status())
           .as("the status for opcode %d", opcode)
           .isEqualTo(UNKNOWN_OPCODE);

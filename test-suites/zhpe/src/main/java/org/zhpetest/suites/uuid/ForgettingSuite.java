@@ -1,12 +1,12 @@
 package org.zhpetest.suites.uuid;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.zhpetest.suites.internal.DriverMessage.ALREADY_THERE;
-import static org.zhpetest.suites.internal.DriverMessage.NO_UUID;
-import static org.zhpetest.suites.internal.DriverMessage.OK;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_FREE;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_IMPORT;
-import static org.zhpetest.suites.internal.DriverMessage.UUID_TEARDOWN;
+import static org.zhpetest.suites.internal.PeerMessage.ALREADY_THERE;
+import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
+import static org.zhpetest.suites.internal.PeerMessage.OK;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
 
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;

@@ -14,8 +14,8 @@ import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.DriverMessage;
 import org.zhpetest.suites.internal.PeerDriver;
+import org.zhpetest.suites.internal.PeerMessage;
 
 /**
  * What a request gives when the owner's driver refuses its message. The test sends that message
@@ -33,8 +33,7 @@ final class RefusedMessageSuite {
     Client importer = new Client(child.rig());
     PeerDriver peer = new PeerDriver(rig);
     Uuid owner = peer.uuid();
-    assertThat(peer.ask(DriverMessage.UUID_IMPORT, importer.init().uuid(), owner).status())
-        .isZero();
+    assertThat(peer.ask(PeerMessage.UUID_IMPORT, importer.init().uuid(), owner).status()).isZero();
 
     assertThat(importer.call(new Request.UuidImport(owner, 0))).hasStatus(EINVAL);
   }
@@ -51,7 +50,7 @@ final class RefusedMessageSuite {
     PeerDriver peer = new PeerDriver(rig);
     Uuid owner = peer.uuid();
     importer.ok(new Request.UuidImport(owner, 0));
-    assertThat(peer.ask(DriverMessage.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
+    assertThat(peer.ask(PeerMessage.UUID_FREE, importer.init().uuid(), owner).status()).isZero();
 
     assertThat(importer.call(new Request.UuidFree(owner))).hasStatus(ENOENT);
     assertThat(importer.call(new Request.UuidImport(owner, 0))).succeeded();

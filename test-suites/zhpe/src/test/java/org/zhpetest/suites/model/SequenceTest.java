@@ -28,8 +28,8 @@ class SequenceTest {
     assertThat(sequence.seed()).isEqualTo(-1);
     assertThat(sequence.steps())
         .containsExactly(
-            new Step.Register(1, Party.B, -1, 64, 0x8f),
-            new Step.ImportUuid(Party.A, Party.FAM_2),
+            new Step.Register(1, UuidOwner.B, -1, 64, 0x8f),
+            new Step.ImportUuid(UuidOwner.A, UuidOwner.FAM_2),
             new Step.Atomic(
                 new Step.How(5, Step.Via.BATCH, true, 70),
                 new Step.Far(3, 8, 4),

@@ -45,9 +45,10 @@ class ShrinkerTest {
 
   @Test
   void childrenGoWhereOneProcessWillDo() {
-    List<Step> steps = List.of(new Step.Init(Party.B), new Step.ImportUuid(Party.C, Party.B));
+    List<Step> steps =
+        List.of(new Step.Init(UuidOwner.B), new Step.ImportUuid(UuidOwner.C, UuidOwner.B));
 
     assertThat(shrink(steps, candidate -> candidate.size() == 2))
-        .containsExactly(new Step.Init(Party.A), new Step.ImportUuid(Party.A, Party.A));
+        .containsExactly(new Step.Init(UuidOwner.A), new Step.ImportUuid(UuidOwner.A, UuidOwner.A));
   }
 }

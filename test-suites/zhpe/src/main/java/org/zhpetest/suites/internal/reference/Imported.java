@@ -67,8 +67,8 @@ public final class Imported {
   }
 
   /** The pages of its requester entry. */
-  public Pages pages() {
-    return Pages.around(answer.reqAddr(), request.len(), answer.pgPs());
+  public PageRange pages() {
+    return PageRange.around(answer.reqAddr(), request.len(), answer.pgPs());
   }
 
   /** zhpe_zmmu.c zmmu_req_pte_write and zmmu_rsp_pte_write. */

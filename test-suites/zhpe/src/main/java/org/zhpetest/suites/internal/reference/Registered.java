@@ -88,7 +88,7 @@ public final class Registered {
   }
 
   /** The pages of its own responder entry. */
-  public Pages pages() {
-    return Pages.around(answer.rspZaddr(), request.len(), answer.pgPs());
+  public PageRange pages() {
+    return PageRange.around(answer.rspZaddr(), request.len(), answer.pgPs());
   }
 }

@@ -15,22 +15,23 @@ import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.api.ring.Status;
 
 /** A receive queue, the messages that it must hold, and its interrupts. */
-final class Mailbox {
+final class TrackedInbox {
   /**
    * A message that has been sent.
    *
    * @param wave how many times the flight had settled before; only that and a fence give an order
    */
-  private record Letter(Lane from, boolean inRing, boolean fenced, int wave, ByteBuffer payload) {
+  private record Letter(
+      TrackedQueue from, boolean inRing, boolean fenced, int wave, ByteBuffer payload) {
     boolean mustFollow(Letter earlier) {
       return wave > earlier.wave
           || (fenced && inRing && earlier.inRing && from.equals(earlier.from));
     }
   }
 
-  final Actor actor;
+  final OpenClient actor;
   final RdmQueue rdm;
-  private final Setting setting;
+  private final TargetTraits setting;
 
   /** Unread or on their way, in the order of submission. */
   private final List<Letter> letters = new ArrayList<>();
@@ -41,7 +42,7 @@ final class Mailbox {
   private boolean live = true;
   private boolean stopped;
 
-  Mailbox(Actor actor, RdmQueue rdm, Setting setting) {
+  TrackedInbox(OpenClient actor, RdmQueue rdm, TargetTraits setting) {
     this.actor = actor;
     this.rdm = rdm;
     this.setting = setting;
@@ -64,7 +65,7 @@ final class Mailbox {
   }
 
   /** Comes before the messages are submitted. */
-  void expect(int messages, Flight flight) {
+  void expect(int messages, InFlight flight) {
     if (!live || stopped) {
       return;
     }
@@ -78,9 +79,9 @@ final class Mailbox {
   }
 
   /** Returns the check of the message's completion. */
-  Consumer<Completion> onItsWay(Lane from, Step.How how, byte[] payload) {
+  Consumer<Completion> onItsWay(TrackedQueue from, Step.How how, byte[] payload) {
     if (!live || stopped) {
-      return Lane.fails()
+      return TrackedQueue.fails()
           .andThen(
               done ->
                   check(
@@ -95,7 +96,7 @@ final class Mailbox {
         dueToBeRefused--;
         letters.remove(letters.lastIndexOf(letter));
       } else {
-        Lane.succeeds().accept(done);
+        TrackedQueue.succeeds().accept(done);
       }
     };
   }

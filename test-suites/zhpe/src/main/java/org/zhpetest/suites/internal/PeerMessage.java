@@ -14,7 +14,7 @@ import org.zhpetest.api.raw.Uuid;
  *
  * @param context where the sender takes its messages
  */
-public record DriverMessage(
+public record PeerMessage(
     int version, int opcode, int id, int context, Uuid source, Uuid target, Answer answer) {
   public static final int VERSION = 1;
 
@@ -43,20 +43,20 @@ public record DriverMessage(
     }
   }
 
-  public static DriverMessage request(int opcode, int id, int context, Uuid source, Uuid target) {
-    return new DriverMessage(VERSION, opcode, id, context, source, target, Answer.withoutKeys(OK));
+  public static PeerMessage request(int opcode, int id, int context, Uuid source, Uuid target) {
+    return new PeerMessage(VERSION, opcode, id, context, source, target, Answer.withoutKeys(OK));
   }
 
-  public DriverMessage reply(int fromContext, Answer given) {
-    return new DriverMessage(version, opcode | REPLY, id, fromContext, source, target, given);
+  public PeerMessage reply(int fromContext, Answer given) {
+    return new PeerMessage(version, opcode | REPLY, id, fromContext, source, target, given);
   }
 
-  public DriverMessage withVersion(int other) {
-    return new DriverMessage(other, opcode, id, context, source, target, answer);
+  public PeerMessage withVersion(int other) {
+    return new PeerMessage(other, opcode, id, context, source, target, answer);
   }
 
-  public DriverMessage withOpcode(int other) {
-    return new DriverMessage(version, other, id, context, source, target, answer);
+  public PeerMessage withOpcode(int other) {
+    return new PeerMessage(version, other, id, context, source, target, answer);
   }
 
   public boolean isReply() {
@@ -64,7 +64,7 @@ public record DriverMessage(
   }
 
   /** Asserts that this is the reply to {@code request} from a driver at {@code driverContext}. */
-  public Answer answerTo(DriverMessage request, int driverContext) {
+  public Answer answerTo(PeerMessage request, int driverContext) {
     assertThat(List.of(version, id, context, opcode))
         .as("the reply's version, id, context and opcode")
         .containsExactly(VERSION, request.id, driverContext, request.opcode | REPLY);
@@ -89,10 +89,10 @@ public record DriverMessage(
         .array();
   }
 
-  public static DriverMessage decode(byte[] payload) {
+  public static PeerMessage decode(byte[] payload) {
     ByteBuffer numbers = ByteBuffer.wrap(payload).order(LITTLE_ENDIAN);
     ByteBuffer uuids = ByteBuffer.wrap(payload).order(BIG_ENDIAN);
-    return new DriverMessage(
+    return new PeerMessage(
         Byte.toUnsignedInt(numbers.get(0)),
         Byte.toUnsignedInt(numbers.get(4)),
         numbers.getChar(2),

@@ -1,13 +1,13 @@
 package org.zhpetest.suites.internal.reference;
 
 /** The whole ZMMU pages that a range of addresses takes up. */
-public record Pages(long first, long last) {
-  static Pages around(long address, long length, int log2PageSize) {
+public record PageRange(long first, long last) {
+  static PageRange around(long address, long length, int log2PageSize) {
     long within = (1L << log2PageSize) - 1;
-    return new Pages(address & ~within, (address + length - 1) | within);
+    return new PageRange(address & ~within, (address + length - 1) | within);
   }
 
-  public boolean overlap(Pages other) {
+  public boolean overlap(PageRange other) {
     return Long.compareUnsigned(first, other.last) <= 0
         && Long.compareUnsigned(other.first, last) <= 0;
   }

@@ -41,7 +41,7 @@ import org.zhpetest.suites.internal.Registration;
  */
 @Tag("memory")
 @ZhpeSuite("memory")
-final class WindowSuite {
+final class CpuVisibleImportSuite {
   private static final long WINDOW_END = 13312L << 30;
 
   @ZhpeTest(

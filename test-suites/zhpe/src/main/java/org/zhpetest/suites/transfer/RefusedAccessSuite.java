@@ -27,7 +27,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.Direction;
+import org.zhpetest.suites.internal.TransferOp;
 
 /**
  * Commands that must fail. Their exact statuses are not stated anywhere, so any error will do, with
@@ -35,7 +35,7 @@ import org.zhpetest.suites.internal.Direction;
  */
 @Tag("transfer")
 @ZhpeSuite(value = "transfer", betweenNodes = true)
-final class ProtectionSuite {
+final class RefusedAccessSuite {
   private static final int REGION_BYTES = 1024;
   private static final int LENGTH = 8;
 
@@ -194,7 +194,7 @@ final class ProtectionSuite {
       inferred = "Does a failed IOMMU page request become an error completion?",
       needs = Need.IOMMU)
   void badLocalAddress(
-      @Sweep Direction op,
+      @Sweep TransferOp op,
       @Sweep Route via,
       Rig rig,
       Sender sender,

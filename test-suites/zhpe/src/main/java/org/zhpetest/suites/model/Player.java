@@ -13,78 +13,80 @@ import org.zhpetest.suites.internal.reference.ReferenceFile;
 import org.zhpetest.suites.internal.reference.Registered;
 
 /** The clients of one sequence, and all that their steps have made. */
-final class Stage implements AutoCloseable {
-  final Setting setting;
+final class Player implements AutoCloseable {
+  final TargetTraits setting;
   final ReferenceDriver expected = new ReferenceDriver();
-  final Flight flight = new Flight(this);
-  final Requests requests = new Requests(this);
-  final Queues queues = new Queues(this);
-  final Commands commands = new Commands(this);
-  final LoadStore loadStore = new LoadStore(this);
+  final InFlight flight = new InFlight(this);
+  final RequestSteps requests = new RequestSteps(this);
+  final QueueSteps queues = new QueueSteps(this);
+  final CommandSteps commands = new CommandSteps(this);
+  final CpuSteps loadStore = new CpuSteps(this);
 
-  final Names<Registered> regions = new Names<>("region");
-  final Names<Imported> imports = new Names<>("import");
-  final Names<Lane> lanes = new Names<>("queue");
-  final Names<Mailbox> inboxes = new Names<>("inbox");
+  final IdTable<Registered> regions = new IdTable<>("region");
+  final IdTable<Imported> imports = new IdTable<>("import");
+  final IdTable<TrackedQueue> lanes = new IdTable<>("queue");
+  final IdTable<TrackedInbox> inboxes = new IdTable<>("inbox");
 
-  private final Map<Party, Arena> arenas = new EnumMap<>(Party.class);
-  private final Map<Party, Actor> actors = new EnumMap<>(Party.class);
-  private final Map<Party, Uuid> latestUuids = new EnumMap<>(Party.class);
+  private final Map<UuidOwner, ClientProcess> arenas = new EnumMap<>(UuidOwner.class);
+  private final Map<UuidOwner, OpenClient> actors = new EnumMap<>(UuidOwner.class);
+  private final Map<UuidOwner, Uuid> latestUuids = new EnumMap<>(UuidOwner.class);
   private final Set<Uuid> allUuids = new HashSet<>();
 
-  Stage(Setting setting) {
+  Player(TargetTraits setting) {
     this.setting = setting;
   }
 
   /** Starts the client and opens the device, if that is still to do. */
-  Actor actor(Party client) {
-    Impossible.unless(client.isClient(), "a client, not FAM");
-    Actor actor = actors.get(client);
+  OpenClient actor(UuidOwner client) {
+    Unplayable.unless(client.isClient(), "a client, not FAM");
+    OpenClient actor = actors.get(client);
     if (actor == null) {
-      Arena arena = arenas.computeIfAbsent(client, unused -> new Arena(client, setting.rig()));
-      actor = new Actor(client, arena, expected.open(), uuid -> named(client, uuid));
+      ClientProcess arena =
+          arenas.computeIfAbsent(client, unused -> new ClientProcess(client, setting.rig()));
+      actor = new OpenClient(client, arena, expected.open(), uuid -> named(client, uuid));
       actors.put(client, actor);
     }
     return actor;
   }
 
-  private void named(Party client, Uuid uuid) {
+  private void named(UuidOwner client, Uuid uuid) {
     Checks.check(allUuids.add(uuid), "INIT gave the UUID %s a second time", uuid);
     latestUuids.put(client, uuid);
   }
 
-  Optional<Actor> ifOpen(Party client) {
+  Optional<OpenClient> ifOpen(UuidOwner client) {
     return Optional.ofNullable(actors.get(client));
   }
 
-  Optional<Actor> holderOf(ReferenceFile file) {
+  Optional<OpenClient> holderOf(ReferenceFile file) {
     return actors.values().stream().filter(actor -> actor.expected.equals(file)).findAny();
   }
 
-  Optional<Uuid> latestUuid(Party client) {
+  Optional<Uuid> latestUuid(UuidOwner client) {
     return Optional.ofNullable(latestUuids.get(client));
   }
 
   /** A receive queue, once no message is on its way. */
-  Mailbox idleInbox(int id) {
-    Mailbox inbox = inboxes.get(id);
-    Impossible.unless(inbox.isLive(), "an inbox that has not been freed");
+  TrackedInbox idleInbox(int id) {
+    TrackedInbox inbox = inboxes.get(id);
+    Unplayable.unless(inbox.isLive(), "an inbox that has not been freed");
     flight.settle();
     return inbox;
   }
 
   void checkMemory() {
-    arenas.values().forEach(Arena::check);
+    arenas.values().forEach(ClientProcess::check);
   }
 
   void end(Step.End step) {
-    Actor actor = actors.get(step.client());
+    OpenClient actor = actors.get(step.client());
     if (actor == null) {
-      throw new Impossible("a client that has the device open");
+      throw new Unplayable("a client that has the device open");
     }
-    Impossible.unless(
-        step.by() == Step.Ending.CLOSE || step.client() != Party.A, "a child, to end its process");
-    Lane.checkBusy(step.busy());
+    Unplayable.unless(
+        step.by() == Step.Ending.CLOSE || step.client() != UuidOwner.A,
+        "a child, to end its process");
+    TrackedQueue.checkBusy(step.busy());
     flight.settle();
     loadStore.unmapAll();
     requests.freeWindows(actor);
@@ -106,9 +108,9 @@ final class Stage implements AutoCloseable {
   void finish() {
     flight.settle();
     inboxes.all().stream()
-        .filter(Mailbox::isLive)
+        .filter(TrackedInbox::isLive)
         .forEach(inbox -> inbox.receive(Integer.MAX_VALUE));
-    for (Party client : List.copyOf(actors.keySet())) {
+    for (UuidOwner client : List.copyOf(actors.keySet())) {
       end(new Step.End(client, Step.Ending.CLOSE, 0));
     }
     checkMemory();

@@ -4,16 +4,16 @@ package org.zhpetest.suites.model;
  * A step cannot be played now: what it names is missing, its outcome is not known, or it would meet
  * a known defect of HPE's driver.
  */
-final class Impossible extends RuntimeException {
+final class Unplayable extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  Impossible(String need) {
+  Unplayable(String need) {
     super(need, null, false, false);
   }
 
   static void unless(boolean met, String need) {
     if (!met) {
-      throw new Impossible(need);
+      throw new Unplayable(need);
     }
   }
 }

@@ -30,7 +30,7 @@ import org.zhpetest.suites.internal.Slices;
 /** ENQA to a receive queue. */
 @Tag("messaging")
 @ZhpeSuite(value = "messaging", betweenNodes = true)
-final class DeliverySuite {
+final class EnqueueSuite {
   private static final int SMALLEST = 64;
   private static final String ENQA_TEST = "enqatest.c do_client_tests";
 

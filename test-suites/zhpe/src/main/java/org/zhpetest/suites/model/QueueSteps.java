@@ -13,7 +13,7 @@ import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.reference.QueueRules;
 
 /** Plays the requests for queues. */
-final class Queues {
+final class QueueSteps {
   /** Of each kind, among all clients: too few to fill a slice. */
   private static final int MOST_QUEUES = 12;
 
@@ -22,9 +22,9 @@ final class Queues {
 
   private static final long KNOWN_SLICE_BITS = Request.SLICE_DEMAND | 0xf;
 
-  private final Stage stage;
+  private final Player stage;
 
-  Queues(Stage stage) {
+  QueueSteps(Player stage) {
     this.stage = stage;
   }
 
@@ -34,18 +34,18 @@ final class Queues {
 
   void newQueue(Step.NewQueue step) {
     stage.lanes.checkUnused(step.id());
-    List<Lane> others = stage.lanes.all().stream().filter(Lane::isLive).toList();
+    List<TrackedQueue> others = stage.lanes.all().stream().filter(TrackedQueue::isLive).toList();
     Request.XqAlloc request =
         new Request.XqAlloc(step.entries(), step.completions(), 0, 0, (int) step.slices());
     Errno status = rules().allocate(request);
     checkModest(others.size(), step.slices(), status, Math.max(step.entries(), step.completions()));
-    Actor actor = stage.actor(step.client());
+    OpenClient actor = stage.actor(step.client());
     if (!actor.expected.afterInit(status).isOk()) {
       actor.call(request, actor.expected.afterInit(status));
       return;
     }
 
-    Lane lane = new Lane(actor, new XdmQueue(actor.driver, request), stage.setting);
+    TrackedQueue lane = new TrackedQueue(actor, new XdmQueue(actor.driver, request), stage.setting);
     stage.lanes.put(step.id(), lane);
     Response.XqInfo info = lane.xdm.info();
     int entries = QueueRules.ringFor(step.entries());
@@ -60,7 +60,7 @@ final class Queues {
 
   void newInbox(Step.NewInbox step) {
     stage.inboxes.checkUnused(step.id());
-    Impossible.unless(step.context() >= 0, "a context, or 0 for any");
+    Unplayable.unless(step.context() >= 0, "a context, or 0 for any");
     Request.RqAlloc any = new Request.RqAlloc(step.entries(), (int) step.slices());
     Request.RqAllocSpecific specific = new Request.RqAllocSpecific(step.entries(), step.context());
     Request<Response.RqAlloc> request = step.context() == 0 ? any : specific;
@@ -68,8 +68,9 @@ final class Queues {
         step.context() == 0
             ? rules().allocate(any)
             : rules().allocate(specific, inboxAt(step.context()).isPresent());
-    checkModest(stage.inboxes.where(Mailbox::isLive).size(), step.slices(), status, step.entries());
-    Actor actor = stage.actor(step.client());
+    checkModest(
+        stage.inboxes.where(TrackedInbox::isLive).size(), step.slices(), status, step.entries());
+    OpenClient actor = stage.actor(step.client());
     if (!actor.expected.afterInit(status).isOk()) {
       actor.call(request, actor.expected.afterInit(status));
       return;
@@ -78,7 +79,7 @@ final class Queues {
     RdmQueue rdm = new RdmQueue(actor.driver, request);
     Response.RqInfo info = rdm.info();
     check(inboxAt(rdm.context()).isEmpty(), "%s was given out twice", rdm);
-    stage.inboxes.put(step.id(), new Mailbox(actor, rdm, stage.setting));
+    stage.inboxes.put(step.id(), new TrackedInbox(actor, rdm, stage.setting));
     checkRing(QueueRules.ringFor(step.entries()), info.cmplq());
     if (step.context() == 0) {
       checkSlice(rules().slicesFor(any.sliceMask()), info.slice());
@@ -94,18 +95,18 @@ final class Queues {
         info);
   }
 
-  Optional<Mailbox> inboxAt(int context) {
+  Optional<TrackedInbox> inboxAt(int context) {
     return stage.inboxes.all().stream()
         .filter(inbox -> inbox.isLive() && inbox.rdm.context() == context)
         .findAny();
   }
 
   void freeQueue(Step.FreeQueue step) {
-    Lane named = stage.lanes.get(step.queue());
-    Lane.checkBusy(step.busy());
-    Actor actor = stage.actor(step.client());
+    TrackedQueue named = stage.lanes.get(step.queue());
+    TrackedQueue.checkBusy(step.busy());
+    OpenClient actor = stage.actor(step.client());
     Response.XqInfo info = named.xdm.info();
-    Optional<Lane> owned =
+    Optional<TrackedQueue> owned =
         stage.lanes.all().stream()
             .filter(lane -> lane.isLive() && lane.actor.equals(actor))
             .filter(lane -> lane.xdm.context() == named.xdm.context())
@@ -114,7 +115,7 @@ final class Queues {
       actor.call(new Request.XqFree(info), actor.expected.afterInit(Errno.EINVAL));
       return;
     }
-    Impossible.unless(owned.get().equals(named), "a queue that has not been given out again");
+    Unplayable.unless(owned.get().equals(named), "a queue that has not been given out again");
     stage.flight.settle();
     named.abandon(step.busy());
     named.xdm.close();
@@ -124,15 +125,16 @@ final class Queues {
   }
 
   void freeInbox(Step.FreeInbox step) {
-    Mailbox named = stage.inboxes.get(step.inbox());
-    Actor actor = stage.actor(step.client());
+    TrackedInbox named = stage.inboxes.get(step.inbox());
+    OpenClient actor = stage.actor(step.client());
     Response.RqInfo info = named.rdm.info();
-    Optional<Mailbox> owned = inboxAt(info.rspctxid()).filter(inbox -> inbox.actor.equals(actor));
+    Optional<TrackedInbox> owned =
+        inboxAt(info.rspctxid()).filter(inbox -> inbox.actor.equals(actor));
     if (owned.isEmpty() || actor.expected.uuid() == null) {
       actor.call(new Request.RqFree(info), actor.expected.afterInit(Errno.EINVAL));
       return;
     }
-    Impossible.unless(owned.get().equals(named), "an inbox that has not been given out again");
+    Unplayable.unless(owned.get().equals(named), "an inbox that has not been given out again");
     stage.flight.settle();
     named.abandon();
     named.rdm.close();
@@ -141,19 +143,19 @@ final class Queues {
   }
 
   /** Leaves a client's queues for the driver to free. */
-  void abandon(Actor actor, int busy) {
+  void abandon(OpenClient actor, int busy) {
     stage.lanes.all().stream()
         .filter(lane -> lane.isLive() && lane.actor.equals(actor))
         .forEach(lane -> lane.abandon(busy));
     stage.inboxes.all().stream()
         .filter(inbox -> inbox.actor.equals(actor))
-        .forEach(Mailbox::abandon);
+        .forEach(TrackedInbox::abandon);
   }
 
   private static void checkModest(int queues, long slices, Errno status, int entries) {
-    Impossible.unless(queues < MOST_QUEUES, "fewer queues");
-    Impossible.unless((slices & ~KNOWN_SLICE_BITS) == 0, "known bits in the slice mask");
-    Impossible.unless(!status.isOk() || entries <= LARGEST_RING, "a smaller ring");
+    Unplayable.unless(queues < MOST_QUEUES, "fewer queues");
+    Unplayable.unless((slices & ~KNOWN_SLICE_BITS) == 0, "known bits in the slice mask");
+    Unplayable.unless(!status.isOk() || entries <= LARGEST_RING, "a smaller ring");
   }
 
   private static void checkRing(int entries, Response.Ring ring) {

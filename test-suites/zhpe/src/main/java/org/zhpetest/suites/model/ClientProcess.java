@@ -10,7 +10,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** A client's process and its memory, beside what that must hold. It outlives a close. */
-final class Arena {
+final class ClientProcess {
   static final int PAGE = (int) Memory.PAGE_BYTES;
   static final int BYTES = 16 * PAGE;
 
@@ -18,14 +18,14 @@ final class Arena {
   final Memory memory;
   final ReferenceMemory expected;
   private final byte[] actual = new byte[BYTES];
-  private final Party client;
+  private final UuidOwner client;
   private final @Nullable Child child;
 
-  Arena(Party client, Rig parent) {
+  ClientProcess(UuidOwner client, Rig parent) {
     this.client = client;
-    child = client == Party.A ? null : parent.child();
+    child = client == UuidOwner.A ? null : parent.child();
     rig = child == null ? parent : child.rig();
-    rig.requireLockedMemory((long) Requests.MOST_REGIONS * BYTES);
+    rig.requireLockedMemory((long) RequestSteps.MOST_REGIONS * BYTES);
     byte[] initial = Checks.noise(client.name().hashCode(), BYTES);
     memory = rig.memory(BYTES);
     memory.write(0, initial);

@@ -9,23 +9,23 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
-import org.zhpetest.suites.internal.reference.AtomicUpdate;
+import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 import org.zhpetest.suites.internal.reference.Registered;
 
 /** Plays commands. Each changes the reference's memory at once, and is checked as it completes. */
-final class Commands {
+final class CommandSteps {
   static final int MOST_TIMES = 300;
 
   /** Linux never maps the lowest pages. */
   private static final long UNMAPPED = 0x100;
 
-  private final Stage stage;
+  private final Player stage;
 
   /** A command's remote side, and what will come of it. */
   private record Target(
-      Lane lane, Imported.Reach reach, long address, Registered region, Step.Far far) {
+      TrackedQueue lane, Imported.Reach reach, long address, Registered region, Step.Far far) {
     boolean isGranted() {
       return reach == Imported.Reach.GRANTED;
     }
@@ -37,14 +37,14 @@ final class Commands {
     }
   }
 
-  Commands(Stage stage) {
+  CommandSteps(Player stage) {
     this.stage = stage;
   }
 
   void nop(Step.Nop step) {
-    Lane lane = lane(step.how());
+    TrackedQueue lane = lane(step.how());
     stage.flight.admit(lane, step.how());
-    submit(lane, step.how(), new Command().nop(), Lane.succeeds());
+    submit(lane, step.how(), new Command().nop(), TrackedQueue.succeeds());
   }
 
   void put(Step.Put step) {
@@ -61,8 +61,8 @@ final class Commands {
         target,
         step.how(),
         command,
-        new Flight.Touch(source, false, false),
-        new Flight.Touch(target.range(), true, true));
+        new InFlight.Touch(source, false, false),
+        new InFlight.Touch(target.range(), true, true));
   }
 
   void get(Step.Get step) {
@@ -79,16 +79,16 @@ final class Commands {
         target,
         step.how(),
         command,
-        new Flight.Touch(target.range(), false, true),
-        new Flight.Touch(into, true, false));
+        new InFlight.Touch(target.range(), false, true),
+        new InFlight.Touch(into, true, false));
   }
 
   private void copy(
-      Target target, Step.How how, Command command, Flight.Touch from, Flight.Touch to) {
-    Impossible.unless(!from.racesWith(to), "a source apart from its target");
+      Target target, Step.How how, Command command, InFlight.Touch from, InFlight.Touch to) {
+    Unplayable.unless(!from.racesWith(to), "a source apart from its target");
     stage.flight.admit(target.lane, how, from, to);
     to.range().write(from.range().read());
-    submit(target.lane, how, command, Lane.succeeds());
+    submit(target.lane, how, command, TrackedQueue.succeeds());
   }
 
   void putImmediate(Step.PutImmediate step) {
@@ -99,9 +99,9 @@ final class Commands {
       doom(target, step.how(), command, target::range);
       return;
     }
-    stage.flight.admit(target.lane, step.how(), new Flight.Touch(target.range(), true, true));
+    stage.flight.admit(target.lane, step.how(), new InFlight.Touch(target.range(), true, true));
     target.range().write(data);
-    submit(target.lane, step.how(), command, Lane.succeeds());
+    submit(target.lane, step.how(), command, TrackedQueue.succeeds());
   }
 
   void getImmediate(Step.GetImmediate step) {
@@ -111,24 +111,24 @@ final class Commands {
       doom(target, step.how(), command, () -> target.region.range(0, 0));
       return;
     }
-    stage.flight.admit(target.lane, step.how(), new Flight.Touch(target.range(), false, true));
+    stage.flight.admit(target.lane, step.how(), new InFlight.Touch(target.range(), false, true));
     byte[] expected = target.range().read();
     submit(
         target.lane,
         step.how(),
         command,
-        Lane.succeeds()
+        TrackedQueue.succeeds()
             .andThen(
                 done -> Checks.checkBytes(expected, done.data(expected.length), "the completion")));
   }
 
   void atomic(Step.Atomic step) {
     int bytes = step.far().length();
-    Impossible.unless(
+    Unplayable.unless(
         step.op().isAtomic() && (bytes == 4 || bytes == 8), "an atomic of 4 or 8 bytes");
     Width width = bytes == 4 ? Width.BITS_32 : Width.BITS_64;
     Target target = target(step.how(), step.far(), true);
-    Impossible.unless(
+    Unplayable.unless(
         (target.region.request().vaddr() + step.far().at()) % bytes == 0, "an aligned word");
     boolean cas = step.op() == Operation.CAS;
     long compared =
@@ -155,15 +155,16 @@ final class Commands {
         step.how(),
         command,
         step.fetch()
-            ? Lane.succeeds().andThen(done -> contention.returned(update, done.value(width)))
-            : Lane.succeeds());
+            ? TrackedQueue.succeeds()
+                .andThen(done -> contention.returned(update, done.value(width)))
+            : TrackedQueue.succeeds());
   }
 
   void malformed(Step.Malformed step) {
     Target target = target(step.how(), step.far(), step.fault() != Step.Fault.GET_TARGET);
-    Impossible.unless(target.isGranted(), "a target that could be reached");
+    Unplayable.unless(target.isGranted(), "a target that could be reached");
     boolean local = step.fault() == Step.Fault.PUT_SOURCE || step.fault() == Step.Fault.GET_TARGET;
-    Impossible.unless(!local || stage.setting.iommu(), "an IOMMU, to refuse an address");
+    Unplayable.unless(!local || stage.setting.iommu(), "an IOMMU, to refuse an address");
     long address = target.address;
     Command command =
         switch (step.fault()) {
@@ -178,14 +179,14 @@ final class Commands {
           case GET_TARGET -> new Command().get(address, UNMAPPED, step.far().length());
         };
     stage.flight.admit(target.lane, step.how());
-    submit(target.lane, step.how(), command, Lane.fails());
+    submit(target.lane, step.how(), command, TrackedQueue.fails());
   }
 
   void send(Step.Send step) {
     Step.How how = step.how();
-    Lane lane = lane(how);
-    Mailbox inbox = stage.inboxes.get(step.inbox());
-    Impossible.unless(
+    TrackedQueue lane = lane(how);
+    TrackedInbox inbox = stage.inboxes.get(step.inbox());
+    Unplayable.unless(
         inbox.isLive() || stage.queues.inboxAt(inbox.rdm.context()).isEmpty(),
         "an inbox that has not been given out again");
     // Which messages a full ring refuses is chance, but not how many.
@@ -212,7 +213,7 @@ final class Commands {
   void ping(Step.Ping step) {
     Step.How how = step.how();
     lane(how);
-    Mailbox inbox = stage.idleInbox(step.inbox());
+    TrackedInbox inbox = stage.idleInbox(step.inbox());
     Step.How once = new Step.How(how.queue(), how.via(), how.fence(), 1);
     for (int i = 0; i < how.times(); i++) {
       send(new Step.Send(once, step.inbox(), step.data() + i));
@@ -230,45 +231,46 @@ final class Commands {
       spoilt.get().forget();
     }
     stage.flight.admit(target.lane, how);
-    submit(target.lane, how, command, Lane.fails());
+    submit(target.lane, how, command, TrackedQueue.fails());
     if (cutShort || target.reach == Imported.Reach.STALE) {
       stage.flight.settle();
     }
   }
 
-  private static void submit(Lane lane, Step.How how, Command command, Consumer<Completion> check) {
+  private static void submit(
+      TrackedQueue lane, Step.How how, Command command, Consumer<Completion> check) {
     for (int i = 0; i < how.times(); i++) {
       lane.submit(command, how.via(), how.fence(), check);
     }
     announce(lane, how);
   }
 
-  private static void announce(Lane lane, Step.How how) {
+  private static void announce(TrackedQueue lane, Step.How how) {
     if (how.via() == Step.Via.RING) {
       lane.moveTail();
     }
   }
 
-  private Lane lane(Step.How how) {
-    Lane lane = stage.lanes.get(how.queue());
-    Impossible.unless(lane.isLive(), "a queue that has not been freed");
-    Impossible.unless(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
+  private TrackedQueue lane(Step.How how) {
+    TrackedQueue lane = stage.lanes.get(how.queue());
+    Unplayable.unless(lane.isLive(), "a queue that has not been freed");
+    Unplayable.unless(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
     return lane;
   }
 
   private Target immediateTarget(Step.How how, Step.Far far, boolean writes) {
-    Impossible.unless(
+    Unplayable.unless(
         far.length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
     return target(how, far, writes);
   }
 
   private Target target(Step.How how, Step.Far far, boolean writes) {
-    Lane lane = lane(how);
+    TrackedQueue lane = lane(how);
     Imported imported = stage.imports.get(far.remote());
-    Impossible.unless(imported.file().equals(lane.actor.expected), "the queue's client's import");
-    Impossible.unless(far.length() > 0, "a length");
+    Unplayable.unless(imported.file().equals(lane.actor.expected), "the queue's client's import");
+    Unplayable.unless(far.length() > 0, "a length");
     Imported.Reach reach = imported.reach(far.at(), far.length(), writes, stage.setting.rkeys());
-    Impossible.unless(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
+    Unplayable.unless(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
     return new Target(
         lane,
         reach,
@@ -279,7 +281,7 @@ final class Commands {
 
   private Registered local(Target target, int id, int offset, long access) {
     Registered region = stage.regions.get(id);
-    Impossible.unless(
+    Unplayable.unless(
         region.isLive()
             && region.file().equals(target.lane.actor.expected)
             && region.has(access)

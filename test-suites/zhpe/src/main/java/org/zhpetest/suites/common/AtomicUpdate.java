@@ -1,4 +1,4 @@
-package org.zhpetest.suites.internal.reference;
+package org.zhpetest.suites.common;
 
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;

@@ -11,15 +11,15 @@ import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
 
 /** A command queue, and what each command in it must complete with. */
-final class Lane {
+final class TrackedQueue {
   private static final int MOST_BUSY = 63;
 
   private record Sent(
       Command command, boolean inRing, boolean fenced, Consumer<Completion> check) {}
 
-  final Actor actor;
+  final OpenClient actor;
   final XdmQueue xdm;
-  private final Setting setting;
+  private final TargetTraits setting;
 
   /** By index, oldest first. */
   private final Map<Integer, Sent> outstanding = new LinkedHashMap<>();
@@ -27,7 +27,7 @@ final class Lane {
   private boolean live = true;
   private boolean tailIsBehind;
 
-  Lane(Actor actor, XdmQueue xdm, Setting setting) {
+  TrackedQueue(OpenClient actor, XdmQueue xdm, TargetTraits setting) {
     this.actor = actor;
     this.xdm = xdm;
     this.setting = setting;
@@ -84,7 +84,7 @@ final class Lane {
   }
 
   static void checkBusy(int busy) {
-    Impossible.unless(busy >= 0 && busy <= MOST_BUSY, "0 to 63 busy commands");
+    Unplayable.unless(busy >= 0 && busy <= MOST_BUSY, "0 to 63 busy commands");
   }
 
   /** Starts commands that nobody will wait for. */

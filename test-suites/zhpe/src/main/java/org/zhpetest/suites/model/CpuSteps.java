@@ -14,21 +14,23 @@ import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** Plays what a CPU does to memory: its own, and another's through a window. */
-final class LoadStore {
-  private final Stage stage;
+final class CpuSteps {
+  private final Player stage;
 
   /** They stay mapped, so that a cache has the chance to go stale. */
   private final Map<Imported, Memory> windows = new LinkedHashMap<>();
 
-  LoadStore(Stage stage) {
+  CpuSteps(Player stage) {
     this.stage = stage;
   }
 
   void fill(Step.Fill step) {
-    Impossible.unless(
-        step.offset() >= 0 && step.length() > 0 && step.offset() + step.length() <= Arena.BYTES,
+    Unplayable.unless(
+        step.offset() >= 0
+            && step.length() > 0
+            && step.offset() + step.length() <= ClientProcess.BYTES,
         "a range of the client's memory");
-    Arena arena = stage.actor(step.client()).arena;
+    ClientProcess arena = stage.actor(step.client()).arena;
     stage.flight.settle();
     byte[] data = Checks.noise(step.data(), step.length());
     arena.memory.write(step.offset(), data);
@@ -56,7 +58,7 @@ final class LoadStore {
   /** A load or store that is refused may be a machine check, so none is tried. */
   private ReferenceMemory.Range reach(Step.Far far, boolean writes) {
     Imported imported = stage.imports.get(far.remote());
-    Impossible.unless(
+    Unplayable.unless(
         imported.has(Access.REQ_CPU)
             && far.length() > 0
             && grants(imported, far, false)

@@ -3,7 +3,7 @@ package org.zhpetest.suites.internal;
 import org.zhpetest.api.ring.Command;
 
 /** Which way a transfer goes. */
-public enum Direction {
+public enum TransferOp {
   PUT,
   GET;
 

@@ -7,24 +7,24 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /** The things of one kind that steps have made, by id. */
-final class Names<T> {
+final class IdTable<T> {
   private final String kind;
   private final Map<Integer, T> things = new LinkedHashMap<>();
 
-  Names(String kind) {
+  IdTable(String kind) {
     this.kind = kind;
   }
 
   T get(int id) {
     T thing = things.get(id);
     if (thing == null) {
-      throw new Impossible(kind + " " + id + ", which no step has made");
+      throw new Unplayable(kind + " " + id + ", which no step has made");
     }
     return thing;
   }
 
   void checkUnused(int id) {
-    Impossible.unless(!things.containsKey(id), "an id that is not in use");
+    Unplayable.unless(!things.containsKey(id), "an id that is not in use");
   }
 
   void put(int id, T thing) {

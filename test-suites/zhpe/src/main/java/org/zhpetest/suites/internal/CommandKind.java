@@ -21,7 +21,7 @@ import org.zhpetest.harness.Sender;
  * One of each kind of command, able to fill a ring any number of times and to check what came of
  * it.
  */
-public enum Workload {
+public enum CommandKind {
   NOP,
   SYNC,
   PUT,
@@ -46,7 +46,7 @@ public enum Workload {
       long length = (long) count * SLOT_BYTES;
       payload = rig.payload(length);
       Bytes target =
-          Workload.this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
+          CommandKind.this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
       local = sender.buffer(reads() ? target : payload);
       far = responder.buffer(reads() ? payload : target);
       remote = sender.importRegion(far);
@@ -55,7 +55,7 @@ public enum Workload {
     public Command command(int number) {
       long offset = (long) number * SLOT_BYTES;
       Command command = new Command();
-      return switch (Workload.this) {
+      return switch (CommandKind.this) {
         case NOP -> command.nop();
         case SYNC -> command.sync();
         case PUT -> command.put(local.at(offset), remote.at(offset), SLOT_BYTES);
@@ -74,14 +74,15 @@ public enum Workload {
       assertThat(submitted).hasSize(count);
       for (int number = 0; number < count; number++) {
         Completion completion = submitted.get(number).await();
-        if (Workload.this == GET_IMM) {
+        if (CommandKind.this == GET_IMM) {
           assertThat(completion).returned(slot(number));
         }
       }
       queue.sync();
-      boolean writes = Workload.this == PUT || Workload.this == PUT_IMM || Workload.this == ADD;
+      boolean writes =
+          CommandKind.this == PUT || CommandKind.this == PUT_IMM || CommandKind.this == ADD;
       assertThat(far).hasSameBytesAs(writes ? payload : far.initial());
-      assertThat(local).hasSameBytesAs(Workload.this == GET ? payload : local.initial());
+      assertThat(local).hasSameBytesAs(CommandKind.this == GET ? payload : local.initial());
     }
 
     private Bytes slot(int number) {

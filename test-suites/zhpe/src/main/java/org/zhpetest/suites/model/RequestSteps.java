@@ -17,7 +17,7 @@ import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.Registered;
 
 /** Plays the requests for regions, UUIDs and imports, around the known defects of HPE's driver. */
-final class Requests {
+final class RequestSteps {
   /** For each client. Few enough that no ZMMU fills up, since that too meets a known defect. */
   static final int MOST_REGIONS = 8;
 
@@ -34,9 +34,9 @@ final class Requests {
   private static final List<Integer> FAM_GCID_BITS =
       List.of(0x1, 0x800_0000, 0x4a_0000, 0xfff_ffff);
 
-  private final Stage stage;
+  private final Player stage;
 
-  Requests(Stage stage) {
+  RequestSteps(Player stage) {
     this.stage = stage;
   }
 
@@ -45,21 +45,22 @@ final class Requests {
     int offset = Math.max(0, step.offset());
     boolean zmmuOnly = (step.access() & Access.ZMMU_ONLY) != 0;
     stage.regions.checkUnused(step.id());
-    Impossible.unless(
+    Unplayable.unless(
         (step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY)) == 0,
         "known access bits");
-    Impossible.unless(
-        step.length() >= 0 && offset + step.length() <= Arena.BYTES,
+    Unplayable.unless(
+        step.length() >= 0 && offset + step.length() <= ClientProcess.BYTES,
         "a range of the client's memory");
-    Impossible.unless(
-        step.length() > 0 || offset % Arena.PAGE == 0, "an empty range to start a page");
-    Impossible.unless(
-        !zmmuOnly || (mapped && step.length() == Arena.BYTES), "ZMMU_ONLY to span all the memory");
-    Impossible.unless(
-        stage.setting.iommu() || offset % Arena.PAGE + step.length() <= Arena.PAGE,
+    Unplayable.unless(
+        step.length() > 0 || offset % ClientProcess.PAGE == 0, "an empty range to start a page");
+    Unplayable.unless(
+        !zmmuOnly || (mapped && step.length() == ClientProcess.BYTES),
+        "ZMMU_ONLY to span all the memory");
+    Unplayable.unless(
+        stage.setting.iommu() || offset % ClientProcess.PAGE + step.length() <= ClientProcess.PAGE,
         "an IOMMU, to cross a page");
-    Actor actor = stage.actor(step.client());
-    Impossible.unless(actor.expected.regions().size() < MOST_REGIONS, "fewer regions");
+    OpenClient actor = stage.actor(step.client());
+    Unplayable.unless(actor.expected.regions().size() < MOST_REGIONS, "fewer regions");
 
     long vaddr = mapped ? actor.arena.memory.address() + offset : UNMAPPED;
     Request.MrReg request = new Request.MrReg(vaddr, step.length(), step.access());
@@ -92,10 +93,10 @@ final class Requests {
 
   void freeRegion(Step.FreeRegion step) {
     Registered region = stage.regions.get(step.region());
-    Optional<Actor> owner = stage.holderOf(region.file());
-    Actor actor = stage.actor(step.client());
+    Optional<OpenClient> owner = stage.holderOf(region.file());
+    OpenClient actor = stage.actor(step.client());
     // Whether two processes have their memory at one address is chance.
-    Impossible.unless(
+    Unplayable.unless(
         owner.equals(Optional.of(actor)) || actor.expected.regions().isEmpty(),
         "the region's own client, or one without regions");
     stage.flight.settle();
@@ -110,12 +111,12 @@ final class Requests {
   }
 
   void importUuid(Step.ImportUuid step) {
-    Actor actor = stage.actor(step.client());
+    OpenClient actor = stage.actor(step.client());
     boolean fam = !step.of().isClient();
     // A dead UUID would be taken for an alias, which HPE's driver cannot free.
     Uuid uuid = fam ? famUuid(actor, step.of()) : stage.actor(step.of()).expected.uuid();
     if (uuid == null) {
-      throw new Impossible("a UUID that has not been freed");
+      throw new Unplayable("a UUID that has not been freed");
     }
     actor.call(
         new Request.UuidImport(uuid, fam ? Request.UuidImport.IS_FAM : 0),
@@ -123,15 +124,15 @@ final class Requests {
   }
 
   void freeUuid(Step.FreeUuid step) {
-    Actor actor = stage.actor(step.client());
+    OpenClient actor = stage.actor(step.client());
     Uuid uuid =
         step.of().isClient()
-            ? stage.latestUuid(step.of()).orElseThrow(() -> new Impossible("a UUID to free"))
+            ? stage.latestUuid(step.of()).orElseThrow(() -> new Unplayable("a UUID to free"))
             : famUuid(actor, step.of());
     Errno status = actor.expected.freeUuid(uuid);
     if (status.isOk()) {
-      Impossible.unless(step.of().isClient(), "a driver that can free a FAM's UUID");
-      Impossible.unless(
+      Unplayable.unless(step.of().isClient(), "a driver that can free a FAM's UUID");
+      Unplayable.unless(
           step.of() != step.client() || !stage.expected.isImported(uuid),
           "nobody to have imported the client's UUID");
       actor.expected.freedUuid(uuid);
@@ -139,20 +140,20 @@ final class Requests {
     actor.call(new Request.UuidFree(uuid), status);
   }
 
-  private static Uuid famUuid(Actor actor, Party module) {
-    int index = Party.MODULES.indexOf(module);
+  private static Uuid famUuid(OpenClient actor, UuidOwner module) {
+    int index = UuidOwner.MODULES.indexOf(module);
     return Uuid.of(actor.gcid() ^ FAM_GCID_BITS.get(index), 0x6d6f_6465_6c00L + index);
   }
 
   void importRegion(Step.ImportRegion step) {
     Registered region = stage.regions.get(step.region());
-    Impossible.unless(region.has(Access.REMOTE), "a region with remote access");
-    Impossible.unless((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
+    Unplayable.unless(region.has(Access.REMOTE), "a region with remote access");
+    Unplayable.unless((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
     if ((step.access() & CPU_ACCESS) != 0) {
-      Impossible.unless(stage.setting.loadStore(), "load/store");
-      Impossible.unless(
+      Unplayable.unless(stage.setting.loadStore(), "load/store");
+      Unplayable.unless(
           (step.access() & Access.REQ_CPU) != 0
-              && (region.request().vaddr() | region.length()) % Arena.PAGE == 0
+              && (region.request().vaddr() | region.length()) % ClientProcess.PAGE == 0
               && stage.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
                   < MOST_WINDOWS,
           "REQ_CPU, a region of whole pages and fewer windows");
@@ -166,20 +167,23 @@ final class Requests {
   }
 
   void importFam(Step.ImportFam step) {
-    Impossible.unless(!step.of().isClient() && step.page() >= 0, "a page of FAM");
-    Actor actor = stage.actor(step.client());
+    Unplayable.unless(!step.of().isClient() && step.page() >= 0, "a page of FAM");
+    OpenClient actor = stage.actor(step.client());
     importMemory(
         step.id(),
         actor,
         new Request.RmrImport(
-            famUuid(actor, step.of()), step.page() * Memory.PAGE_BYTES, Arena.PAGE, Access.REMOTE),
+            famUuid(actor, step.of()),
+            step.page() * Memory.PAGE_BYTES,
+            ClientProcess.PAGE,
+            Access.REMOTE),
         null);
   }
 
   private void importMemory(
-      int id, Actor actor, Request.RmrImport request, @Nullable Registered region) {
+      int id, OpenClient actor, Request.RmrImport request, @Nullable Registered region) {
     stage.imports.checkUnused(id);
-    Impossible.unless(actor.expected.imports().size() < MOST_IMPORTS, "fewer imports");
+    Unplayable.unless(actor.expected.imports().size() < MOST_IMPORTS, "fewer imports");
     Errno status = actor.expected.importMemory(request);
     List<Imported> others = stage.expected.imports().toList();
     List<Imported> sharers =
@@ -188,7 +192,7 @@ final class Requests {
             .filter(other -> other.request().rspZaddr() == request.rspZaddr())
             .toList();
     // HPE's driver shares an entry whatever its length and access, and a repeat uses freed memory.
-    Impossible.unless(
+    Unplayable.unless(
         !status.isOk()
             || sharers.stream()
                 .allMatch(
@@ -216,18 +220,18 @@ final class Requests {
 
   void freeImport(Step.FreeImport step) {
     Imported imported = stage.imports.get(step.remote());
-    Actor actor = stage.actor(step.client());
+    OpenClient actor = stage.actor(step.client());
     stage.flight.settle();
     free(actor, freeRequest(imported, step.flaw()));
   }
 
   /** HPE's driver frees a CPU-visible import twice if it is left to the close. */
-  void freeWindows(Actor actor) {
+  void freeWindows(OpenClient actor) {
     windowsOf(actor).forEach(window -> free(actor, freeRequest(window, Step.Flaw.NONE)));
   }
 
   /** As {@link #freeWindows}, for a driver that has already failed. */
-  void dropWindows(Actor actor) {
+  void dropWindows(OpenClient actor) {
     for (Imported window : windowsOf(actor)) {
       try {
         actor.driver.call(freeRequest(window, Step.Flaw.NONE));
@@ -237,7 +241,7 @@ final class Requests {
     }
   }
 
-  private void free(Actor actor, Request.RmrFree request) {
+  private void free(OpenClient actor, Request.RmrFree request) {
     List<Imported> before = List.copyOf(actor.expected.imports());
     Errno status = actor.expected.free(request);
     stage.loadStore.unmapAll();
@@ -245,7 +249,7 @@ final class Requests {
     stage.loadStore.checkGone(before);
   }
 
-  private static List<Imported> windowsOf(Actor actor) {
+  private static List<Imported> windowsOf(OpenClient actor) {
     return actor.expected.imports().stream().filter(each -> each.has(Access.REQ_CPU)).toList();
   }
 

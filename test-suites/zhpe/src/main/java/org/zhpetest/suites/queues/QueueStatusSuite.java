@@ -28,7 +28,7 @@ import org.zhpetest.suites.internal.Register;
 /** What a queue's registers say while it is used, and after. */
 @Tag("queues")
 @ZhpeSuite("queues")
-final class StatusSuite {
+final class QueueStatusSuite {
   private static final int ENTRIES = 64;
   private static final long DONT_STOP_ON_COMMAND_ERROR = 1 << 11;
   private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(20);

@@ -11,14 +11,14 @@ import org.zhpetest.harness.Rig;
  *
  * @param patience how long to wait for a completion, a message or an interrupt
  */
-record Setting(
+record TargetTraits(
     Rig rig,
     Duration patience,
     boolean iommu,
     boolean rkeys,
     boolean loadStore,
     boolean haltsOnError) {
-  Setting(Rig rig, Duration patience) {
+  TargetTraits(Rig rig, Duration patience) {
     this(
         rig,
         patience,

@@ -18,9 +18,9 @@ import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
 
 /** A client from its open to its close: the real file beside the reference's. */
-final class Actor {
-  final Party client;
-  final Arena arena;
+final class OpenClient {
+  final UuidOwner client;
+  final ClientProcess arena;
   final ReferenceFile expected;
   final RawDriver driver;
   private final Consumer<Uuid> onInit;
@@ -30,7 +30,7 @@ final class Actor {
   /** The two pages of interrupt counters. */
   record Counters(Memory triggered, Memory handled) {}
 
-  Actor(Party client, Arena arena, ReferenceFile expected, Consumer<Uuid> onInit) {
+  OpenClient(UuidOwner client, ClientProcess arena, ReferenceFile expected, Consumer<Uuid> onInit) {
     this.client = client;
     this.arena = arena;
     this.expected = expected;

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.suites.internal.reference.AtomicUpdate;
+import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /**
  * The commands that have not been waited for. They may take effect in any order, so a command that
  * could race with one of them waits until all have settled.
  */
-final class Flight {
+final class InFlight {
   /**
    * Bytes that a command reads or writes.
    *
@@ -26,19 +26,20 @@ final class Flight {
     }
   }
 
-  private record Held(Touch touch, Lane lane, boolean inRing, @Nullable Contention contention) {}
+  private record Held(
+      Touch touch, TrackedQueue lane, boolean inRing, @Nullable Contention contention) {}
 
-  private final Stage stage;
-  private final Set<Lane> lanes = new LinkedHashSet<>();
+  private final Player stage;
+  private final Set<TrackedQueue> lanes = new LinkedHashSet<>();
   private final List<Held> held = new ArrayList<>();
   private final List<Runnable> checksOnceSettled = new ArrayList<>();
 
-  Flight(Stage stage) {
+  InFlight(Player stage) {
     this.stage = stage;
   }
 
   /** Makes way for a command. Afterwards the reference's memory holds what it will find. */
-  void admit(Lane lane, Step.How how, Touch... touches) {
+  void admit(TrackedQueue lane, Step.How how, Touch... touches) {
     if (Arrays.stream(touches).anyMatch(touch -> !rivals(lane, how, touch).isEmpty())) {
       settle();
     }
@@ -49,7 +50,8 @@ final class Flight {
   }
 
   /** As {@link #admit}, but an atomic may race with others whose order does not matter. */
-  Contention admitAtomic(Lane lane, Step.How how, ReferenceMemory.Range word, AtomicUpdate update) {
+  Contention admitAtomic(
+      TrackedQueue lane, Step.How how, ReferenceMemory.Range word, AtomicUpdate update) {
     Touch touch = new Touch(word, true, true);
     List<Held> rivals = rivals(lane, how, touch);
     Contention contention = rivals.isEmpty() ? null : rivals.get(0).contention;
@@ -71,7 +73,7 @@ final class Flight {
     return contention;
   }
 
-  private List<Held> rivals(Lane lane, Step.How how, Touch touch) {
+  private List<Held> rivals(TrackedQueue lane, Step.How how, Touch touch) {
     boolean fenced = how.fence() && how.via() != Step.Via.BUFFER && touch.remote;
     return held.stream()
         .filter(other -> other.touch.racesWith(touch))
@@ -88,8 +90,8 @@ final class Flight {
     if (lanes.isEmpty()) {
       return;
     }
-    lanes.forEach(Lane::sync);
-    lanes.forEach(Lane::drain);
+    lanes.forEach(TrackedQueue::sync);
+    lanes.forEach(TrackedQueue::drain);
     stage.checkMemory();
     checksOnceSettled.forEach(Runnable::run);
     lanes.clear();
