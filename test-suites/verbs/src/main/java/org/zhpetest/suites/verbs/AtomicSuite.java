@@ -143,7 +143,7 @@ final class AtomicSuite {
                   .id(i / requesters.size()));
     }
 
-    requesters.forEach(requester -> Traffic.assertInOrder(requester.sent(each), 0, each));
+    requesters.forEach(requester -> Exchanges.assertInOrder(requester.sent(each), 0, each));
     assertThat(counter.memory().getLong(0)).isEqualTo(total);
     assertThat(
             LongStream.range(0, total)

@@ -37,7 +37,7 @@ final class CompletionQueueSuite {
         adapter
             .endpoint(QpType.RC)
             .connect(adapter.endpoint(QpType.RC, adapter.context().createCq(1), cq));
-    Traffic.postMessages(connection, 0, count);
+    Exchanges.postMessages(connection, 0, count);
     connection.requester().sent(count);
     // A read is answered only after the messages before it have been delivered.
     RegisteredBuffer any = adapter.buffer(Bytes.of("ab"));
@@ -90,8 +90,8 @@ final class CompletionQueueSuite {
     resize(rig, cq, entries);
 
     assertThat(cq.capacity()).isGreaterThanOrEqualTo(entries);
-    Traffic.postMessages(connection, held, 10);
-    Traffic.assertInOrder(connection.responder().received(held + 10), 0, held + 10);
+    Exchanges.postMessages(connection, held, 10);
+    Exchanges.assertInOrder(connection.responder().received(held + 10), 0, held + 10);
     assertThat(cq.poll(1)).isEmpty();
   }
 
@@ -110,7 +110,7 @@ final class CompletionQueueSuite {
     assertFailsWith(Errno.EINVAL, () -> cq.resize(1));
 
     assertThat(cq.capacity()).isEqualTo(capacity);
-    Traffic.assertInOrder(cq.poll(21), 0, 20);
+    Exchanges.assertInOrder(cq.poll(21), 0, 20);
   }
 
   @ZhpeTest(
@@ -122,7 +122,7 @@ final class CompletionQueueSuite {
     fill(adapter, cq, 10);
 
     for (int taken = 0; taken < 10; taken += batch) {
-      Traffic.assertInOrder(cq.poll(batch), taken, Math.min(batch, 10 - taken));
+      Exchanges.assertInOrder(cq.poll(batch), taken, Math.min(batch, 10 - taken));
     }
     assertThat(cq.poll(batch)).isEmpty();
   }
@@ -136,9 +136,9 @@ final class CompletionQueueSuite {
     Connection connection = sendingTo(adapter, cq);
 
     for (int first = 0; first < 3 * cq.capacity(); first += 5) {
-      Traffic.postMessages(connection, first, 5);
-      Traffic.assertInOrder(connection.requester().sent(5), first, 5);
-      Traffic.assertInOrder(connection.responder().received(5), first, 5);
+      Exchanges.postMessages(connection, first, 5);
+      Exchanges.assertInOrder(connection.requester().sent(5), first, 5);
+      Exchanges.assertInOrder(connection.responder().received(5), first, 5);
     }
   }
 
@@ -160,6 +160,6 @@ final class CompletionQueueSuite {
         .requester()
         .post(Stream.generate(SendRequest::send).limit(count).toArray(SendRequest[]::new));
 
-    Traffic.awaitEvent(rig, adapter, EventType.CQ_ERR, cq);
+    Exchanges.awaitEvent(rig, adapter, EventType.CQ_ERR, cq);
   }
 }

@@ -141,6 +141,6 @@ final class DeviceSuite {
     other.context().close();
 
     copy.assertDone(source, target);
-    Traffic.assertWorks(rig, adapter, adapter.connection());
+    Exchanges.assertWorks(rig, adapter, adapter.connection());
   }
 }

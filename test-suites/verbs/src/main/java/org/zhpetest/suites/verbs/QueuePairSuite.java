@@ -208,7 +208,7 @@ final class QueuePairSuite {
 
     int count = Math.min(room, Adapter.CAPACITY.receives());
     LongStream.range(0, count).forEach(connection.responder().qp()::postReceive);
-    Traffic.assertInOrder(connection.requester().sent(count), 0, count);
+    Exchanges.assertInOrder(connection.requester().sent(count), 0, count);
   }
 
   @ZhpeTest(
@@ -267,13 +267,14 @@ final class QueuePairSuite {
       sourced = Sources.MODIFY_QP)
   void reuse(@Sweep boolean asResponder, Rig rig, Adapter adapter) {
     Connection first = adapter.connection();
-    Traffic.assertWorks(rig, adapter, first);
+    Exchanges.assertWorks(rig, adapter, first);
     Endpoint reused = asResponder ? first.responder() : first.requester();
     Endpoint fresh = adapter.endpoint(QpType.RC);
 
     reused.qp().modify(QpAttributes.to(QpState.ERR));
     reused.qp().modify(QpAttributes.to(QpState.RESET));
 
-    Traffic.assertWorks(rig, adapter, asResponder ? fresh.connect(reused) : reused.connect(fresh));
+    Exchanges.assertWorks(
+        rig, adapter, asResponder ? fresh.connect(reused) : reused.connect(fresh));
   }
 }

@@ -140,6 +140,6 @@ final class RegionSuite {
 
     others.forEach(domain -> assertThat(domain.tryDestroy()).isEqualTo(Errno.OK));
 
-    Traffic.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, adapter, connection);
   }
 }

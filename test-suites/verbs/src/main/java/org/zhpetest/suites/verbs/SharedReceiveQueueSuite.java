@@ -104,12 +104,12 @@ final class SharedReceiveQueueSuite {
     assertThat(srq.query().limit()).isEqualTo(5);
 
     consume(connection, 0, 4);
-    assertThat(Traffic.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
+    assertThat(Exchanges.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
     consume(connection, 4, 2);
-    Traffic.awaitEvent(rig, adapter, EventType.SRQ_LIMIT_REACHED, srq);
+    Exchanges.awaitEvent(rig, adapter, EventType.SRQ_LIMIT_REACHED, srq);
 
     consume(connection, 6, 4);
-    assertThat(Traffic.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
+    assertThat(Exchanges.events(adapter)).doesNotContain(EventType.SRQ_LIMIT_REACHED);
   }
 
   @ZhpeTest(

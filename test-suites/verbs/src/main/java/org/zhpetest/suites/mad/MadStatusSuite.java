@@ -17,7 +17,7 @@ import org.zhpetest.rdma.mad.subnet.Role;
 
 /** Requests that are answered with an error. All of them are reads. */
 @MadTests
-final class StatusSuite {
+final class MadStatusSuite {
   private static final String COMMON = "umad_types.h UMAD_STATUS";
   private static final String SA = "umad_sa.h UMAD_SA_STATUS";
 

@@ -20,8 +20,8 @@ import org.zhpetest.rdma.verbs.WorkCompletion;
 import org.zhpetest.suites.common.GuardedCopy;
 
 /** Small exchanges, for tests that are about something else. */
-final class Traffic {
-  private Traffic() {}
+final class Exchanges {
+  private Exchanges() {}
 
   /** Data gets across. */
   static void assertWorks(Rig rig, Adapter adapter, Connection connection) {

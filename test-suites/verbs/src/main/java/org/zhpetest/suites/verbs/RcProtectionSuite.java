@@ -28,7 +28,7 @@ import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Wrong keys, ranges and permissions on RC. */
 @VerbsTests
-final class ProtectionSuite {
+final class RcProtectionSuite {
   private static final String LOCAL_PROTECTION =
       "Linux rdmavt/qp.c init_sge; rdma-core test_mlx5_dma_memcpy.py"
           + " dma_memcpy_bad_protection_flow";
@@ -77,7 +77,7 @@ final class ProtectionSuite {
       List.copyOf(EnumSet.complementOf(EnumSet.of(Fault.NO_PERMISSION)));
   static final List<Request> FILLING =
       List.of(Request.READ, Request.FETCH_ADD, Request.COMPARE_SWAP);
-  static final List<Move> OUTBOUND = DeliverySuite.OUTBOUND;
+  static final List<Move> OUTBOUND = RcDeliverySuite.OUTBOUND;
 
   /** Eight bytes of a buffer, named in a way that has one fault. */
   private record Faulty(RegisteredBuffer buffer, Segment local, RemoteAddress remote) {
@@ -378,6 +378,6 @@ final class ProtectionSuite {
     assertThat(requester.sent()).hasId(1).hasStatus(CompletionStatus.REM_ACCESS_ERR);
     assertThat(requester.sent()).hasId(2).hasStatus(CompletionStatus.WR_FLUSH_ERR);
     assertThat(target).changedOnlyTo(0, source.initial());
-    Traffic.assertWorks(rig, adapter, adapter.connection());
+    Exchanges.assertWorks(rig, adapter, adapter.connection());
   }
 }

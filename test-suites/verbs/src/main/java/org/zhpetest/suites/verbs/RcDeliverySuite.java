@@ -27,7 +27,7 @@ import org.zhpetest.suites.common.GuardedCopy;
 
 /** Immediate and inline data, order and retries on RC. */
 @VerbsTests
-final class DeliverySuite {
+final class RcDeliverySuite {
   static final List<Move> OUTBOUND = List.of(Move.WRITE, Move.SEND);
 
   private static final List<Integer> IMMEDIATES = List.of(0, 1, 0x01020304, Integer.MIN_VALUE, -1);
@@ -113,7 +113,7 @@ final class DeliverySuite {
         data.length + " inline bytes",
         () -> connection.requester().post(SendRequest.send().inline(data)));
 
-    Traffic.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, adapter, connection);
   }
 
   @ZhpeTest(
@@ -137,8 +137,8 @@ final class DeliverySuite {
                 .mapToObj(id -> SendRequest.send(source.segment(id * size, size)).id(id))
                 .toArray(SendRequest[]::new));
 
-    Traffic.assertInOrder(connection.requester().sent(count), 0, count);
-    Traffic.assertInOrder(connection.responder().received(count), 0, count);
+    Exchanges.assertInOrder(connection.requester().sent(count), 0, count);
+    Exchanges.assertInOrder(connection.responder().received(count), 0, count);
     assertThat(target).changedOnlyTo(size, source.initial());
   }
 
@@ -178,7 +178,7 @@ final class DeliverySuite {
         SendRequest.read(source.remote(0), middle.whole()).id(0),
         SendRequest.write(target.remote(0), middle.whole()).id(1).fenced());
 
-    Traffic.assertInOrder(requester.sent(2), 0, 2);
+    Exchanges.assertInOrder(requester.sent(2), 0, 2);
     assertThat(target).hasSameBytesAs(source.initial());
   }
 
@@ -208,7 +208,7 @@ final class DeliverySuite {
                         .id(id))
             .toArray(SendRequest[]::new));
 
-    Traffic.assertInOrder(requester.sent(16), 0, 16);
+    Exchanges.assertInOrder(requester.sent(16), 0, 16);
     assertThat(target).changedOnlyTo(2000, source.initial());
   }
 
@@ -231,7 +231,7 @@ final class DeliverySuite {
     assertThat(connection.requester().sent()).is(CompletionOpcode.SEND);
     assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(3000);
     copy.assertDone(source, target);
-    Traffic.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, adapter, connection);
   }
 
   @ZhpeTest(
