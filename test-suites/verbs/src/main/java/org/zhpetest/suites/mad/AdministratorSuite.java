@@ -40,14 +40,12 @@ final class AdministratorSuite {
     Destination destination = fabric.destination(of);
     Node node = destination.node();
     SaQuery query = new SaQuery(Attribute.NODE_RECORD);
+    switch (by) {
+      case LID -> query.where("LID", destination.lid());
+      case GUID -> query.where("nodeInfo.portGUID", destination.address().guid().toString());
+    }
 
-    Struct found =
-        fabric
-            .client()
-            .saGet(
-                by == Key.LID
-                    ? query.where("LID", destination.lid())
-                    : query.where("nodeInfo.portGUID", destination.address().guid().toString()));
+    Struct found = fabric.client().saGet(query);
 
     assertThat(found.get("LID")).as("LID").isEqualTo(destination.lid());
     assertThat(found.guid("nodeInfo.portGUID"))
@@ -99,14 +97,10 @@ final class AdministratorSuite {
       sourced = "the topology")
   void portInfoRecord(@Sweep Role of, Fabric fabric) {
     Destination destination = fabric.destination(of);
+    SaQuery query = new SaQuery(Attribute.PORT_INFO_RECORD);
+    query.where("endportLID", destination.lid()).where("portNum", destination.port().number());
 
-    Struct found =
-        fabric
-            .client()
-            .saGet(
-                new SaQuery(Attribute.PORT_INFO_RECORD)
-                    .where("endportLID", destination.lid())
-                    .where("portNum", destination.port().number()));
+    Struct found = fabric.client().saGet(query);
 
     assertThat(found.get("portInfo.LID")).as("LID").isEqualTo(destination.lid());
     assertThat(found.get("portInfo.LMC")).as("LMC").isEqualTo(destination.address().lmc());
@@ -126,14 +120,10 @@ final class AdministratorSuite {
     cables.keySet().removeIf(near -> !near.endPort().equals(from));
     Port to = cables.values().iterator().next().endPort();
     cables.values().removeIf(far -> !far.endPort().equals(to));
+    SaQuery query = new SaQuery(Attribute.LINK_RECORD);
+    query.where("fromLID", subnet.address(from).lid()).where("toLID", subnet.address(to).lid());
 
-    List<Struct> table =
-        fabric
-            .client()
-            .saGetTable(
-                new SaQuery(Attribute.LINK_RECORD)
-                    .where("fromLID", subnet.address(from).lid())
-                    .where("toLID", subnet.address(to).lid()));
+    List<Struct> table = fabric.client().saGetTable(query);
 
     assertThat(table)
         .extracting(link -> link.get("fromPort") + " to " + link.get("toPort"))

@@ -52,11 +52,9 @@ final class NodeSuite {
       sourced = "the topology")
   void portInfo(@Sweep Role to, @Sweep Routing by, Fabric fabric) {
     Destination destination = fabric.destination(to);
+    int port = destination.port().number();
 
-    Struct info =
-        fabric
-            .client()
-            .subnGet(Attribute.PORT_INFO, by.to(destination), destination.port().number());
+    Struct info = fabric.client().subnGet(Attribute.PORT_INFO, by.to(destination), port);
 
     assertThat(info.get("LID")).as("LID").isEqualTo(destination.lid());
     assertThat(info.get("LMC")).as("LMC").isEqualTo(destination.address().lmc());

@@ -102,19 +102,11 @@ final class QueryToolsSuite {
     int from = fabric.endPort().lid();
     int lid = fabric.destination(to).address().lastLid();
 
-    List<Struct> ours =
-        fabric
-            .client()
-            .saGetTable(new SaQuery(Attribute.PATH_RECORD).where("SLID", from).where("DLID", lid));
-
+    SaQuery query = new SaQuery(Attribute.PATH_RECORD).where("SLID", from).where("DLID", lid);
+    List<Struct> ours = fabric.client().saGetTable(query);
+    String dump = fabric.output("saquery", "PathRecord", "--slid", "" + from, "--dlid", "" + lid);
     List<Map<String, String>> theirs =
-        Stream.of(
-                fabric
-                    .output("saquery", "PathRecord", "--slid", "" + from, "--dlid", "" + lid)
-                    .split("PathRecord dump:"))
-            .skip(1)
-            .map(Dump::fields)
-            .toList();
+        Stream.of(dump.split("PathRecord dump:")).skip(1).map(Dump::fields).toList();
     assertThat(ours).isNotEmpty().hasSameSizeAs(theirs);
     for (int i = 0; i < ours.size(); i++) {
       assertSamePath(ours.get(i), theirs.get(i));

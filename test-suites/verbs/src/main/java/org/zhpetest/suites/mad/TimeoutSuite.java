@@ -51,12 +51,8 @@ final class TimeoutSuite {
     assertTimesOut(1 + retries, () -> client.subnGet(Attribute.NODE_INFO, path));
 
     Destination next = fabric.destination(Role.NEIGHBOUR);
-    assertThat(
-            client
-                .timeout(rig.timeout())
-                .subnGet(Attribute.NODE_INFO, next.byRoute())
-                .guid("nodeGUID"))
-        .isEqualTo(next.node().guid());
+    Struct info = client.timeout(rig.timeout()).subnGet(Attribute.NODE_INFO, next.byRoute());
+    assertThat(info.guid("nodeGUID")).isEqualTo(next.node().guid());
   }
 
   @ZhpeTest(

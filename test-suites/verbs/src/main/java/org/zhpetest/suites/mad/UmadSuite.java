@@ -110,11 +110,8 @@ final class UmadSuite {
     Destination to = fabric.destination(Role.FAR_ADAPTER);
     int hops = to.route().hops().size();
 
-    Struct answer =
-        fabric
-            .client()
-            .exchange(Mad.subnGet(Attribute.NODE_INFO, to.byRoute(), 0), to.byRoute())
-            .mad();
+    Struct request = Mad.subnGet(Attribute.NODE_INFO, to.byRoute(), 0);
+    Struct answer = fabric.client().exchange(request, to.byRoute()).mad();
 
     assertThat(answer.get("D")).as("direction").isOne();
     assertThat(answer.get("hopCount")).as("hopCount").isEqualTo(hops);
@@ -137,7 +134,7 @@ final class UmadSuite {
 
     assertThat(received.header().status()).isEqualTo(Errno.ETIMEDOUT);
     // The kernel returns only the MAD's common header.
-    Struct returned = Struct.of(request.layout(), Arrays.copyOf(received.mad(), Mad.BYTES), 0);
+    Struct returned = whole(MadClass.of(request), received);
     assertThat(returned.get("method")).as("method").isEqualTo(Mad.GET);
     assertThat(transaction(returned)).as("transaction").isEqualTo(TRANSACTION);
   }
@@ -155,17 +152,13 @@ final class UmadSuite {
     for (Destination to : destinations) {
       long transaction = TRANSACTION + to.lid();
       expected.put(transaction, to.address().guid());
-      agent.send(
-          smpAddress(to.byLid()),
-          nodeInfo(fabric, to.byLid(), transaction),
-          rig.timeout().dividedBy(4),
-          2);
+      Struct request = nodeInfo(fabric, to.byLid(), transaction);
+      agent.send(smpAddress(to.byLid()), request, rig.timeout().dividedBy(4), 2);
     }
 
     Map<Long, Guid> answered = new HashMap<>();
     for (int i = 0; i < destinations.size(); i++) {
-      Struct answer =
-          Struct.of(MadClass.SMP.layout(), Arrays.copyOf(receive(port, rig).mad(), Mad.BYTES), 0);
+      Struct answer = whole(MadClass.SMP, receive(port, rig));
       answered.put(transaction(answer), answer.guid("data.portGUID"));
     }
 
@@ -186,11 +179,7 @@ final class UmadSuite {
         port.register(MadClass.DIRECTED_SMP)
             .send(smpAddress(local), nodeInfo(fabric, local, TRANSACTION + i), rig.timeout(), 0);
 
-        Struct answer =
-            Struct.of(
-                MadClass.DIRECTED_SMP.layout(),
-                Arrays.copyOf(receive(port, rig).mad(), Mad.BYTES),
-                0);
+        Struct answer = whole(MadClass.DIRECTED_SMP, receive(port, rig));
 
         assertThat(answer.guid("data.portGUID")).isEqualTo(fabric.endPort().guid());
       }
@@ -201,6 +190,11 @@ final class UmadSuite {
     return fabric
         .keyed(Mad.subnGet(Attribute.NODE_INFO, path, 0))
         .set("transactionID", transaction);
+  }
+
+  /** What arrived, padded to the length of a MAD. */
+  private static Struct whole(MadClass madClass, UmadPort.Received received) {
+    return Struct.of(madClass.layout(), Arrays.copyOf(received.mad(), Mad.BYTES), 0);
   }
 
   /** The kernel keeps the upper half for itself. */

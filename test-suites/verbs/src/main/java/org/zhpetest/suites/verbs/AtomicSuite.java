@@ -135,22 +135,16 @@ final class AtomicSuite {
     RegisteredBuffer seen = adapter.buffer(rig.background(total * Long.BYTES));
 
     for (long i = 0; i < total; i++) {
-      requesters
-          .get((int) i % requesters.size())
-          .post(
-              SendRequest.fetchAndAdd(
-                      counter.remote(0), 1, seen.segment(i * Long.BYTES, Long.BYTES))
-                  .id(i / requesters.size()));
+      Segment oldValue = seen.segment(i * Long.BYTES, Long.BYTES);
+      SendRequest add = SendRequest.fetchAndAdd(counter.remote(0), 1, oldValue);
+      requesters.get((int) i % requesters.size()).post(add.id(i / requesters.size()));
     }
 
     requesters.forEach(requester -> Exchanges.assertInOrder(requester.sent(each), 0, each));
     assertThat(counter.memory().getLong(0)).isEqualTo(total);
-    assertThat(
-            LongStream.range(0, total)
-                .map(i -> seen.memory().getLong(i * Long.BYTES))
-                .sorted()
-                .toArray())
-        .isEqualTo(LongStream.range(0, total).toArray());
+    LongStream oldValues =
+        LongStream.range(0, total).map(i -> seen.memory().getLong(i * Long.BYTES));
+    assertThat(oldValues.sorted().toArray()).isEqualTo(LongStream.range(0, total).toArray());
   }
 
   @ZhpeTest(

@@ -4,18 +4,17 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
-import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.verbs.CompletionChannel;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.CompletionQueue;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.QpAttributes;
 import org.zhpetest.rdma.verbs.QpState;
-import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 
@@ -34,8 +33,7 @@ final class ChannelSuite {
   private record Listener(CompletionChannel channel, CompletionQueue cq, Connection connection) {
     static Listener on(Adapter adapter, CompletionChannel channel) {
       CompletionQueue cq = channel.createCq(16);
-      Endpoint responder = adapter.endpoint(QpType.RC, adapter.context().createCq(1), cq);
-      return new Listener(channel, cq, adapter.endpoint(QpType.RC).connect(responder));
+      return new Listener(channel, cq, Exchanges.receivingOn(adapter, cq));
     }
 
     static Listener on(Adapter adapter) {
@@ -49,10 +47,8 @@ final class ChannelSuite {
 
     /** The completion must be there by the time of its event. */
     WorkCompletion assertWakes(Rig rig) {
-      assertThat(
-              channel
-                  .nextEvent(rig.timeout())
-                  .orElseThrow(() -> rig.timedOut("No event came", "on the channel")))
+      Optional<CompletionQueue> event = channel.nextEvent(rig.timeout());
+      assertThat(event.orElseThrow(() -> rig.timedOut("No event came", "on the channel")))
           .isSameAs(cq);
       List<WorkCompletion> completions = cq.poll(2);
       assertThat(completions).hasSize(1);

@@ -31,6 +31,7 @@ import org.zhpetest.rdma.verbs.Handle;
 import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.SharedReceiveQueue;
+import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Closing in any order. */
 @VerbsTests
@@ -81,10 +82,8 @@ final class ClosingSuite {
       add(Kind.CQ, cq, () -> cq.poll(1));
       add(Kind.SRQ, srq, srq::query);
       add(Kind.MR, buffer.region(), buffer::whole);
-      add(
-          Kind.AH,
-          ah,
-          () -> bystander.run(SendRequest.send().to(ah, bystander.qp().number(), Endpoint.QKEY)));
+      SendRequest toItself = SendRequest.send().to(ah, bystander.qp().number(), Endpoint.QKEY);
+      add(Kind.AH, ah, () -> bystander.run(toItself));
       add(Kind.QP, endpoint.qp(), endpoint.qp()::query);
     }
 
@@ -120,15 +119,15 @@ final class ClosingSuite {
 
     family.get(kind).close();
 
-    family.uses.forEach(
-        (each, use) -> {
-          rig.step("use the " + each);
-          if (closedWith(kind).contains(each)) {
-            assertFailsWith(Errno.EBADF, use);
-          } else {
-            use.run();
-          }
-        });
+    for (Kind each : Kind.values()) {
+      rig.step("use the " + each);
+      Runnable use = requireNonNull(family.uses.get(each));
+      if (closedWith(kind).contains(each)) {
+        assertFailsWith(Errno.EBADF, use);
+      } else {
+        use.run();
+      }
+    }
   }
 
   @ZhpeTest(
@@ -163,10 +162,9 @@ final class ClosingSuite {
     assertThat(family.get(kind).tryDestroy()).isEqualTo(Errno.EBUSY);
 
     family.sendOne.run();
-    family
-        .endpoint
-        .received(4)
-        .forEach(completion -> assertThat(completion).hasStatus(CompletionStatus.SUCCESS));
+    for (WorkCompletion completion : family.endpoint.received(4)) {
+      assertThat(completion).hasStatus(CompletionStatus.SUCCESS);
+    }
   }
 
   @ZhpeTest(

@@ -4,7 +4,7 @@ import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Bytes;
@@ -13,6 +13,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionQueue;
 import org.zhpetest.rdma.verbs.EventType;
@@ -26,17 +27,13 @@ final class CompletionQueueSuite {
 
   /** Its sends complete on {@code cq}. */
   private static Connection sendingTo(Adapter adapter, CompletionQueue cq) {
-    return adapter
-        .endpoint(QpType.RC, cq, adapter.context().createCq(1))
-        .connect(adapter.endpoint(QpType.RC));
+    Endpoint requester = adapter.endpoint(QpType.RC, cq, adapter.context().createCq(1));
+    return requester.connect(adapter.endpoint(QpType.RC));
   }
 
   /** Leaves {@code count} completions on {@code cq}, with the ids from 0 on. */
   private static Connection fill(Adapter adapter, CompletionQueue cq, int count) {
-    Connection connection =
-        adapter
-            .endpoint(QpType.RC)
-            .connect(adapter.endpoint(QpType.RC, adapter.context().createCq(1), cq));
+    Connection connection = Exchanges.receivingOn(adapter, cq);
     Exchanges.postMessages(connection, 0, count);
     connection.requester().sent(count);
     // A read is answered only after the messages before it have been delivered.
@@ -152,13 +149,8 @@ final class CompletionQueueSuite {
     int count = cq.capacity() + 2;
     rig.require(count <= Adapter.CAPACITY.sends(), "a device with small completion queues");
     Connection connection = sendingTo(adapter, cq);
-    for (int id = 0; id < count; id++) {
-      connection.responder().postReceive(id);
-    }
-
-    connection
-        .requester()
-        .post(Stream.generate(SendRequest::send).limit(count).toArray(SendRequest[]::new));
+    LongStream.range(0, count).forEach(connection.responder()::postReceive);
+    connection.requester().post(Exchanges.numbered(count, id -> SendRequest.send()));
 
     Exchanges.awaitEvent(rig, adapter, EventType.CQ_ERR, cq);
   }

@@ -19,6 +19,7 @@ import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.verbs.AddressHandle;
 import org.zhpetest.rdma.verbs.AddressVector;
+import org.zhpetest.rdma.verbs.AddressVector.GlobalRoute;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.LinkLayer;
@@ -40,13 +41,10 @@ final class DatagramSuite {
   /** A sender, and a receiver on the same port. */
   private record Pair(
       Rig rig, Adapter adapter, Endpoint sender, Endpoint receiver, AddressHandle loopback) {
-    Pair(Rig rig, Adapter adapter) {
-      this(
-          rig,
-          adapter,
-          adapter.datagramEndpoint(),
-          adapter.datagramEndpoint(),
-          adapter.pd().createAh(adapter.loopback()));
+    static Pair on(Rig rig, Adapter adapter) {
+      AddressHandle loopback = adapter.pd().createAh(adapter.loopback());
+      return new Pair(
+          rig, adapter, adapter.datagramEndpoint(), adapter.datagramEndpoint(), loopback);
     }
 
     SendRequest addressed(SendRequest request) {
@@ -87,11 +85,8 @@ final class DatagramSuite {
   }
 
   private static AddressVector route(Adapter adapter, int port, int sourceIndex) {
-    return new AddressVector(
-        port,
-        adapter.port().lid(),
-        0,
-        Optional.of(new AddressVector.GlobalRoute(adapter.source().gid(), sourceIndex, 0, 0, 1)));
+    GlobalRoute route = new GlobalRoute(adapter.source().gid(), sourceIndex, 0, 0, 1);
+    return new AddressVector(port, adapter.port().lid(), 0, Optional.of(route));
   }
 
   @ZhpeTest(
@@ -143,7 +138,7 @@ final class DatagramSuite {
       sourced = Sources.POST_RECV)
   void sizes(@Sweep(from = "SIZES") long bytes, Rig rig, Adapter adapter) {
     rig.require(bytes <= adapter.port().activeMtu().bytes(), "a larger MTU");
-    new Pair(rig, adapter).check(bytes);
+    Pair.on(rig, adapter).check(bytes);
   }
 
   @ZhpeTest(
@@ -151,7 +146,7 @@ final class DatagramSuite {
       rule = "A datagram may fill the port's MTU.",
       sourced = Sources.POST_RECV)
   void mtu(@Sweep GidFamily gid, Rig rig, Adapter adapter) {
-    Pair pair = new Pair(rig, adapter.over(gid));
+    Pair pair = Pair.on(rig, adapter.over(gid));
 
     pair.check(adapter.port().activeMtu().bytes() - 1);
     pair.check(adapter.port().activeMtu().bytes());
@@ -162,7 +157,7 @@ final class DatagramSuite {
       rule = "A datagram carries immediate data beside its bytes.",
       sourced = Sources.POST_SEND)
   void immediate(Rig rig, Adapter adapter) {
-    Pair pair = new Pair(rig, adapter);
+    Pair pair = Pair.on(rig, adapter);
     Bytes data = rig.payload(33);
     RegisteredBuffer target = pair.expect(33);
 
@@ -179,7 +174,7 @@ final class DatagramSuite {
               + " its sender.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void wrongQkey(Rig rig, Adapter adapter) {
-    Pair pair = new Pair(rig, adapter);
+    Pair pair = Pair.on(rig, adapter);
     Bytes data = rig.payload(20);
     RegisteredBuffer target = pair.expect(20);
 
@@ -197,7 +192,7 @@ final class DatagramSuite {
       rule = "A datagram that finds no receive is dropped, and both queue pairs work on.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void noReceive(Rig rig, Adapter adapter) {
-    Pair pair = new Pair(rig, adapter);
+    Pair pair = Pair.on(rig, adapter);
     Endpoint witness = adapter.datagramEndpoint();
     witness.postReceive(1, adapter.buffer(rig.background(HEADER)).whole());
 
@@ -216,7 +211,7 @@ final class DatagramSuite {
               + " receive.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void tooLong(Rig rig, Adapter adapter) {
-    Pair pair = new Pair(rig, adapter);
+    Pair pair = Pair.on(rig, adapter);
     RegisteredBuffer source = adapter.buffer(rig.payload(101));
     RegisteredBuffer target = adapter.buffer(rig.background(GUARD + HEADER + 100 + GUARD));
     pair.receiver.postReceive(7, target.segment(GUARD, HEADER + 100));
@@ -238,19 +233,10 @@ final class DatagramSuite {
       sourced = Sources.POST_RECV)
   void header(@Sweep GidFamily gid, Rig rig, Adapter any) {
     Adapter adapter = any.over(gid);
-    Pair pair = new Pair(rig, adapter);
+    Pair pair = Pair.on(rig, adapter);
     Gid own = adapter.source().gid();
-    AddressHandle routed =
-        adapter
-            .pd()
-            .createAh(
-                new AddressVector(
-                    adapter.portNumber(),
-                    adapter.port().lid(),
-                    0,
-                    Optional.of(
-                        new AddressVector.GlobalRoute(
-                            own, adapter.source().index(), 0x88, 0, 23))));
+    GlobalRoute route = new GlobalRoute(own, adapter.source().index(), 0x88, 0, 23);
+    AddressHandle routed = Exchanges.routedTo(adapter, adapter.port().lid(), route);
     RegisteredBuffer target = pair.expect(0);
 
     pair.sender.run(SendRequest.send().to(routed, pair.receiver.qp().number(), Endpoint.QKEY));

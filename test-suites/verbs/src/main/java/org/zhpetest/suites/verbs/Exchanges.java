@@ -6,15 +6,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.verbs.AddressHandle;
+import org.zhpetest.rdma.verbs.AddressVector;
 import org.zhpetest.rdma.verbs.AsyncEvent;
+import org.zhpetest.rdma.verbs.CompletionQueue;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.EventType;
 import org.zhpetest.rdma.verbs.Handle;
+import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 import org.zhpetest.suites.common.GuardedCopy;
@@ -26,6 +33,25 @@ final class Exchanges {
   /** Data gets across. */
   static void assertWorks(Rig rig, Adapter adapter, Connection connection) {
     Move.SEND.check(adapter, connection, GuardedCopy.of(rig, 100, 0, 0));
+  }
+
+  /** A connection whose receives complete on {@code cq}. */
+  static Connection receivingOn(Adapter adapter, CompletionQueue cq) {
+    Endpoint requester = adapter.endpoint(QpType.RC);
+    return requester.connect(adapter.endpoint(QpType.RC, adapter.context().createCq(1), cq));
+  }
+
+  /** An address handle with a global route, whether or not the port needs one. */
+  static AddressHandle routedTo(Adapter adapter, int lid, AddressVector.GlobalRoute route) {
+    AddressVector path = new AddressVector(adapter.portNumber(), lid, 0, Optional.of(route));
+    return adapter.pd().createAh(path);
+  }
+
+  /** A list of requests with the ids from 0 on. */
+  static SendRequest[] numbered(long count, LongFunction<SendRequest> request) {
+    return LongStream.range(0, count)
+        .mapToObj(id -> request.apply(id).id(id))
+        .toArray(SendRequest[]::new);
   }
 
   /** Empty messages, whose sends and receives have the ids from {@code first} on. */
@@ -48,13 +74,12 @@ final class Exchanges {
   static void awaitEvent(Rig rig, Adapter adapter, EventType type, Handle about) {
     AsyncEvent expected = new AsyncEvent(type, Optional.of(about));
     List<AsyncEvent> seen = new ArrayList<>();
-    long end = System.nanoTime() + rig.timeout().toNanos();
+    Deadline deadline = Deadline.after(rig.timeout());
     while (!seen.contains(expected)) {
-      long left = end - System.nanoTime();
-      if (left < 0) {
+      if (deadline.remainingNanos() == 0) {
         throw rig.timedOut("No " + type + " came", "for the " + about + "; other events: " + seen);
       }
-      adapter.context().nextEvent(Duration.ofNanos(left)).ifPresent(seen::add);
+      adapter.context().nextEvent(Duration.ofNanos(deadline.remainingNanos())).ifPresent(seen::add);
     }
   }
 

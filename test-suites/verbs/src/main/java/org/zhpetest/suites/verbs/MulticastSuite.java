@@ -5,9 +5,9 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
+import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
@@ -80,10 +80,7 @@ final class MulticastSuite {
       AddressVector.GlobalRoute route =
           new AddressVector.GlobalRoute(
               group, adapter.source().index(), TRAFFIC_CLASS, FLOW_LABEL, HOP_LIMIT);
-      toGroup =
-          adapter
-              .pd()
-              .createAh(new AddressVector(adapter.portNumber(), LID, 0, Optional.of(route)));
+      toGroup = Exchanges.routedTo(adapter, LID, route);
       toPort = adapter.pd().createAh(adapter.loopback());
       first.qp().attach(group, LID);
       second.qp().attach(group, LID);
@@ -103,9 +100,8 @@ final class MulticastSuite {
       List<WorkCompletion> all = first.received(2 + expectedReceives);
       all.forEach(completion -> assertThat(completion).hasStatus(CompletionStatus.SUCCESS));
       assertThat(ofKind(all, CompletionOpcode.SEND)).as("send completions").hasSize(2);
-      assertThat(ofKind(all, CompletionOpcode.RECV))
-          .as("receive completions")
-          .hasSize(expectedReceives);
+      List<WorkCompletion> receives = ofKind(all, CompletionOpcode.RECV);
+      assertThat(receives).as("receive completions").hasSize(expectedReceives);
 
       // A copy too many would come before this empty datagram does.
       first.post(SendRequest.send().unsignalled().to(toPort, second.qp().number(), Endpoint.QKEY));
@@ -114,13 +110,11 @@ final class MulticastSuite {
           .hasId(expectedReceives)
           .hasLength(RouteHeader.BYTES);
       first.assertIdle();
-      return ofKind(all, CompletionOpcode.RECV);
+      return receives;
     }
 
     private static List<WorkCompletion> ofKind(List<WorkCompletion> all, CompletionOpcode opcode) {
-      return all.stream()
-          .filter(completion -> completion.opcode().equals(Optional.of(opcode)))
-          .toList();
+      return all.stream().filter(each -> each.opcode().orElse(null) == opcode).toList();
     }
   }
 
@@ -180,10 +174,8 @@ final class MulticastSuite {
         .containsExactlyInAnyOrder(List.of(a, a), List.of(a, b), List.of(b, a), List.of(b, b));
     for (WorkCompletion receive : receives) {
       assertThat(receive).hasLength(SLOT);
-      assertThat(loop.slots)
-          .holds(
-              receive.id() * SLOT + RouteHeader.BYTES,
-              loop.messages.initial().range(loop.messageOf(receive.sourceQp()), BYTES));
+      Bytes sent = loop.messages.initial().range(loop.messageOf(receive.sourceQp()), BYTES);
+      assertThat(loop.slots).holds(receive.id() * SLOT + RouteHeader.BYTES, sent);
     }
     assertThat(loop.slots).isUnchangedOutside(0, 4 * SLOT + RouteHeader.BYTES);
   }

@@ -4,7 +4,6 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.io.IOException;
 import java.util.Map;
-import java.util.stream.LongStream;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -48,11 +47,9 @@ final class PingPongSuite {
             endpoint.address(),
             address -> {
               endpoint.start(address, Map.of());
-              LongStream.range(0, ROUNDS)
-                  .forEach(
-                      id ->
-                          endpoint.postReceive(
-                              id, inbox.segment(id * (header + size), header + size)));
+              for (long id = 0; id < ROUNDS; id++) {
+                endpoint.postReceive(id, inbox.segment(id * (header + size), header + size));
+              }
             });
 
     AddressHandle path = adapter.pd().createAh(adapter.pathTo(peer.lid(), peer.gid()));

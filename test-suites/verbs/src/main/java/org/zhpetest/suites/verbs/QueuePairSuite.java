@@ -7,6 +7,7 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
@@ -98,11 +99,8 @@ final class QueuePairSuite {
 
       QpAttributes found = endpoint.qp().query();
       assertThat(found.numbers()).containsAllEntriesOf(move.numbers());
-      move.path()
-          .ifPresent(
-              path ->
-                  assertThat(found.path().map(QueuePairSuite::destination))
-                      .contains(destination(path)));
+      Optional<Object> actual = found.path().map(QueuePairSuite::destination);
+      move.path().ifPresent(path -> assertThat(actual).contains(destination(path)));
     }
   }
 
@@ -199,10 +197,7 @@ final class QueuePairSuite {
     Connection connection = adapter.connection();
     QueuePair qp = connection.requester().qp();
     int room = qp.capacity().sends();
-    SendRequest[] list =
-        LongStream.range(0, SLACK * room)
-            .mapToObj(id -> SendRequest.send().id(id))
-            .toArray(SendRequest[]::new);
+    SendRequest[] list = Exchanges.numbered(SLACK * room, id -> SendRequest.send());
 
     assertFailsWith(Errno.ENOMEM, () -> qp.postSend(list));
 

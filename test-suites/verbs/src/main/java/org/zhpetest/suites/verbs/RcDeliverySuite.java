@@ -6,7 +6,7 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.LongStream;
+import java.util.function.LongFunction;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -52,15 +52,11 @@ final class RcDeliverySuite {
       Segment[] data =
           bytes == 0 ? new Segment[0] : new Segment[] {source.segment(copy.from(), bytes)};
       boolean write = op == Move.WRITE;
-      connection
-          .responder()
-          .postReceive(value, write ? unused.whole() : target.segment(copy.to(), bytes + 1));
-
-      connection
-          .requester()
-          .post(
-              (write ? SendRequest.write(target.remote(copy.to()), data) : SendRequest.send(data))
-                  .immediate(value));
+      Segment room = write ? unused.whole() : target.segment(copy.to(), bytes + 1);
+      connection.responder().postReceive(value, room);
+      SendRequest request =
+          write ? SendRequest.write(target.remote(copy.to()), data) : SendRequest.send(data);
+      connection.requester().post(request.immediate(value));
 
       assertThat(connection.responder().received())
           .is(write ? CompletionOpcode.RECV_RDMA_WITH_IMM : CompletionOpcode.RECV)
@@ -88,9 +84,8 @@ final class RcDeliverySuite {
       target.initial().copyTo(target.memory(), 0);
 
       if (op == Move.WRITE) {
-        connection
-            .requester()
-            .run(SendRequest.write(target.remote(64 + offset)).inline(data.toArray()));
+        SendRequest write = SendRequest.write(target.remote(64 + offset));
+        connection.requester().run(write.inline(data.toArray()));
       } else {
         connection.responder().postReceive(1, target.segment(64 + offset, 100));
         connection.requester().run(SendRequest.send().inline(data.toArray()));
@@ -126,16 +121,13 @@ final class RcDeliverySuite {
     long size = 1500;
     RegisteredBuffer source = adapter.buffer(rig.payload(count * size));
     RegisteredBuffer target = adapter.buffer(rig.background((count + 2) * size));
-    LongStream.range(0, count)
-        .forEach(
-            id -> connection.responder().postReceive(id, target.segment((id + 1) * size, size)));
+    for (long id = 0; id < count; id++) {
+      connection.responder().postReceive(id, target.segment((id + 1) * size, size));
+    }
+    SendRequest[] sends =
+        Exchanges.numbered(count, id -> SendRequest.send(source.segment(id * size, size)));
 
-    connection
-        .requester()
-        .post(
-            LongStream.range(0, count)
-                .mapToObj(id -> SendRequest.send(source.segment(id * size, size)).id(id))
-                .toArray(SendRequest[]::new));
+    connection.requester().post(sends);
 
     Exchanges.assertInOrder(connection.requester().sent(count), 0, count);
     Exchanges.assertInOrder(connection.responder().received(count), 0, count);
@@ -187,26 +179,17 @@ final class RcDeliverySuite {
       rule = "READs beyond the number that may be outstanding wait for their turn.",
       sourced = Sources.MODIFY_QP)
   void manyReads(@Sweep({1, 4}) int outstanding, Rig rig, Adapter adapter) {
-    Endpoint requester =
-        adapter
-            .connection(
-                Map.of(
-                    QpAttribute.MAX_QP_RD_ATOMIC,
-                    outstanding,
-                    QpAttribute.MAX_DEST_RD_ATOMIC,
-                    outstanding))
-            .requester();
+    Map<QpAttribute, Integer> limits =
+        Map.of(
+            QpAttribute.MAX_QP_RD_ATOMIC, outstanding, QpAttribute.MAX_DEST_RD_ATOMIC, outstanding);
+    Endpoint requester = adapter.connection(limits).requester();
     RegisteredBuffer source = adapter.buffer(rig.payload(16 * 2000));
     RegisteredBuffer target = adapter.buffer(rig.background(18 * 2000));
 
-    requester.post(
-        LongStream.range(0, 16)
-            .mapToObj(
-                id ->
-                    SendRequest.read(
-                            source.remote(id * 2000), target.segment((id + 1) * 2000, 2000))
-                        .id(id))
-            .toArray(SendRequest[]::new));
+    LongFunction<SendRequest> read =
+        id -> SendRequest.read(source.remote(id * 2000), target.segment((id + 1) * 2000, 2000));
+
+    requester.post(Exchanges.numbered(16, read));
 
     Exchanges.assertInOrder(requester.sent(16), 0, 16);
     assertThat(target).changedOnlyTo(2000, source.initial());
@@ -262,10 +245,8 @@ final class RcDeliverySuite {
       connection.responder().qp().modify(QpAttributes.to(QpState.ERR));
     }
 
-    WorkCompletion completion =
-        connection
-            .requester()
-            .attempt(SendRequest.write(target.remote(0)).inline(rig.payload(8).toArray()));
+    SendRequest write = SendRequest.write(target.remote(0)).inline(rig.payload(8).toArray());
+    WorkCompletion completion = connection.requester().attempt(write);
 
     assertThat(completion).hasStatus(CompletionStatus.RETRY_EXC_ERR);
     assertThat(target).isUnchanged();

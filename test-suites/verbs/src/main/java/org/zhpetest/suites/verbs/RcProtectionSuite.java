@@ -83,10 +83,7 @@ final class RcProtectionSuite {
   private record Faulty(RegisteredBuffer buffer, Segment local, RemoteAddress remote) {
     static Faulty of(Adapter adapter, Bytes contents, Fault fault, Access needed) {
       RegisteredBuffer buffer = adapter.buffer(contents, Access.NONE);
-      Set<Access> access = EnumSet.copyOf(Access.ALL);
-      if (!adapter.device().hasAtomics()) {
-        access.remove(Access.REMOTE_ATOMIC);
-      }
+      Set<Access> access = EnumSet.copyOf(adapter.allAccess());
       if (fault == Fault.NO_PERMISSION) {
         access.removeAll(
             needed == Access.LOCAL_WRITE
@@ -157,14 +154,9 @@ final class RcProtectionSuite {
           adapter.buffer(
               rig.payload(BYTES), op == Request.WRITE ? Access.NONE : Set.of(Access.LOCAL_WRITE));
       RegisteredBuffer far = adapter.buffer(rig.background(256), Access.NONE);
-      MemoryRegion region =
-          adapter
-              .pd()
-              .register(
-                  far.memory(),
-                  START,
-                  LENGTH,
-                  op == Request.READ ? Set.of(op.right) : Set.of(op.right, Access.LOCAL_WRITE));
+      Set<Access> least =
+          op == Request.READ ? Set.of(op.right) : Set.of(op.right, Access.LOCAL_WRITE);
+      MemoryRegion region = adapter.pd().register(far.memory(), START, LENGTH, least);
       long held = far.memory().getLong(START + offset);
       long sent = near.memory().getLong(0);
 
@@ -193,16 +185,10 @@ final class RcProtectionSuite {
     RegisteredBuffer source = adapter.buffer(rig.payload(10_001));
     RegisteredBuffer target = adapter.buffer(rig.background(11_000), Access.NONE);
     MemoryRegion region =
-        adapter
-            .pd()
-            .register(
-                target.memory(), START, 10_000, Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
+        adapter.pd().register(target.memory(), START, 10_000, RegionSuite.WRITABLE);
+    SendRequest write = SendRequest.write(region.remote(0), source.whole());
 
-    WorkCompletion completion =
-        adapter
-            .connection()
-            .requester()
-            .attempt(SendRequest.write(region.remote(0), source.whole()));
+    WorkCompletion completion = adapter.connection().requester().attempt(write);
 
     assertThat(target).isUnchangedOutside(START, 10_000);
     assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
@@ -247,8 +233,9 @@ final class RcProtectionSuite {
       Adapter adapter) {
     Connection connection = adapter.connection();
     RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
+    Faulty source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE);
 
-    WorkCompletion completion = moveFromFaulty(op, fault, rig, adapter, connection, target);
+    WorkCompletion completion = attempt(connection, op, source, target);
 
     assertThat(target).isUnchanged();
     assertThat(completion.status()).isNotEqualTo(CompletionStatus.SUCCESS);
@@ -265,26 +252,19 @@ final class RcProtectionSuite {
       Rig rig,
       Adapter adapter) {
     RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
+    Faulty source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE);
 
-    assertThat(moveFromFaulty(op, fault, rig, adapter, adapter.connection(), target))
+    assertThat(attempt(adapter.connection(), op, source, target))
         .hasStatus(CompletionStatus.LOC_PROT_ERR);
   }
 
-  private static WorkCompletion moveFromFaulty(
-      Move op,
-      Fault fault,
-      Rig rig,
-      Adapter adapter,
-      Connection connection,
-      RegisteredBuffer target) {
-    Segment source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE).local;
+  private static WorkCompletion attempt(
+      Connection connection, Move op, Faulty source, RegisteredBuffer target) {
     connection.responder().postReceive(1, target.whole());
+    SendRequest write = SendRequest.write(target.remote(0), source.local);
     return connection
         .requester()
-        .attempt(
-            op == Move.WRITE
-                ? SendRequest.write(target.remote(0), source)
-                : SendRequest.send(source));
+        .attempt(op == Move.WRITE ? write : SendRequest.send(source.local));
   }
 
   @ZhpeTest(
@@ -352,11 +332,8 @@ final class RcProtectionSuite {
     Connection connection = adapter.connection();
     connection.responder().postReceive(1, adapter.buffer(rig.background(100)).whole());
 
-    assertThat(
-            connection
-                .requester()
-                .attempt(SendRequest.send(adapter.buffer(rig.payload(101)).whole())))
-        .hasStatus(CompletionStatus.REM_INV_REQ_ERR);
+    SendRequest send = SendRequest.send(adapter.buffer(rig.payload(101)).whole());
+    assertThat(connection.requester().attempt(send)).hasStatus(CompletionStatus.REM_INV_REQ_ERR);
   }
 
   @ZhpeTest(

@@ -30,6 +30,8 @@ import org.zhpetest.suites.common.GuardedCopy;
 final class RegionSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
 
+  static final Set<Access> WRITABLE = Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+
   /** The rights that need local write as well. */
   static final List<Access> WRITING = List.of(Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
 
@@ -45,11 +47,7 @@ final class RegionSuite {
     RegisteredBuffer whole = adapter.buffer(rig.background(offset + bytes + 100));
     RegisteredBuffer source = adapter.buffer(rig.payload(bytes));
 
-    MemoryRegion part =
-        adapter
-            .pd()
-            .register(
-                whole.memory(), offset, bytes, Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE));
+    MemoryRegion part = adapter.pd().register(whole.memory(), offset, bytes, WRITABLE);
 
     assertThat(part.start()).isEqualTo(whole.memory().address() + offset);
     assertThat(part.length()).isEqualTo(bytes);
@@ -95,13 +93,7 @@ final class RegionSuite {
     RegisteredBuffer source = adapter.buffer(copy.payload());
     RegisteredBuffer target = adapter.buffer(copy.background());
     List<MemoryRegion> regions =
-        Stream.generate(
-                () ->
-                    adapter
-                        .pd()
-                        .register(target.memory(), Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE)))
-            .limit(16)
-            .toList();
+        Stream.generate(() -> adapter.pd().register(target.memory(), WRITABLE)).limit(16).toList();
 
     assertThat(regions.stream().map(region -> region.remote(0).key())).doesNotHaveDuplicates();
     assertThat(regions.stream().map(region -> region.segment(0, 0).key())).doesNotHaveDuplicates();

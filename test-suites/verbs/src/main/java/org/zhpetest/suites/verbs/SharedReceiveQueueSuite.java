@@ -15,6 +15,7 @@ import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.CompletionQueue;
 import org.zhpetest.rdma.verbs.EventType;
 import org.zhpetest.rdma.verbs.QpAttributes;
 import org.zhpetest.rdma.verbs.QpState;
@@ -34,9 +35,8 @@ final class SharedReceiveQueueSuite {
   }
 
   private static Connection drawingOn(Adapter adapter, SharedReceiveQueue srq) {
-    return adapter
-        .endpoint(QpType.RC)
-        .connect(adapter.endpoint(QpType.RC, adapter.context().createCq(256), srq));
+    CompletionQueue cq = adapter.context().createCq(256);
+    return adapter.endpoint(QpType.RC).connect(adapter.endpoint(QpType.RC, cq, srq));
   }
 
   private static void post(SharedReceiveQueue srq, long first, int count) {

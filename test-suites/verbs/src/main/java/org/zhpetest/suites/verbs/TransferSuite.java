@@ -77,14 +77,9 @@ final class TransferSuite {
     Connection connection = adapter.connection();
     for (long sourceRoom : Sweeps.ROOMS) {
       for (long targetRoom : Sweeps.ROOMS) {
-        op.check(
-            adapter,
-            connection,
-            GuardedCopy.of(
-                rig,
-                bytes,
-                Transfer.beforePageEnd(sourceRoom),
-                Transfer.beforePageEnd(targetRoom)));
+        long from = Transfer.beforePageEnd(sourceRoom);
+        long to = Transfer.beforePageEnd(targetRoom);
+        op.check(adapter, connection, GuardedCopy.of(rig, bytes, from, to));
       }
     }
   }
@@ -127,14 +122,13 @@ final class TransferSuite {
     RegisteredBuffer target = adapter.buffer(rig.background(100));
     connection.responder().postReceive(1, target.whole());
 
-    connection
-        .requester()
-        .run(
-            switch (op) {
-              case WRITE -> SendRequest.write(target.remote(10));
-              case READ -> SendRequest.read(target.remote(10));
-              case SEND -> SendRequest.send();
-            });
+    SendRequest request =
+        switch (op) {
+          case WRITE -> SendRequest.write(target.remote(10));
+          case READ -> SendRequest.read(target.remote(10));
+          case SEND -> SendRequest.send();
+        };
+    connection.requester().run(request);
 
     if (op == Move.SEND) {
       assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(0);
@@ -214,10 +208,9 @@ final class TransferSuite {
     Bytes file = rig.datafile();
     for (long at = 0; at < file.length(); at += Memory.HUGE_PAGE_BYTES) {
       long size = Math.min(Memory.HUGE_PAGE_BYTES, file.length() - at);
-      op.check(
-          adapter,
-          connection,
-          new GuardedCopy(file.range(at, size), 0, rig.background(size + 128), 64, size));
+      GuardedCopy copy =
+          new GuardedCopy(file.range(at, size), 0, rig.background(size + 128), 64, size);
+      op.check(adapter, connection, copy);
     }
   }
 }
