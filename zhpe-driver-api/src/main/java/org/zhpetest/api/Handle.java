@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 abstract class Handle {
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  abstract void free();
+  public abstract void close();
 
   final boolean isClosed() {
     return closed.get();
@@ -18,9 +18,8 @@ abstract class Handle {
     }
   }
 
-  final void freeOnce() {
-    if (closed.compareAndSet(false, true)) {
-      free();
-    }
+  /** True only for the first caller, who must then give the handle back. */
+  final boolean markClosed() {
+    return closed.compareAndSet(false, true);
   }
 }

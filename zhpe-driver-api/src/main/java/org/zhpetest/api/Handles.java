@@ -15,7 +15,7 @@ final class Handles {
   private volatile boolean closed;
 
   <H extends Handle> H add(H handle) {
-    add(handle::freeOnce, handle::isClosed);
+    add(handle::close, handle::isClosed);
     return handle;
   }
 

@@ -48,13 +48,10 @@ public final class Interrupt extends Handle implements AutoCloseable {
   }
 
   @Override
-  void free() {
-    pollDevice.close();
-  }
-
-  @Override
   public void close() {
-    freeOnce();
+    if (markClosed()) {
+      pollDevice.close();
+    }
   }
 
   @Override

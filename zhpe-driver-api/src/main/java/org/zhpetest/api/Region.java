@@ -47,14 +47,12 @@ public final class Region extends Handle implements AutoCloseable {
   }
 
   @Override
-  void free() {
-    device.call(
-        new Request.MrFree(request.vaddr(), request.len(), request.access(), response.rspZaddr()));
-  }
-
-  @Override
   public void close() {
-    freeOnce();
+    if (markClosed()) {
+      device.call(
+          new Request.MrFree(
+              request.vaddr(), request.len(), request.access(), response.rspZaddr()));
+    }
   }
 
   @Override

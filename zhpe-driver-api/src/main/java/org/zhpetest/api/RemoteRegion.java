@@ -63,24 +63,21 @@ public final class RemoteRegion extends Handle implements AutoCloseable {
     return response;
   }
 
-  @Override
-  synchronized void free() {
-    if (window != null) {
-      window.close();
-    }
-    device.call(
-        new Request.RmrFree(
-            request.uuid(),
-            request.rspZaddr(),
-            request.len(),
-            request.access(),
-            response.reqAddr()));
-  }
-
   /** Unmaps the window and frees the import. */
   @Override
-  public void close() {
-    freeOnce();
+  public synchronized void close() {
+    if (markClosed()) {
+      if (window != null) {
+        window.close();
+      }
+      device.call(
+          new Request.RmrFree(
+              request.uuid(),
+              request.rspZaddr(),
+              request.len(),
+              request.access(),
+              response.reqAddr()));
+    }
   }
 
   @Override

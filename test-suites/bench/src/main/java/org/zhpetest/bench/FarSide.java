@@ -1,10 +1,8 @@
 package org.zhpetest.bench;
 
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.function.Consumer;
 import org.zhpetest.api.Device;
-import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.core.NoTargetException;
@@ -88,12 +86,8 @@ interface FarSide {
   private static FarSide offered(
       BenchPlan.Far far, DeviceOwner self, Peer.Offered offered, Duration timeout) {
     Offer largest =
-        offered.regions().stream()
-            .filter(
-                offer ->
-                    (offer.access() & Access.REMOTE) == Access.REMOTE
-                        && offer.responderAddress() % Memory.PAGE_BYTES == 0)
-            .max(Comparator.comparingLong(Offer::length))
+        offered
+            .largestUsable()
             .orElseThrow(
                 () ->
                     new NoTargetException(
