@@ -110,7 +110,7 @@ class DaemonTest {
       int endless = Libc.open("/dev/zero", Libc.O_RDONLY);
 
       for (int round = 0; round < 300; round++) {
-        try (UnixSocket rogue = UnixSocket.connect(fabric.socket, UnixSocket.Kind.PACKETS)) {
+        try (UnixSocket rogue = UnixSocket.connect(fabric.socket)) {
           boolean answered =
               round % 3 == 0
                   || exchange(

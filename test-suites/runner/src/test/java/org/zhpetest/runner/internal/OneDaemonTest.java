@@ -99,7 +99,7 @@ class OneDaemonTest {
 
   @Test
   void aDaemonThatTakesNoConnectionsIsNotWaitedForEver() {
-    try (UnixSocket stopped = UnixSocket.listen(socket(), UnixSocket.Kind.PACKETS)) {
+    try (UnixSocket stopped = UnixSocket.listen(socket())) {
       assertTimeoutPreemptively(
           ToolProcess.PATIENCE.dividedBy(4),
           () ->
