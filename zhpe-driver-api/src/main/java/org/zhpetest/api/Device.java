@@ -167,9 +167,13 @@ public final class Device implements AutoCloseable {
   }
 
   private Memory mapCounters(long offset, int size, Set<Protection> protection) {
-    Memory page = raw().file().mmap(offset, size, protection, Set.of(MapFlag.SHARED));
+    Memory page = map(offset, size, protection);
     handles.add(page::close, () -> false);
     return page;
+  }
+
+  Memory map(long offset, long length, Set<Protection> protection) {
+    return raw().file().mmap(offset, length, protection, Set.of(MapFlag.SHARED));
   }
 
   <R extends Response> R call(Request<R> request) {

@@ -3,7 +3,6 @@ package org.zhpetest.api;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
@@ -45,15 +44,8 @@ public final class RemoteRegion extends Handle implements AutoCloseable {
     }
     if (window == null) {
       boolean writable = (request.access() & Access.PUT_REMOTE) != 0;
-      window =
-          device
-              .raw()
-              .file()
-              .mmap(
-                  response.offset(),
-                  length(),
-                  writable ? Protection.READ_WRITE : Protection.READ_ONLY,
-                  Set.of(MapFlag.SHARED));
+      Set<Protection> protection = writable ? Protection.READ_WRITE : Protection.READ_ONLY;
+      window = device.map(response.offset(), length(), protection);
     }
     return window;
   }

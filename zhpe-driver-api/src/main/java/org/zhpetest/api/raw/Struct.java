@@ -72,11 +72,12 @@ public final class Struct {
       ByteBuffer.wrap(bytes, offset, size).putLong(uuid.high()).putLong(uuid.low());
     }
 
-    /** As the type that a record has for it. */
+    /** The value as a record holds it: a {@link Uuid}, a Long or an Integer. */
     private Object getValue(byte[] bytes) {
-      return isUuid()
-          ? getUuid(bytes)
-          : size == Long.BYTES ? (Object) get(bytes) : (int) get(bytes);
+      if (isUuid()) {
+        return getUuid(bytes);
+      }
+      return size == Long.BYTES ? (Object) get(bytes) : (int) get(bytes);
     }
 
     private void putValue(byte[] bytes, Object value) {

@@ -41,12 +41,7 @@ public final class Completion {
         Arrays.equals(result, new byte[result.length])
             ? ""
             : " result=" + HexFormat.of().formatHex(result);
-    return "status="
-        + Status.describe(status())
-        + " index="
-        + index()
-        + " valid="
-        + Hw.Cmpl.VALID.get(words)
-        + shown;
+    return "status=%s index=%s valid=%s%s"
+        .formatted(Status.describe(status()), index(), Hw.Cmpl.VALID.get(words), shown);
   }
 }

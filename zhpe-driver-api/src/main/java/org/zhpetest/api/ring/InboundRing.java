@@ -42,13 +42,8 @@ final class InboundRing {
 
   /** The reader's place, and the entries around it. */
   String describe() {
-    return taken
-        + " read, now waiting for valid="
-        + expectedValidBit()
-        + " in entry "
-        + head()
-        + "\n"
-        + describe(memory, entries, head());
+    return "%s read, now waiting for valid=%s in entry %s\n%s"
+        .formatted(taken, expectedValidBit(), head(), describe(memory, entries, head()));
   }
 
   static String describe(Memory ring, int entries, int around) {

@@ -92,13 +92,9 @@ public final class RdmQueue implements AutoCloseable {
     if (isClosed()) {
       return this + " is closed";
     }
-    return this
-        + ", vector "
-        + info.irqVector()
-        + "\n  registers: "
-        + Words.describe(registers, Hw.Rdm.ALL)
-        + "\n  receive ring: "
-        + messages.describe();
+    return "%s, vector %s\n  registers: %s\n  receive ring: %s"
+        .formatted(
+            this, info.irqVector(), Words.describe(registers, Hw.Rdm.ALL), messages.describe());
   }
 
   public boolean isClosed() {

@@ -169,17 +169,13 @@ public final class XdmQueue implements AutoCloseable {
     if (isClosed()) {
       return this + " is closed";
     }
-    return this
-        + ", "
-        + outstanding
-        + " outstanding\n  registers: "
-        + Words.describe(registers, Hw.Xdm.ALL)
-        + "\n  command ring: next free entry "
-        + tail
-        + "\n"
-        + InboundRing.describe(commands, places.length, tail - 1)
-        + "\n  completion ring: "
-        + completions.describe();
+    String entries = InboundRing.describe(commands, places.length, tail - 1);
+    return String.join(
+        "\n  ",
+        this + ", " + outstanding + " outstanding",
+        "registers: " + Words.describe(registers, Hw.Xdm.ALL),
+        "command ring: next free entry " + tail + "\n" + entries,
+        "completion ring: " + completions.describe());
   }
 
   public boolean isClosed() {
