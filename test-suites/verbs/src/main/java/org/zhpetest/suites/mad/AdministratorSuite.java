@@ -38,7 +38,7 @@ final class AdministratorSuite {
       sourced = "the topology")
   void nodeRecord(@Sweep Role of, @Sweep Key by, Fabric fabric) {
     Destination destination = fabric.destination(of);
-    Node node = destination.node();
+
     SaQuery query = new SaQuery(Attribute.NODE_RECORD);
     switch (by) {
       case LID -> query.where("LID", destination.lid());
@@ -51,13 +51,8 @@ final class AdministratorSuite {
     assertThat(found.guid("nodeInfo.portGUID"))
         .as("portGUID")
         .isEqualTo(destination.address().guid());
-    assertThat(
-            new Node(
-                found.guid("nodeInfo.nodeGUID"),
-                found.getInt("nodeInfo.nodeType"),
-                found.getInt("nodeInfo.numPorts"),
-                found.text("nodeDescription.nodeString")))
-        .isEqualTo(node);
+    assertThat(Node.of(found.struct("nodeInfo"), found.struct("nodeDescription")))
+        .isEqualTo(destination.node());
   }
 
   @ZhpeTest(

@@ -3,7 +3,9 @@ package org.zhpetest.suites.mad;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
@@ -78,17 +80,12 @@ final class NodeSuite {
             .mapToObj(number -> new Port(destination.node(), number))
             .toList();
     List<Port> linked = ports.stream().filter(fabric.expected().links()::containsKey).toList();
+    Function<Port, Struct> info =
+        port -> fabric.client().subnGet(Attribute.PORT_INFO, by.to(destination), port.number());
+    Stream<Port> up =
+        ports.stream().filter(port -> info.apply(port).get("portState") > EndPort.DOWN);
 
-    assertThat(ports)
-        .filteredOn(
-            port ->
-                fabric
-                        .client()
-                        .subnGet(Attribute.PORT_INFO, by.to(destination), port.number())
-                        .get("portState")
-                    > EndPort.DOWN)
-        .as("the ports that are up")
-        .isEqualTo(linked);
+    assertThat(up.toList()).as("the ports that are up").isEqualTo(linked);
   }
 
   @ZhpeTest(

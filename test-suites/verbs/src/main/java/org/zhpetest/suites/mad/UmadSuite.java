@@ -85,16 +85,7 @@ final class UmadSuite {
     UmadHeader.Address from = answer.header().address();
     // ibsim leaves the P_Key index uninitialised.
     int pkeyIndex = fabric.isSimulated() ? 0 : from.pkeyIndex();
-    IbPath path =
-        new UmadHeader.Address(
-                from.qpn(),
-                from.qkey(),
-                from.lid(),
-                from.sl(),
-                from.pathBits(),
-                from.grh(),
-                pkeyIndex)
-            .receivedPath(local);
+    IbPath path = from.withPkeyIndex(pkeyIndex).receivedPath(local);
     assertThat(path.get(PathField.SLID)).as("SLID").isEqualTo(local.smLid());
     assertThat(path.get(PathField.DLID)).as("DLID").isEqualTo(local.lid());
     assertThat(path.get(PathField.SQPN)).as("the sender's queue pair").isOne();

@@ -2,7 +2,6 @@ package org.zhpetest.suites.verbs;
 
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
-import java.io.IOException;
 import java.util.Map;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
@@ -32,7 +31,7 @@ final class PingPongSuite {
               + " without an error.",
       sourced = EXAMPLES)
   void exchange(@Sweep QpType type, @Sweep PingPong.Role tool, Rig rig, Adapter adapter)
-      throws IOException, InterruptedException {
+      throws InterruptedException {
     int mtu = adapter.port().activeMtu().bytes();
     int size = type == QpType.RC ? 3 * mtu + 1 : mtu;
     int header = type == QpType.RC ? 0 : RouteHeader.BYTES;

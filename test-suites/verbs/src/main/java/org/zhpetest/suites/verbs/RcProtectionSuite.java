@@ -85,10 +85,10 @@ final class RcProtectionSuite {
       RegisteredBuffer buffer = adapter.buffer(contents, Access.NONE);
       Set<Access> access = EnumSet.copyOf(adapter.allAccess());
       if (fault == Fault.NO_PERMISSION) {
-        access.removeAll(
-            needed == Access.LOCAL_WRITE
-                ? Set.of(needed, Access.REMOTE_WRITE, Access.REMOTE_ATOMIC)
-                : Set.of(needed));
+        access.remove(needed);
+        if (needed == Access.LOCAL_WRITE) {
+          RegionSuite.WRITING.forEach(access::remove);
+        }
       }
       ProtectionDomain domain =
           fault == Fault.OTHER_DOMAIN ? adapter.context().allocatePd() : adapter.pd();
