@@ -10,7 +10,6 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
@@ -24,12 +23,6 @@ final class ArithmeticSuite {
 
   private static final String OPCODES = "zhpe_uapi.h zhpe_hw_opcode";
 
-  private static AtomicWord word(
-      Width width, long offset, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
-    return new AtomicWord(
-        sender, responder.buffer(rig.background(AtomicWord.BUFFER_BYTES)), queue, width, offset);
-  }
-
   @ZhpeTest(
       id = "boundaries",
       rule =
@@ -42,10 +35,9 @@ final class ArithmeticSuite {
       @Sweep boolean fetch,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    AtomicWord word = word(bits, 8, rig, sender, responder, queue);
+    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 8);
     for (long before : AtomicWord.boundaries(bits)) {
       for (long operand : AtomicWord.boundaries(bits)) {
         word.check(op, before, operand, fetch, via);
@@ -61,11 +53,10 @@ final class ArithmeticSuite {
       @Sweep(from = "OPERATIONS") Operation op,
       @Sweep Width bits,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
     for (long offset : new long[] {0, bits.bytes(), 32 - bits.bytes(), 64 - bits.bytes()}) {
-      AtomicWord word = word(bits, offset, rig, sender, responder, queue);
+      AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, offset);
       // A carry, a borrow or a sign that spread beyond the word would show in the guards.
       word.check(op, -1, -1, true, Route.RING);
       word.check(op, 1, -2, true, Route.RING);
@@ -77,10 +68,9 @@ final class ArithmeticSuite {
       id = "sequence-32",
       rule = "SWAP, CAS and ADD give the values of HPE's 32-bit sequence.",
       sourced = "driver.py main")
-  void sequence32(
-      @Sweep Route via, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+  void sequence32(@Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     Width bits = Width.BITS_32;
-    AtomicWord word = word(bits, 0, rig, sender, responder, queue);
+    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 0);
 
     queue.run(via, word.command(Operation.SWAP, 0x12345678).fetching());
     assertThat(queue.run(via, word.command(Operation.SWAP, 0xdeadbeefL).fetching()))
@@ -98,10 +88,9 @@ final class ArithmeticSuite {
       id = "sequence-64",
       rule = "SWAP, a CAS that misses and ADD give the values of HPE's 64-bit sequence.",
       sourced = "driver.py main")
-  void sequence64(
-      @Sweep Route via, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+  void sequence64(@Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     Width bits = Width.BITS_64;
-    AtomicWord word = word(bits, 0, rig, sender, responder, queue);
+    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 0);
 
     queue.run(via, word.command(Operation.SWAP, 0xdeadbeefeda11abL).fetching());
     assertThat(queue.run(via, word.command(Operation.SWAP, 0x123456789abcdef1L).fetching()))
@@ -123,13 +112,8 @@ final class ArithmeticSuite {
           "A CAS that differs in any one bit succeeds, returns the old value and stores nothing.",
       inferred = "Does a CAS that does not match complete with status 0?")
   void casMiss(
-      @Sweep Width bits,
-      @Sweep Route via,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
-    AtomicWord word = word(bits, 16, rig, sender, responder, queue);
+      @Sweep Width bits, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
+    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 16);
     long value = rig.random().nextLong();
     word.set(value);
 

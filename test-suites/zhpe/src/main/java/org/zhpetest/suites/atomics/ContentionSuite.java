@@ -14,7 +14,6 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
@@ -30,17 +29,9 @@ final class ContentionSuite {
       "Are atomics from different queues and slices atomic with respect to each other?";
 
   private record Contest(Width width, AtomicWord word, List<CommandQueue> queues) {
-    static Contest of(Width width, int queues, Rig rig, Sender sender, Responder responder) {
-      List<CommandQueue> all = Slices.spread(rig, sender, queues, 64);
-      return new Contest(
-          width,
-          new AtomicWord(
-              sender,
-              responder.buffer(rig.background(AtomicWord.BUFFER_BYTES)),
-              all.get(0),
-              width,
-              8),
-          all);
+    static Contest of(Width width, int queues, Rig rig, Responder responder) {
+      List<CommandQueue> all = Slices.spread(rig, queues, 64);
+      return new Contest(width, new AtomicWord(rig, responder::buffer, all.get(0), width, 8), all);
     }
 
     /** Deals the commands out without waiting, and returns the old value that each saw. */
@@ -57,13 +48,8 @@ final class ContentionSuite {
       id = "contended-add",
       rule = "Concurrent ADDs each see a different count, and none is lost.",
       inferred = ATOMICITY)
-  void add(
-      @Sweep Width bits,
-      @Sweep({2, 4, 8}) int queues,
-      Rig rig,
-      Sender sender,
-      Responder responder) {
-    Contest contest = Contest.of(bits, queues, rig, sender, responder);
+  void add(@Sweep Width bits, @Sweep({2, 4, 8}) int queues, Rig rig, Responder responder) {
+    Contest contest = Contest.of(bits, queues, rig, responder);
     // The count passes 2^32 half-way.
     long start = (1L << Integer.SIZE) - COMMANDS / 2;
     contest.word.set(start);
@@ -81,9 +67,8 @@ final class ContentionSuite {
       id = "contended-swap",
       rule = "Concurrent SWAPs hand each value on exactly once.",
       inferred = ATOMICITY)
-  void swap(
-      @Sweep Width bits, @Sweep({2, 8}) int queues, Rig rig, Sender sender, Responder responder) {
-    Contest contest = Contest.of(bits, queues, rig, sender, responder);
+  void swap(@Sweep Width bits, @Sweep({2, 8}) int queues, Rig rig, Responder responder) {
+    Contest contest = Contest.of(bits, queues, rig, responder);
     contest.word.set(0);
 
     List<Long> seen =
@@ -101,9 +86,8 @@ final class ContentionSuite {
       id = "contended-cas",
       rule = "Of concurrent CASes from one value, exactly one wins.",
       inferred = ATOMICITY)
-  void compareAndSwap(
-      @Sweep Width bits, @Sweep({2, 8}) int queues, Rig rig, Sender sender, Responder responder) {
-    Contest contest = Contest.of(bits, queues, rig, sender, responder);
+  void compareAndSwap(@Sweep Width bits, @Sweep({2, 8}) int queues, Rig rig, Responder responder) {
+    Contest contest = Contest.of(bits, queues, rig, responder);
     for (int round = 0; round < 32; round++) {
       contest.word.set(0);
 
@@ -130,8 +114,8 @@ final class ContentionSuite {
       id = "contended-bits",
       rule = "Concurrent AND, OR and XOR of different bits lose none.",
       inferred = ATOMICITY)
-  void bits(@Sweep Bitwise op, @Sweep Width bits, Rig rig, Sender sender, Responder responder) {
-    Contest contest = Contest.of(bits, 4, rig, sender, responder);
+  void bits(@Sweep Bitwise op, @Sweep Width bits, Rig rig, Responder responder) {
+    Contest contest = Contest.of(bits, 4, rig, responder);
     contest.word.set(op.start());
 
     List<Long> seen =

@@ -1,5 +1,7 @@
 package org.zhpetest.suites.common;
 
+import java.math.BigInteger;
+import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
 
@@ -9,22 +11,33 @@ import org.zhpetest.api.ring.Width;
  * @param compared what a CAS expects to find
  */
 public record AtomicUpdate(Operation operation, Width width, long operand, long compared) {
-  public long applyTo(long old) {
-    long value = width.cut(operand);
-    return width.cut(
+  public Command at(long remoteAddress) {
+    return operation == Operation.CAS
+        ? new Command().compareAndSwap(width, remoteAddress, compared, operand)
+        : new Command().atomic(operation, width, remoteAddress, operand);
+  }
+
+  /**
+   * Each operation's meaning, in whole numbers, so that no machine arithmetic is taken on trust.
+   */
+  public long applyTo(long before) {
+    BigInteger old = unsigned(before);
+    BigInteger given = unsigned(operand);
+    BigInteger after =
         switch (operation) {
-          case SWAP -> value;
-          case ADD -> old + value;
-          case AND -> old & value;
-          case OR -> old | value;
-          case XOR -> old ^ value;
-          case SMIN -> Math.min(signed(old), signed(value));
-          case SMAX -> Math.max(signed(old), signed(value));
-          case UMIN -> Long.compareUnsigned(old, value) < 0 ? old : value;
-          case UMAX -> Long.compareUnsigned(old, value) > 0 ? old : value;
-          case CAS -> old == width.cut(compared) ? value : old;
-          default -> throw new IllegalStateException(operation + " is no atomic");
-        });
+          case SWAP -> given;
+          case ADD -> old.add(given);
+          case AND -> old.and(given);
+          case OR -> old.or(given);
+          case XOR -> old.xor(given);
+          case SMIN -> signed(old).min(signed(given));
+          case SMAX -> signed(old).max(signed(given));
+          case UMIN -> old.min(given);
+          case UMAX -> old.max(given);
+          case CAS -> old.equals(unsigned(compared)) ? given : old;
+          default -> throw new IllegalArgumentException(operation + " is not an atomic");
+        };
+    return after.mod(modulus()).longValue();
   }
 
   /** Whether the word ends up the same in either order. */
@@ -36,7 +49,15 @@ public record AtomicUpdate(Operation operation, Width width, long operand, long 
             && operation != Operation.CAS);
   }
 
-  private long signed(long value) {
-    return width == Width.BITS_32 ? (int) value : value;
+  private BigInteger modulus() {
+    return BigInteger.TWO.pow(width.bytes() * Byte.SIZE);
+  }
+
+  private BigInteger unsigned(long value) {
+    return BigInteger.valueOf(value).mod(modulus());
+  }
+
+  private BigInteger signed(BigInteger unsigned) {
+    return unsigned.shiftLeft(1).compareTo(modulus()) < 0 ? unsigned : unsigned.subtract(modulus());
   }
 }

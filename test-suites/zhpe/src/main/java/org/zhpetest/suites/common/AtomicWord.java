@@ -2,9 +2,9 @@ package org.zhpetest.suites.common;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
-import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
@@ -14,8 +14,8 @@ import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 
 /** A word on the far side, among guard bytes, to run atomics on. */
 public final class AtomicWord {
@@ -32,13 +32,16 @@ public final class AtomicWord {
   private final long offset;
 
   /**
-   * {@code far} has {@link #BUFFER_BYTES}; the word is {@code offsetInLine} into its middle cache
-   * line.
+   * The word is {@code offsetInLine} into the middle cache line of a new buffer on the far side.
    */
   public AtomicWord(
-      Sender sender, FarBuffer far, CommandQueue queue, Width width, long offsetInLine) {
-    this.far = far;
-    this.remote = sender.importRegion(far);
+      Rig rig,
+      Function<Bytes, FarBuffer> farSide,
+      CommandQueue queue,
+      Width width,
+      long offsetInLine) {
+    this.far = farSide.apply(rig.background(BUFFER_BYTES));
+    this.remote = rig.sender().importRegion(far);
     this.queue = queue;
     this.width = width;
     this.offset = GUARD_BYTES + offsetInLine;
@@ -60,9 +63,7 @@ public final class AtomicWord {
 
   /** For CAS, {@code operand} is compared and its complement is stored. */
   public Command command(Operation operation, long operand) {
-    return operation == Operation.CAS
-        ? compareAndSwap(operand, ~operand)
-        : new Command().atomic(operation, width, remote.at(offset), operand);
+    return update(operation, operand).at(remote.at(offset));
   }
 
   public Command compareAndSwap(long expected, long replacement) {
@@ -83,41 +84,11 @@ public final class AtomicWord {
     if (fetch) {
       assertThat(completion).returned(width, before);
     }
-    assertHolds(expected(operation, before, operand));
+    assertHolds(update(operation, operand).applyTo(before));
   }
 
-  /**
-   * Each operation's meaning, in whole numbers, so that no machine arithmetic is taken on trust.
-   */
-  private long expected(Operation operation, long before, long operand) {
-    BigInteger old = unsigned(before);
-    BigInteger given = unsigned(operand);
-    BigInteger after =
-        switch (operation) {
-          case SWAP -> given;
-          case ADD -> old.add(given);
-          case AND -> old.and(given);
-          case OR -> old.or(given);
-          case XOR -> old.xor(given);
-          case SMIN -> signed(old).min(signed(given));
-          case SMAX -> signed(old).max(signed(given));
-          case UMIN -> old.min(given);
-          case UMAX -> old.max(given);
-          case CAS -> old.equals(given) ? given.not() : old;
-          default -> throw new IllegalArgumentException(operation + " is not an atomic");
-        };
-    return after.mod(modulus()).longValue();
-  }
-
-  private BigInteger modulus() {
-    return BigInteger.TWO.pow(width.bytes() * Byte.SIZE);
-  }
-
-  private BigInteger unsigned(long value) {
-    return BigInteger.valueOf(value).mod(modulus());
-  }
-
-  private BigInteger signed(BigInteger unsigned) {
-    return unsigned.shiftLeft(1).compareTo(modulus()) < 0 ? unsigned : unsigned.subtract(modulus());
+  private AtomicUpdate update(Operation operation, long operand) {
+    return new AtomicUpdate(
+        operation, width, operation == Operation.CAS ? ~operand : operand, operand);
   }
 }

@@ -9,7 +9,6 @@ import org.zhpetest.harness.FarBuffer;
 import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.suites.internal.TransferOp;
 
 /** One PUT or GET between fresh buffers, with guard bytes on both sides of its target. */
@@ -21,13 +20,12 @@ public record Transfer(
   }
 
   /** Runs it, and checks the target, its guards and the source. */
-  public void check(
-      Rig rig, Sender sender, CommandQueue queue, Function<Bytes, FarBuffer> farSide) {
+  public void check(Rig rig, CommandQueue queue, Function<Bytes, FarBuffer> farSide) {
     GuardedCopy copy = GuardedCopy.of(rig, size, sourceOffset, targetOffset);
     boolean put = direction == TransferOp.PUT;
-    LocalBuffer local = sender.buffer(put ? copy.payload() : copy.background());
+    LocalBuffer local = rig.sender().buffer(put ? copy.payload() : copy.background());
     FarBuffer far = farSide.apply(put ? copy.background() : copy.payload());
-    RemoteRegion remote = sender.importRegion(far);
+    RemoteRegion remote = rig.sender().importRegion(far);
 
     long localAddress = local.at(put ? copy.from() : copy.to());
     long remoteAddress = remote.at(put ? copy.to() : copy.from());

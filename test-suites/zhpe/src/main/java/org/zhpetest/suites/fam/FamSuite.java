@@ -69,11 +69,10 @@ final class FamSuite {
       @Sweep({0, 13}) long offset,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Fam fam,
       CommandQueue queue) {
     new Transfer(op, bytes, offset, 3 * offset, via)
-        .check(rig, sender, queue, initial -> fam.buffer(START, initial));
+        .check(rig, queue, initial -> fam.buffer(START, initial));
   }
 
   @ZhpeTest(id = "immediate", rule = "PUT_IMM and GET_IMM reach FAM.", sourced = "driver.py main")
@@ -82,11 +81,9 @@ final class FamSuite {
       @Sweep({1, 8, 25, 32}) int bytes,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Fam fam,
       CommandQueue queue) {
-    new Immediate(op, bytes, 61, via)
-        .check(rig, sender, queue, initial -> fam.buffer(START, initial));
+    new Immediate(op, bytes, 61, via).check(rig, queue, initial -> fam.buffer(START, initial));
   }
 
   @ZhpeTest(
@@ -98,12 +95,9 @@ final class FamSuite {
       @Sweep Width bits,
       @Sweep boolean fetch,
       Rig rig,
-      Sender sender,
       Fam fam,
       CommandQueue queue) {
-    AtomicWord word =
-        new AtomicWord(
-            sender, fam.buffer(START, rig.background(AtomicWord.BUFFER_BYTES)), queue, bits, 8);
+    AtomicWord word = new AtomicWord(rig, initial -> fam.buffer(START, initial), queue, bits, 8);
     List<Long> values = AtomicWord.boundaries(bits);
     for (int i = 0; i < values.size(); i++) {
       word.check(op, values.get(i), values.get(i), fetch, Route.RING);

@@ -15,7 +15,6 @@ import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 
 /**
  * One of each kind of command, able to fill a ring any number of times and to check what came of
@@ -41,15 +40,15 @@ public enum CommandKind {
     private final RemoteRegion remote;
     private final Bytes payload;
 
-    private Batch(int count, Rig rig, Sender sender, Responder responder) {
+    private Batch(int count, Rig rig, Responder responder) {
       this.count = count;
       long length = (long) count * SLOT_BYTES;
       payload = rig.payload(length);
       Bytes target =
           CommandKind.this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
-      local = sender.buffer(reads() ? target : payload);
+      local = rig.sender().buffer(reads() ? target : payload);
       far = responder.buffer(reads() ? payload : target);
-      remote = sender.importRegion(far);
+      remote = rig.sender().importRegion(far);
     }
 
     public Command command(int number) {
@@ -90,8 +89,8 @@ public enum CommandKind {
     }
   }
 
-  public Batch prepare(int count, Rig rig, Sender sender, Responder responder) {
-    return new Batch(count, rig, sender, responder);
+  public Batch prepare(int count, Rig rig, Responder responder) {
+    return new Batch(count, rig, responder);
   }
 
   private boolean reads() {

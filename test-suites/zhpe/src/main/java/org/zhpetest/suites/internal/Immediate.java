@@ -10,17 +10,15 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 
 /** One PUT_IMM or GET_IMM, with guard bytes on both sides. */
 public record Immediate(TransferOp direction, int length, long offset, Route route) {
   private static final long GUARD_BYTES = 128;
 
-  public void check(
-      Rig rig, Sender sender, CommandQueue queue, Function<Bytes, FarBuffer> farSide) {
+  public void check(Rig rig, CommandQueue queue, Function<Bytes, FarBuffer> farSide) {
     long at = GUARD_BYTES + offset;
     FarBuffer far = farSide.apply(rig.background(at + length + GUARD_BYTES));
-    RemoteRegion remote = sender.importRegion(far);
+    RemoteRegion remote = rig.sender().importRegion(far);
     if (direction == TransferOp.GET) {
       assertThat(queue.run(route, new Command().getImmediate(remote.at(at), length)))
           .returned(far.initial().range(at, length));

@@ -29,6 +29,13 @@ public record Import(
     return made;
   }
 
+  /**
+   * The request for one page. It succeeds only while the owner is imported, and sends no packet.
+   */
+  public static Request.RmrImport requestPage(Uuid owner, long address) {
+    return new Request.RmrImport(owner, address, PAGE_BYTES, Access.REMOTE);
+  }
+
   /** One page, for GET and PUT. */
   public static Import page(Rig rig, Client client, Uuid owner, long address) {
     return of(rig, client, owner, address, PAGE_BYTES, Access.REMOTE);

@@ -1,12 +1,16 @@
 package org.zhpetest.suites.internal;
 
+import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Hardware.ENTRY_BYTES;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
+import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Client;
 
 /** The two kinds of queue, for the rules that they share. */
@@ -18,6 +22,12 @@ public enum QueueKind {
   public record Area(long offset, long size) {
     public Memory map(Client client) {
       return client.file().mmap(offset, size);
+    }
+
+    public void assertZeros(Client client) {
+      try (Memory memory = map(client)) {
+        assertThat(Bytes.of(memory)).hasSameBytesAs(Bytes.of(new byte[(int) size]));
+      }
     }
   }
 
@@ -74,6 +84,18 @@ public enum QueueKind {
   /** Allocates a queue with the smallest rings. */
   public Allocated allocate(Client client, int sliceMask) {
     return describe(client.ok(request(2, sliceMask)));
+  }
+
+  /** Allocates queues until the driver refuses, which it must do with ENOENT. */
+  public List<Allocated> allocateAll(Client client, int sliceMask) {
+    List<Allocated> queues = new ArrayList<>();
+    Reply<?> reply = client.call(request(2, sliceMask));
+    while (reply.status().isOk() && queues.size() < Hardware.SLICES * Hardware.QUEUES_PER_SLICE) {
+      queues.add(describe(reply.body()));
+      reply = client.call(request(2, sliceMask));
+    }
+    assertThat(reply).hasStatus(Errno.ENOENT);
+    return queues;
   }
 
   /** Reads the answer to a {@link #request}. */

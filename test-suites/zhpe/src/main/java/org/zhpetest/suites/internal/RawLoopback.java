@@ -3,7 +3,6 @@ package org.zhpetest.suites.internal;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
@@ -38,9 +37,12 @@ public final class RawLoopback {
 
   /** Imports a region for reading and writing, and returns its requester address. */
   public long reach(Registration region) {
-    return client
-        .ok(new Request.RmrImport(uuid, region.rspZaddr(), region.len(), Access.REMOTE))
-        .reqAddr();
+    return client.ok(region.importFrom(uuid)).reqAddr();
+  }
+
+  /** Registers memory with an entry of its own, and imports it. */
+  public long reach(Memory memory) {
+    return reach(Registration.of(client, memory, Registration.EXPORTED));
   }
 
   /** Checks, in both directions, that a requester address leads to 8 bytes of {@code memory}. */

@@ -1,5 +1,7 @@
 package org.zhpetest.suites.internal;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import org.zhpetest.api.os.Memory;
 
 /** The fields of a queue's control page that the driver sets up, from zhpe_driver.h. */
@@ -43,6 +45,10 @@ public enum Register {
   /** The byte offset of the 64-bit word that holds this field. */
   public int offset() {
     return offset;
+  }
+
+  public void assertHolds(Memory registers, long expected) {
+    assertThat(read(registers)).as("register %s", this).isEqualTo(expected);
   }
 
   public long read(Memory registers) {

@@ -14,6 +14,9 @@ public record Registration(
   /** Access for a region that others may read and write through an entry of its own. */
   public static final long EXPORTED = Access.REMOTE | Access.INDIVIDUAL;
 
+  /** Access for the responder entry that regions without INDIVIDUAL share. */
+  public static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;
+
   public static Registration of(Client client, Memory memory, long access) {
     return of(client, memory.address(), memory.length(), access);
   }
@@ -27,6 +30,11 @@ public record Registration(
   /** The address of the first byte, for a command. */
   public long local(Rig rig) {
     return rig.parameters().isSet("no_iommu") ? physaddr : vaddr;
+  }
+
+  /** The same MR_REG again. */
+  public Request.MrReg request() {
+    return new Request.MrReg(vaddr, len, access);
   }
 
   public Request.MrFree free() {

@@ -5,7 +5,6 @@ import java.util.stream.IntStream;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Rig;
-import org.zhpetest.harness.Sender;
 
 /** Sweeps over slices, of which a bridge may lack some. */
 public final class Slices {
@@ -19,17 +18,15 @@ public final class Slices {
   /** As {@link #demand(Rig, int)}, for a bridge that has {@code slices}. */
   public static int demand(Rig rig, List<Integer> slices, int slice) {
     rig.require(slices.contains(slice), "a slice that this bridge lacks");
-    return Request.SLICE_DEMAND | 1 << slice;
+    return QueueKind.demand(slice);
   }
 
   /** Command queues, dealt out over all slices. */
-  public static List<CommandQueue> spread(Rig rig, Sender sender, int count, int entries) {
+  public static List<CommandQueue> spread(Rig rig, int count, int entries) {
+    List<Integer> slices = rig.slices();
     return IntStream.range(0, count)
-        .mapToObj(
-            i ->
-                sender.commandQueue(
-                    new Request.XqAlloc(
-                        entries, demand(rig, rig.slices().get(i % rig.slices().size())))))
+        .mapToObj(i -> new Request.XqAlloc(entries, demand(rig, slices.get(i % slices.size()))))
+        .map(rig.sender()::commandQueue)
         .toList();
   }
 }

@@ -7,11 +7,13 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
@@ -60,14 +62,15 @@ final class BusyBridgeSuite {
     LocalBuffer source = writer.buffer(rig.payload(BYTES));
     // Not the owner's UUID, whose teardown would stop the writes before the region goes.
     Uuid alias = Uuid.of(writer.device().uuid().gcid(), rig.random().nextLong());
-    writer.device().raw().call(new Request.UuidImport(alias, 0)).orThrow();
+    RawDriver driver = writer.device().raw();
+    driver.call(new Request.UuidImport(alias, 0)).orThrow();
 
     int raced = 0;
     for (int round = 0; raced < DRAINS && round < MOST_ROUNDS; round++) {
       Client owner = new Client(rig);
       long address = Registration.of(owner, memory, Registration.EXPORTED).rspZaddr();
       Request.RmrImport wanted = new Request.RmrImport(alias, address, BYTES, Access.REMOTE);
-      long remote = writer.device().raw().call(wanted).orThrow().reqAddr();
+      long remote = driver.call(wanted).orThrow().reqAddr();
       Command put = new Command().put(source.at(0), remote, BYTES);
       queue.run(put);
       List<Pending> racing = queue.submitTogether(Collections.nCopies(32, put.fenced()));
@@ -88,11 +91,7 @@ final class BusyBridgeSuite {
                   .findFirst())
           .as("offset where a PUT overwrote what the owner stored after its close had returned")
           .isEmpty();
-      writer
-          .device()
-          .raw()
-          .call(new Request.RmrFree(alias, address, BYTES, Access.REMOTE, remote))
-          .orThrow();
+      driver.call(new Request.RmrFree(alias, address, BYTES, Access.REMOTE, remote)).orThrow();
     }
     rig.require(raced > 0, "PUTs that are still running when a close returns");
   }
@@ -110,19 +109,8 @@ final class BusyBridgeSuite {
     Command put = new Command().put(source.at(0), sender.importRegion(target).at(0), BYTES);
     Memory page = child.rig().memory(Memory.PAGE_BYTES);
     AtomicBoolean done = new AtomicBoolean();
-    OtherThread<Boolean> traffic =
-        new OtherThread<>(
-            "PUTs",
-            () -> {
-              Deque<Pending> inFlight =
-                  new ArrayDeque<>(queue.submitTogether(Collections.nCopies(16, put)));
-              while (!done.get()) {
-                inFlight.remove().await();
-                inFlight.add(queue.submit(put));
-              }
-              queue.sync();
-              return true;
-            });
+    OtherThread<?> traffic =
+        new OtherThread<>("PUTs", Executors.callable(() -> repeatUntil(done, queue, put)));
 
     try {
       for (int i = 0; i < CLOSES; i++) {
@@ -137,5 +125,14 @@ final class BusyBridgeSuite {
     }
 
     assertThat(target).hasSameBytesAs(source.initial());
+  }
+
+  private static void repeatUntil(AtomicBoolean done, CommandQueue queue, Command put) {
+    Deque<Pending> inFlight = new ArrayDeque<>(queue.submitTogether(Collections.nCopies(16, put)));
+    while (!done.get()) {
+      inFlight.remove().await();
+      inFlight.add(queue.submit(put));
+    }
+    queue.sync();
   }
 }

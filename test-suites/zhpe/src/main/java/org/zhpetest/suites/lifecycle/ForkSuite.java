@@ -1,14 +1,13 @@
 package org.zhpetest.suites.lifecycle;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
-import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.ring.Command;
@@ -58,19 +57,17 @@ final class ForkSuite {
   void opensItsOwn(Child child, Client client) {
     Client parent = new Client(child.rig());
     HeldQueue parents = HeldQueue.by(parent);
-    List<HeldQueue> copys = new ArrayList<>();
+    List<HeldQueue> ofCopy = new ArrayList<>();
 
     child.inForkedCopy(
         copy -> {
-          assertThatThrownBy(() -> copy.host().openPoll(parents.info().irqVector()))
-              .isInstanceOfSatisfying(
-                  ErrnoException.class, e -> assertThat(e.errno()).isEqualTo(Errno.ENOENT));
+          assertFailsWith(Errno.ENOENT, () -> copy.host().openPoll(parents.info().irqVector()));
           Client own = new Client(copy);
           assertThat(own.init().uuid()).isNotEqualTo(parent.init().uuid());
-          copys.add(HeldQueue.by(own));
+          ofCopy.add(HeldQueue.by(own));
         });
 
-    copys.get(0).assertFreeFor(client);
+    ofCopy.get(0).assertFreeFor(client);
     parents.assertTakenFor(client);
   }
 

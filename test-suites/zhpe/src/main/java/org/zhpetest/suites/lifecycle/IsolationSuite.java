@@ -1,7 +1,7 @@
 package org.zhpetest.suites.lifecycle;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.time.Duration;
@@ -9,8 +9,6 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
-import org.zhpetest.api.os.ErrnoException;
-import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -31,6 +29,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.common.Transfer;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.TransferOp;
@@ -53,15 +52,11 @@ final class IsolationSuite {
             QueueKind.XDM.describe(new Response.XqAlloc(commands.xdm().info())),
             QueueKind.RDM.describe(new Response.RqAlloc(inbox.rdm().info())))) {
       assertThat(client.call(theirs.free())).hasStatus(Errno.EINVAL);
-      for (QueueKind.Area area : theirs.areas()) {
-        assertThatThrownBy(() -> area.map(client))
-            .isInstanceOfSatisfying(
-                ErrnoException.class, e -> assertThat(e.errno()).isEqualTo(Errno.ENOENT));
-      }
+      theirs.areas().forEach(area -> assertFailsWith(Errno.ENOENT, () -> area.map(client)));
     }
 
-    Bytes payload = rig.background(Command.PAYLOAD_BYTES);
-    commands.run(new Command().enqueue(inbox.gcid(), inbox.context(), payload.toArray()));
+    Bytes payload = Messages.payload(rig);
+    commands.run(Messages.to(inbox, payload));
     assertThat(inbox.receive(Inbox.Wait.POLL).payload()).hasSameBytesAs(payload);
   }
 
@@ -78,10 +73,7 @@ final class IsolationSuite {
     assertThat(client.call(owner.region().free())).hasStatus(Errno.ENOENT);
     assertThat(client.call(imported.free())).hasStatus(Errno.ENOENT);
     assertThat(client.call(new Request.UuidFree(owner.uuid()))).hasStatus(Errno.ENOENT);
-    assertThat(
-            client.call(
-                new Request.RmrImport(
-                    owner.uuid(), imported.rspZaddr(), PAGE_BYTES, Access.REMOTE)))
+    assertThat(client.call(Import.requestPage(owner.uuid(), imported.rspZaddr())))
         .hasStatus(Errno.EINVAL);
 
     importer.assertReaches(imported, owner);
@@ -117,10 +109,8 @@ final class IsolationSuite {
     Bytes payload = rig.payload(PAGE_BYTES);
     payload.copyTo(ours.page(), 0);
 
-    RawQueue.run(
-        rig,
-        ours.client(),
-        new Command().put(ours.region().local(rig), ofTheirs.reqAddr() + 64, 64));
+    Command put = new Command().put(ours.region().local(rig), ofTheirs.reqAddr() + 64, 64);
+    RawQueue.run(rig, ours.client(), put);
 
     assertThat(Bytes.of(theirs.page())).holds(64, payload.range(0, 64));
     assertThat(Bytes.of(ours.page())).hasSameBytesAs(payload);
@@ -159,7 +149,6 @@ final class IsolationSuite {
       Child child,
       Sender sender,
       CommandQueue queue) {
-    new Transfer(op, bytes, 3, 61, Route.RING)
-        .check(rig, sender, queue, child.responderTo(sender)::buffer);
+    new Transfer(op, bytes, 3, 61, Route.RING).check(rig, queue, child.responderTo(sender)::buffer);
   }
 }

@@ -21,6 +21,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
 import org.zhpetest.suites.internal.Register;
+import org.zhpetest.suites.internal.Release;
 
 /** Leaks of what the kernel has too much of for a test to use it up. */
 @Tag("lifecycle")
@@ -31,17 +32,11 @@ final class KernelLeakSuite {
   private static final int ATTEMPTS = 3;
   private static final int OPENS = 64;
 
-  /** How a queue is given up. */
-  enum By {
-    FREE,
-    CLOSE
-  }
-
   @ZhpeTest(
       id = "ring-memory-returns",
       rule = "Freeing a queue, or closing the device, gives its rings' memory back to the kernel.",
       sourced = "zhpe_core.c _zpages_free")
-  void ringMemoryReturns(@Sweep QueueKind kind, @Sweep By by, Rig rig) {
+  void ringMemoryReturns(@Sweep QueueKind kind, @Sweep Release by, Rig rig) {
     rig.require(
         IntStream.range(0, ATTEMPTS).anyMatch(attempt -> freeMemoryShowsRings(rig, kind)),
         "contiguous kernel memory for rings of 4 MiB, which its figure for free memory counts");
@@ -72,7 +67,7 @@ final class KernelLeakSuite {
     Set<Long> seen = new HashSet<>();
     while (seen.size() < OPENS) {
       try (Client client = new Client(rig);
-          Memory registers = QueueKind.XDM.allocate(client, 0).areas().get(0).map(client)) {
+          Memory registers = QueueKind.XDM.allocate(client, 0).mapRegisters(client)) {
         if (!seen.add(Register.XDM_PASID.read(registers))) {
           return;
         }
@@ -91,8 +86,8 @@ final class KernelLeakSuite {
     }
   }
 
-  private static Optional<MemoryLoss> churn(Rig rig, QueueKind kind, By by) {
-    if (by == By.CLOSE) {
+  private static Optional<MemoryLoss> churn(Rig rig, QueueKind kind, Release by) {
+    if (by == Release.CLOSE) {
       return MemoryLoss.measure(
           CHURNED_BYTES, () -> useAndClose(rig, kind), rig::availableKernelMemory);
     }

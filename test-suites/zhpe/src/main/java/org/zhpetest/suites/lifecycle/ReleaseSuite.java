@@ -9,15 +9,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.RawDriver;
-import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.ring.Command;
@@ -38,9 +37,11 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Registration;
 
 /** Whatever a dead process held can be had again. */
@@ -48,9 +49,9 @@ import org.zhpetest.suites.internal.Registration;
 @ZhpeSuite("lifecycle")
 final class ReleaseSuite {
   private static final String RELEASE = "zhpe_core.c zhpe_release";
-  private static final int MOST_QUEUES_OF_A_SLICE = 256;
+
   private static final int ADDS = (1 << 15) - 1;
-  private static final long COMMAND_TAIL = 0x80;
+
   private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(50);
 
   @ZhpeTest(
@@ -63,14 +64,15 @@ final class ReleaseSuite {
       @Sweep QueueKind kind, @Sweep Child.End by, Rig rig, Child child, Client client) {
     int mask = QueueKind.demand(rig.slices().get(0));
     Client holder = new Client(child.rig());
-    List<QueueKind.Allocated> held = takeAll(kind, holder, mask);
+    List<QueueKind.Allocated> held = kind.allocateAll(holder, mask);
     assertThat(held).as("queues that the child got").isNotEmpty();
     held.get(0).areas().forEach(area -> area.map(holder));
     assertThat(client.call(kind.request(2, mask))).hasStatus(Errno.ENOENT);
 
     child.end(by);
 
-    assertThat(names(takeAll(kind, client, mask))).containsExactlyInAnyOrderElementsOf(names(held));
+    assertThat(names(kind.allocateAll(client, mask)))
+        .containsExactlyInAnyOrderElementsOf(names(held));
   }
 
   @ZhpeTest(
@@ -102,11 +104,9 @@ final class ReleaseSuite {
 
     child.end(by);
 
-    assertThatAddress(
-            "rsp_zaddr",
-            Registration.of(client, Addresses.pageAt(rig, address), Registration.EXPORTED)
-                .rspZaddr())
-        .isEqualTo(region.rspZaddr());
+    Registration next =
+        Registration.of(client, Addresses.pageAt(rig, address), Registration.EXPORTED);
+    assertThatAddress("rsp_zaddr", next.rspZaddr()).isEqualTo(region.rspZaddr());
     // Another page, or a leaked entry would be shared and give the same address.
     Import again = Import.page(rig, client, MadeUp.importedFam(client), 1L << imported.pgPs());
     assertThatAddress("req_addr", again.reqAddr()).isEqualTo(imported.reqAddr());
@@ -118,10 +118,7 @@ final class ReleaseSuite {
       sourced = "zhpe_queue.c zhpe_req_RQALLOC")
   void ringsAreWiped(@Sweep Child.End by, Rig rig, Child child, Sender sender, CommandQueue queue) {
     ReceiveQueue theirs = child.rig().sender().receiveQueue(new Request.RqAlloc(64, 0));
-    queue.run(
-        new Command()
-            .enqueue(
-                theirs.gcid(), theirs.context(), rig.background(Command.PAYLOAD_BYTES).toArray()));
+    queue.run(Messages.to(theirs, Messages.payload(rig)));
     assertThat(theirs.isEmpty()).isFalse();
 
     child.end(by);
@@ -158,10 +155,9 @@ final class ReleaseSuite {
 
     Bytes afterwards = rig.background(bytes);
     afterwards.copyTo(target, 0);
+    int mask = QueueKind.demand(queue.xdm().info().slice());
     // The same queue, if it is the lowest, so a command that had survived in it would run first.
-    try (XdmQueue next =
-        new XdmQueue(
-            client.raw(), new Request.XqAlloc(64, QueueKind.demand(queue.xdm().info().slice())))) {
+    try (XdmQueue next = new XdmQueue(client.raw(), new Request.XqAlloc(64, mask))) {
       assertThat(next.info().queue())
           .as("the lowest free queue")
           .isEqualTo(queue.xdm().info().queue());
@@ -210,13 +206,9 @@ final class ReleaseSuite {
     }
     Response.Ring ring = queue.info().cmdq();
     process.client().file().mmap(ring.off(), ring.size()).write(0, entries.flip());
-    queue.registers().putLongVolatile(COMMAND_TAIL, ADDS);
-    long deadline = System.nanoTime() + rig.timeout().toNanos();
-    while (owner.page().getLongVolatile(0) == 0) {
-      if (System.nanoTime() - deadline > 0) {
-        throw rig.timedOut("No ADD ran", "\n" + queue.dump());
-      }
-      LockSupport.parkNanos(20_000);
+    queue.registers().putLongVolatile(Register.XDM_COMMAND_TAIL.offset(), ADDS);
+    if (!Deadline.spinUntil(rig.timeout(), () -> owner.page().getLongVolatile(0) != 0)) {
+      throw rig.timedOut("No ADD ran", "\n" + queue.dump());
     }
   }
 
@@ -256,17 +248,6 @@ final class ReleaseSuite {
 
     queues.forEach(queue -> queue.assertFreeFor(survivor.client()));
     Exporter.in(rig.child().rig()).reach(survivor);
-  }
-
-  private static List<QueueKind.Allocated> takeAll(QueueKind kind, Client client, int mask) {
-    List<QueueKind.Allocated> taken = new ArrayList<>();
-    Reply<?> reply = client.call(kind.request(2, mask));
-    while (reply.status().isOk() && taken.size() < MOST_QUEUES_OF_A_SLICE) {
-      taken.add(kind.describe(reply.body()));
-      reply = client.call(kind.request(2, mask));
-    }
-    assertThat(reply).hasStatus(Errno.ENOENT);
-    return taken;
   }
 
   private static List<String> names(List<QueueKind.Allocated> queues) {

@@ -7,7 +7,6 @@ import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
-import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
@@ -27,6 +26,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
@@ -57,10 +57,7 @@ final class TeardownSuite {
     Client client = importer.client();
     RawQueue.assertUnreachable(rig, client, imported.reqAddr());
     assertThat(client.call(imported.free())).hasStatus(Errno.ENOENT);
-    assertThat(
-            client.call(
-                new Request.RmrImport(
-                    owner.uuid(), imported.rspZaddr(), PAGE_BYTES, Access.REMOTE)))
+    assertThat(client.call(Import.requestPage(owner.uuid(), imported.rspZaddr())))
         .hasStatus(Errno.EINVAL);
     assertThat(client.call(new Request.UuidFree(owner.uuid()))).hasStatus(Errno.ENOENT);
   }
@@ -158,8 +155,7 @@ final class TeardownSuite {
       inferred = "Which status does an ENQA get once the queue's owner has gone? 0x95 is likely.")
   void receiverEnds(@Sweep Child.End by, Rig rig, Child child, CommandQueue queue) {
     ReceiveQueue inbox = child.rig().sender().receiveQueue(new Request.RqAlloc(64, 0));
-    Command send =
-        new Command().enqueue(inbox.gcid(), inbox.context(), rig.background(1).toArray());
+    Command send = Messages.to(inbox, rig.background(1));
     queue.run(send);
 
     child.end(by);
@@ -187,8 +183,7 @@ final class TeardownSuite {
     RawQueue.assertUnreachable(rig, importer.client(), imported.reqAddr());
     Uuid next = owner.client().ok(new Request.Init()).uuid();
     assertThat(next).isNotEqualTo(owner.uuid());
-    assertThat(importer.client().call(new Request.RmrImport(next, 0, PAGE_BYTES, Access.REMOTE)))
-        .hasStatus(Errno.EINVAL);
+    assertThat(importer.client().call(Import.requestPage(next, 0))).hasStatus(Errno.EINVAL);
     assertThat(importer.client().call(imported.free())).succeeded();
     // While the owner lives: the freed UUID's record still points at its file.
     importer.client().close();

@@ -9,22 +9,20 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.zhpetest.api.Device;
-import org.zhpetest.api.Region;
-import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.ring.Command;
-import org.zhpetest.api.ring.Completion;
-import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.RawLoopback;
+import org.zhpetest.suites.internal.RawQueue;
+import org.zhpetest.suites.internal.Registration;
 
 /** Loading, unloading and reloading the module, and its parameters. */
 @Tag("lifecycle")
@@ -76,22 +74,12 @@ final class ModuleSuite {
     Memory memory = rig.memory(PAGE);
     long word = rig.random().nextLong() | 1;
     memory.putLong(0, word);
-    try (Device device = Device.open(rig.host())) {
-      Region region = device.register(memory, Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
-      device.importUuid(device.uuid());
-      RemoteRegion remote =
-          device.importRegion(device.uuid(), region.responderAddress(), PAGE, Access.REMOTE);
-      XdmQueue queue = device.xdmQueue(64);
-      Completion completion = new Completion();
-      for (Command command :
-          List.of(
-              new Command().put(region.at(0), remote.at(64), Long.BYTES), new Command().sync())) {
-        queue.submit(command);
-        if (!queue.poll(completion, rig.timeout())) {
-          throw rig.timedOut("No completion", queue.dump());
-        }
-        assertThat(completion.status()).as("the command's status").isZero();
-      }
+    try (Client client = new Client(rig)) {
+      Registration region = Registration.of(client, memory, Access.LOCAL | Registration.EXPORTED);
+      long remote = new RawLoopback(rig, client, client.init().uuid()).reach(region);
+
+      RawQueue.run(rig, client, new Command().put(region.local(rig), remote + 64, Long.BYTES));
+
       assertThat(memory.getLong(64)).isEqualTo(word);
     }
   }

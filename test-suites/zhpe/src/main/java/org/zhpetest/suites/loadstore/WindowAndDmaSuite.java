@@ -44,13 +44,8 @@ final class WindowAndDmaSuite {
       sourced = DRIVER_TEST,
       needs = Need.LOAD_STORE)
   void storeThenGet(
-      @Sweep CacheMode mode,
-      @Sweep Form form,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
-    checkStoreThenGet(mode, form, rig, sender, queue, responder.buffer(rig.background(PAGE)));
+      @Sweep CacheMode mode, @Sweep Form form, Rig rig, Responder responder, CommandQueue queue) {
+    checkStoreThenGet(mode, form, rig, queue, responder.buffer(rig.background(PAGE)));
   }
 
   @ZhpeTest(
@@ -59,13 +54,8 @@ final class WindowAndDmaSuite {
       sourced = "tests.py test_PUT",
       needs = Need.LOAD_STORE)
   void putThenLoad(
-      @Sweep CacheMode mode,
-      @Sweep Form form,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
-    checkPutThenLoad(mode, form, rig, sender, queue, responder.buffer(rig.background(PAGE)));
+      @Sweep CacheMode mode, @Sweep Form form, Rig rig, Responder responder, CommandQueue queue) {
+    checkPutThenLoad(mode, form, rig, queue, responder.buffer(rig.background(PAGE)));
   }
 
   @ZhpeTest(
@@ -74,13 +64,8 @@ final class WindowAndDmaSuite {
       sourced = DRIVER_TEST,
       needs = Need.LOAD_STORE)
   void famStoreThenGet(
-      @Sweep CacheMode mode,
-      @Sweep Form form,
-      Rig rig,
-      Sender sender,
-      Fam fam,
-      CommandQueue queue) {
-    checkStoreThenGet(mode, form, rig, sender, queue, fam.buffer(PAGE, rig.background(PAGE)));
+      @Sweep CacheMode mode, @Sweep Form form, Rig rig, Fam fam, CommandQueue queue) {
+    checkStoreThenGet(mode, form, rig, queue, fam.buffer(PAGE, rig.background(PAGE)));
   }
 
   @ZhpeTest(
@@ -89,13 +74,8 @@ final class WindowAndDmaSuite {
       inferred = "Does FAM show a completed PUT to loads after one invalidate?",
       needs = Need.LOAD_STORE)
   void famPutThenLoad(
-      @Sweep CacheMode mode,
-      @Sweep Form form,
-      Rig rig,
-      Sender sender,
-      Fam fam,
-      CommandQueue queue) {
-    checkPutThenLoad(mode, form, rig, sender, queue, fam.buffer(PAGE, rig.background(PAGE)));
+      @Sweep CacheMode mode, @Sweep Form form, Rig rig, Fam fam, CommandQueue queue) {
+    checkPutThenLoad(mode, form, rig, queue, fam.buffer(PAGE, rig.background(PAGE)));
   }
 
   @ZhpeTest(
@@ -122,8 +102,8 @@ final class WindowAndDmaSuite {
   }
 
   private static void checkStoreThenGet(
-      CacheMode mode, Form form, Rig rig, Sender sender, CommandQueue queue, FarBuffer far) {
-    RemoteRegion remote = sender.importRegion(far, Access.REMOTE | mode.access);
+      CacheMode mode, Form form, Rig rig, CommandQueue queue, FarBuffer far) {
+    RemoteRegion remote = rig.sender().importRegion(far, Access.REMOTE | mode.access);
     Bytes payload = rig.payload(LENGTH);
 
     payload.copyTo(remote.window(), OFFSET);
@@ -133,7 +113,7 @@ final class WindowAndDmaSuite {
       assertThat(queue.run(new Command().getImmediate(remote.at(OFFSET), LENGTH)))
           .returned(payload);
     } else {
-      LocalBuffer local = sender.buffer(rig.background(3 * LENGTH));
+      LocalBuffer local = rig.sender().buffer(rig.background(3 * LENGTH));
       queue.run(new Command().get(remote.at(OFFSET), local.at(LENGTH), LENGTH));
       queue.sync();
       assertThat(local).changedOnlyTo(LENGTH, payload);
@@ -142,8 +122,8 @@ final class WindowAndDmaSuite {
   }
 
   private static void checkPutThenLoad(
-      CacheMode mode, Form form, Rig rig, Sender sender, CommandQueue queue, FarBuffer far) {
-    RemoteRegion remote = sender.importRegion(far, Access.REMOTE | mode.access);
+      CacheMode mode, Form form, Rig rig, CommandQueue queue, FarBuffer far) {
+    RemoteRegion remote = rig.sender().importRegion(far, Access.REMOTE | mode.access);
     Memory window = remote.window();
     window.invalidate(0, PAGE);
     assertThat(Bytes.of(window)).hasSameBytesAs(far.initial());
@@ -152,7 +132,7 @@ final class WindowAndDmaSuite {
     queue.run(
         form == Form.IMMEDIATE
             ? new Command().putImmediate(remote.at(OFFSET), payload.toArray())
-            : new Command().put(sender.buffer(payload).at(0), remote.at(OFFSET), LENGTH));
+            : new Command().put(rig.sender().buffer(payload).at(0), remote.at(OFFSET), LENGTH));
     queue.sync();
     window.invalidate(OFFSET, LENGTH);
 

@@ -129,15 +129,9 @@ final class WindowSuite {
       needs = Need.LOAD_STORE)
   void partOfARegion(@Sweep({0, 5}) int page, Rig rig, Sender sender, Responder responder) {
     FarBuffer far = responder.buffer(rig.background(8 * PAGE));
-    Memory window =
-        sender
-            .device()
-            .importRegion(
-                far.owner(),
-                far.responderAddress() + page * PAGE,
-                PAGE,
-                Access.REMOTE | CacheMode.WB.access)
-            .window();
+    long address = far.responderAddress() + page * PAGE;
+    long access = Access.REMOTE | CacheMode.WB.access;
+    Memory window = sender.device().importRegion(far.owner(), address, PAGE, access).window();
     Bytes payload = rig.payload(PAGE);
 
     payload.copyTo(window, 0);

@@ -52,9 +52,9 @@ final class CpuVisibleImportSuite {
   void grid(@Sweep Grids.Shape shape, Rig rig, Client client) {
     Grids.Span span = shape.in(Grids.requester(rig, true));
 
-    Import window =
-        Import.of(
-            rig, client, MadeUp.importedFam(client), span.address(), span.length(), CPU_VISIBLE);
+    Uuid fam = MadeUp.importedFam(client);
+
+    Import window = Import.of(rig, client, fam, span.address(), span.length(), CPU_VISIBLE);
 
     span.assertPlacedAt(window.reqAddr(), window.pgPs());
     assertThatAddress("req_addr", window.reqAddr()).isBetween(0L, WINDOW_END - span.length());
@@ -77,10 +77,8 @@ final class CpuVisibleImportSuite {
         .isEqualTo(first.offset() + 4 * PAGE_BYTES);
 
     client.ok(first.free());
-    assertThatAddress(
-            "the offset after RMR_FREE",
-            Import.of(rig, client, fam, 8 * PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE).offset())
-        .isEqualTo(first.offset());
+    Import third = Import.of(rig, client, fam, 8 * PAGE_BYTES, PAGE_BYTES, CPU_VISIBLE);
+    assertThatAddress("the offset after RMR_FREE", third.offset()).isEqualTo(first.offset());
   }
 
   @ZhpeTest(
@@ -126,10 +124,9 @@ final class CpuVisibleImportSuite {
     DeviceFile file = client.file();
 
     assertFailsWith(ENOENT, () -> file.mmap(window.offset(), 2 * PAGE_BYTES));
+    Set<MapFlag> unshared = Set.of(MapFlag.PRIVATE);
     assertFailsWith(
-        EINVAL,
-        () ->
-            file.mmap(window.offset(), PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE)));
+        EINVAL, () -> file.mmap(window.offset(), PAGE_BYTES, Protection.READ_WRITE, unshared));
     file.mmap(window.offset(), PAGE_BYTES).close();
 
     client.ok(window.free());
@@ -252,28 +249,19 @@ final class CpuVisibleImportSuite {
       needs = {Need.CPU_VISIBLE_IMPORTS, Need.EXPENDABLE_KERNEL})
   void leftToClose(Rig rig, Client client) {
     long page = Grids.requester(rig, true).smallest().pageBytes();
-    long address =
-        client
-            .ok(new Request.RmrImport(MadeUp.importedFam(client), 0, PAGE_BYTES, CPU_VISIBLE))
-            .reqAddr();
+    Uuid fam = MadeUp.importedFam(client);
+    long address = client.ok(new Request.RmrImport(fam, 0, PAGE_BYTES, CPU_VISIBLE)).reqAddr();
 
     client.close();
 
     Client next = new Client(rig);
-    assertThatAddress(
-            "req_addr of the next import",
-            Import.of(rig, next, MadeUp.importedFam(next), page, PAGE_BYTES, CPU_VISIBLE).reqAddr())
-        .isEqualTo(address);
+    Import again = Import.of(rig, next, MadeUp.importedFam(next), page, PAGE_BYTES, CPU_VISIBLE);
+    assertThatAddress("req_addr of the next import", again.reqAddr()).isEqualTo(address);
   }
 
   private static Import ownPage(Rig rig, Client client) {
     Registration region = Registration.of(client, rig.memory(PAGE_BYTES), EXPORTED);
-    return Import.of(
-        rig,
-        client,
-        new RawLoopback(rig, client).uuid(),
-        region.rspZaddr(),
-        PAGE_BYTES,
-        CPU_VISIBLE);
+    Uuid alias = new RawLoopback(rig, client).uuid();
+    return Import.of(rig, client, alias, region.rspZaddr(), PAGE_BYTES, CPU_VISIBLE);
   }
 }

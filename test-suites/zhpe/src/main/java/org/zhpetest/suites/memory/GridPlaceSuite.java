@@ -47,8 +47,7 @@ final class GridPlaceSuite {
       if (requester) {
         address = Import.of(rig, client, owner, 0, grid.pageBytes(), Access.REMOTE).reqAddr();
       } else {
-        Registration page =
-            Registration.of(client, 0, grid.pageBytes(), Access.REMOTE | Access.ZMMU_ONLY);
+        Registration page = Registration.of(client, 0, grid.pageBytes(), Registration.ZMMU_ONLY);
         client.ok(page.free());
         address = page.rspZaddr();
       }

@@ -90,8 +90,7 @@ final class ImportSuite {
 
     for (Uuid unknown :
         List.of(new Uuid(fam.high(), fam.low() ^ 1), MadeUp.alias(client), client.init().uuid())) {
-      assertThat(client.call(new Request.RmrImport(unknown, ADDRESS, PAGE_BYTES, Access.REMOTE)))
-          .hasStatus(EINVAL);
+      assertThat(client.call(Import.requestPage(unknown, ADDRESS))).hasStatus(EINVAL);
     }
   }
 
@@ -150,24 +149,13 @@ final class ImportSuite {
       rule = "The three user flags are no part of an import's identity.",
       sourced = "zhpe_memreg.c zhpe_user_req_RMR_FREE")
   void userFlags(@Sweep({4, 5, 6}) int bit, Rig rig, Client client) {
-    Import remote =
-        Import.of(
-            rig,
-            client,
-            MadeUp.importedFam(client),
-            ADDRESS,
-            PAGE_BYTES,
-            Access.REMOTE | 1L << bit);
+    Uuid fam = MadeUp.importedFam(client);
+    long access = Access.REMOTE | 1L << bit;
+    long address = Import.of(rig, client, fam, ADDRESS, PAGE_BYTES, access).reqAddr();
 
-    assertThat(
-            client.call(
-                new Request.RmrFree(
-                    remote.uuid(),
-                    ADDRESS,
-                    PAGE_BYTES,
-                    remote.access() ^ Access.USER_FLAGS,
-                    remote.reqAddr())))
-        .succeeded();
+    Request.RmrFree free =
+        new Request.RmrFree(fam, ADDRESS, PAGE_BYTES, access ^ Access.USER_FLAGS, address);
+    assertThat(client.call(free)).succeeded();
   }
 
   @ZhpeTest(

@@ -21,18 +21,13 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Registration;
+import org.zhpetest.suites.internal.Release;
 
 /** The limit on locked memory. */
 @Tag("memory")
 @ZhpeSuite("memory")
 final class LockedMemorySuite {
   private static final long LIMIT_PAGES = 16;
-
-  /** How pinned pages are given back. */
-  enum Release {
-    FREE,
-    CLOSE
-  }
 
   @ZhpeTest(
       id = "limit",
@@ -63,13 +58,7 @@ final class LockedMemorySuite {
     Registration region = Registration.of(client, memory, EXPORTED);
     assertThat(client.call(pages(memory.address(), 1))).hasStatus(ENOMEM);
 
-    Client next = client;
-    if (by == Release.FREE) {
-      client.ok(region.free());
-    } else {
-      client.close();
-      next = new Client(rig);
-    }
+    Client next = by.apply(rig, client, region.free());
 
     assertThat(next.call(pages(memory.address(), LIMIT_PAGES - 1))).succeeded();
   }
@@ -100,7 +89,7 @@ final class LockedMemorySuite {
     rig.limitLockedMemory(0);
 
     assertThat(client.call(pages(page, 1))).hasStatus(EPERM);
-    assertThat(client.call(new Request.MrReg(page, PAGE_BYTES, Access.REMOTE | Access.ZMMU_ONLY)))
+    assertThat(client.call(new Request.MrReg(page, PAGE_BYTES, Registration.ZMMU_ONLY)))
         .hasStatus(EPERM);
     assertThat(client.call(new Request.MrReg(page, -1, Access.LOCAL))).hasStatus(EINVAL);
   }

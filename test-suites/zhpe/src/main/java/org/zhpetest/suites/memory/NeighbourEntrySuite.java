@@ -2,6 +2,7 @@ package org.zhpetest.suites.memory;
 
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Registration.ZMMU_ONLY;
 import static org.zhpetest.suites.memory.ResponderSuite.USER_SPACE_BYTES;
 
 import java.util.List;
@@ -26,7 +27,6 @@ import org.zhpetest.suites.internal.Registration;
 @Tag("memory")
 @ZhpeSuite("memory")
 final class NeighbourEntrySuite {
-  private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;
 
   @ZhpeTest(
       id = "entry-neighbours",

@@ -214,7 +214,7 @@ final class OverlapSuite {
       sourced = "zhpe_memreg.c umem_range_search_and_unmap")
   void exempt(Rig rig) {
     Watched process = new Watched(rig);
-    Registration.of(process.client, process.page, Access.REMOTE | Access.ZMMU_ONLY);
+    Registration.of(process.client, process.page, Registration.ZMMU_ONLY);
     process.client.ok(Registration.of(process.client, process.page, EXPORTED).free());
 
     process.page.close();
@@ -260,7 +260,7 @@ final class OverlapSuite {
       // Away from all allocators, whose later unmaps at this address would count as overlaps.
       page = Addresses.pageAt(rig, Addresses.vacant(rig) + PAGE_BYTES);
       for (int i = 0; i < 2; i++) {
-        registers.add(QueueKind.XDM.allocate(client, 0).areas().get(0).map(client));
+        registers.add(QueueKind.XDM.allocate(client, 0).mapRegisters(client));
       }
       assertThat(client.call(new Request.Feature(features))).hasStatus(answer);
     }
@@ -273,27 +273,18 @@ final class OverlapSuite {
     }
 
     void assertLockedDown() {
-      assertState(rig.parameters().isSet("signal_mr_overlap"), 1, EBADRQC);
-    }
-
-    void assertLockedDownIf(boolean inUse) {
-      if (inUse) {
-        assertLockedDown();
-      } else {
-        assertUndisturbed();
-      }
+      assertLockedDownIf(true);
     }
 
     void assertUndisturbed() {
-      assertState(false, 0, Errno.OK);
+      assertLockedDownIf(false);
     }
 
-    private void assertState(boolean signal, long masterStop, Errno nextRequest) {
+    void assertLockedDownIf(boolean locked) {
+      boolean signal = locked && rig.parameters().isSet("signal_mr_overlap");
       assertThat(signalled.getAsBoolean()).as("the overlap signal came").isEqualTo(signal);
-      for (Memory queue : registers) {
-        assertThat(Register.XDM_MASTER_STOP.read(queue)).as("master stop").isEqualTo(masterStop);
-      }
-      assertThat(client.call(new Request.Feature(0))).hasStatus(nextRequest);
+      registers.forEach(queue -> Register.XDM_MASTER_STOP.assertHolds(queue, locked ? 1 : 0));
+      assertThat(client.call(new Request.Feature(0))).hasStatus(locked ? EBADRQC : Errno.OK);
     }
   }
 }

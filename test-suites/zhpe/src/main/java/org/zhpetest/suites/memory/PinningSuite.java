@@ -66,7 +66,7 @@ final class PinningSuite {
         };
     RawLoopback loopback = new RawLoopback(rig, client);
 
-    long address = loopback.reach(Registration.of(client, memory, EXPORTED));
+    long address = loopback.reach(memory);
 
     loopback.assertLeadsTo(address + 40, memory, 40);
   }
@@ -177,14 +177,11 @@ final class PinningSuite {
 
     assertThatAddress("offset of an aligned region's physaddr", first % PAGE_BYTES).isZero();
     assertThatAddress("physaddr of the second page", second).isNotEqualTo(first);
-    assertThatAddress(
-            "physaddr of the first page's last byte",
-            Registration.of(client, start + PAGE_BYTES - 1, 2, Access.LOCAL).physaddr())
+    long last = Registration.of(client, start + PAGE_BYTES - 1, 2, Access.LOCAL).physaddr();
+    assertThatAddress("physaddr of the first page's last byte", last)
         .isEqualTo(first + PAGE_BYTES - 1);
-    assertThatAddress(
-            "physaddr within the second page",
-            Registration.of(client, start + 0x1242, 1, EXPORTED).physaddr())
-        .isEqualTo(second + 0x242);
+    long within = Registration.of(client, start + 0x1242, 1, EXPORTED).physaddr();
+    assertThatAddress("physaddr within the second page", within).isEqualTo(second + 0x242);
   }
 
   @ZhpeTest(
@@ -201,7 +198,7 @@ final class PinningSuite {
     long physaddr =
         Registration.of(client, local.address() + offset, payload.length(), Access.LOCAL)
             .physaddr();
-    long remote = new RawLoopback(rig, client).reach(Registration.of(client, far, EXPORTED));
+    long remote = new RawLoopback(rig, client).reach(far);
 
     RawQueue.run(rig, client, op.command(physaddr, remote + offset, payload.length()));
 

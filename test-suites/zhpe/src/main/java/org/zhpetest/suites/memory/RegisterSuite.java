@@ -18,7 +18,6 @@ import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.os.NativeMemory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -47,7 +46,7 @@ final class RegisterSuite {
   enum Kind {
     LOCAL(Access.LOCAL),
     EXPORTED(Registration.EXPORTED),
-    ZMMU_ONLY(Access.REMOTE | Access.ZMMU_ONLY);
+    ZMMU_ONLY(Registration.ZMMU_ONLY);
 
     final long access;
 
@@ -115,8 +114,7 @@ final class RegisterSuite {
   void duplicate(@Sweep Kind kind, Rig rig, Client client) {
     Registration region = Registration.of(client, rig.memory(PAGE_BYTES), kind.access);
 
-    assertThat(client.call(new Request.MrReg(region.vaddr(), region.len(), kind.access)))
-        .hasStatus(EEXIST);
+    assertThat(client.call(region.request())).hasStatus(EEXIST);
     assertThat(client.call(new Request.MrRegExt(region.vaddr(), region.len(), kind.access, 0)))
         .hasStatus(EEXIST);
 
@@ -158,11 +156,9 @@ final class RegisterSuite {
 
     assertThat(client.call(new Request.MrReg(region.vaddr(), region.len(), EXPORTED)))
         .hasStatus(EEXIST);
-    assertThat(
-            client.call(
-                new Request.MrFree(
-                    region.vaddr(), region.len(), EXPORTED | otherFlags, region.rspZaddr())))
-        .succeeded();
+    Request.MrFree free =
+        new Request.MrFree(region.vaddr(), region.len(), EXPORTED | otherFlags, region.rspZaddr());
+    assertThat(client.call(free)).succeeded();
   }
 
   @ZhpeTest(
@@ -174,11 +170,8 @@ final class RegisterSuite {
 
     assertThat(client.call(new Request.MrReg(vaddr, 0, Access.LOCAL))).hasStatus(EINVAL);
     // A limit on locked memory is checked first.
-    assertThat(
-            client
-                .call(new Request.MrReg(Addresses.vacant(rig), PAGE_BYTES << 32, Access.LOCAL))
-                .status())
-        .isIn(EINVAL, ENOMEM);
+    Request.MrReg huge = new Request.MrReg(Addresses.vacant(rig), PAGE_BYTES << 32, Access.LOCAL);
+    assertThat(client.call(huge).status()).isIn(EINVAL, ENOMEM);
   }
 
   @ZhpeTest(
@@ -227,18 +220,15 @@ final class RegisterSuite {
     Registration plain = Registration.of(client, rig.memory(PAGE_BYTES), EXPORTED);
     client.ok(plain.free());
 
+    long address = counted ? counter.address() : 0;
     Response.MrReg answer =
-        client.ok(
-            new Request.MrRegExt(
-                plain.vaddr(), plain.len(), EXPORTED, counted ? counter.address() : 0));
+        client.ok(new Request.MrRegExt(plain.vaddr(), plain.len(), EXPORTED, address));
 
     assertThat(answer.pgPs()).as("pg_ps").isEqualTo(plain.pgPs());
-    assertThat(client.call(new Request.MrReg(plain.vaddr(), plain.len(), EXPORTED)))
-        .hasStatus(EEXIST);
-    assertThat(
-            client.call(
-                new Request.MrFree(plain.vaddr(), plain.len(), EXPORTED, answer.rspZaddr())))
-        .succeeded();
+    assertThat(client.call(plain.request())).hasStatus(EEXIST);
+    Request.MrFree free =
+        new Request.MrFree(plain.vaddr(), plain.len(), EXPORTED, answer.rspZaddr());
+    assertThat(client.call(free)).succeeded();
     assertThat(counter.getLong(0)).as("the counter").isEqualTo(6);
   }
 
@@ -250,9 +240,7 @@ final class RegisterSuite {
       sourced = "zhpe_memreg.c zhpe_umem_get")
   void withBadCounter(Rig rig, Client client) {
     long vaddr = rig.memory(PAGE_BYTES).address();
-    Memory readOnly =
-        rig.allocate(
-            () -> NativeMemory.map(0, PAGE_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE)));
+    Memory readOnly = rig.memory(0, PAGE_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE));
 
     for (long counter : List.of(readOnly.address(), Addresses.vacant(rig))) {
       for (long length : List.of(PAGE_BYTES, 0L)) {
@@ -274,6 +262,6 @@ final class RegisterSuite {
     Client next = new Client(rig);
 
     assertThat(next.call(region.free())).hasStatus(ENOENT);
-    assertThat(next.call(new Request.MrReg(region.vaddr(), region.len(), kind.access))).succeeded();
+    assertThat(next.call(region.request())).succeeded();
   }
 }

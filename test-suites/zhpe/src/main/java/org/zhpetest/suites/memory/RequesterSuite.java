@@ -39,9 +39,9 @@ final class RequesterSuite {
   void grid(@Sweep Grids.Shape shape, Rig rig, Client client) {
     Grids.Span span = shape.in(Grids.requester(rig, false));
 
-    Import remote =
-        Import.of(
-            rig, client, MadeUp.importedFam(client), span.address(), span.length(), Access.REMOTE);
+    Uuid fam = MadeUp.importedFam(client);
+
+    Import remote = Import.of(rig, client, fam, span.address(), span.length(), Access.REMOTE);
 
     span.assertPlacedAt(remote.reqAddr(), remote.pgPs());
     assertThatAddress("req_addr", remote.reqAddr())
@@ -108,10 +108,8 @@ final class RequesterSuite {
 
     client.close();
     Client next = new Client(rig);
-    assertThatAddress(
-            "req_addr after close",
-            Import.page(rig, next, MadeUp.importedFam(next), 2 * page).reqAddr())
-        .isEqualTo(first.reqAddr());
+    Import again = Import.page(rig, next, MadeUp.importedFam(next), 2 * page);
+    assertThatAddress("req_addr after close", again.reqAddr()).isEqualTo(first.reqAddr());
   }
 
   @ZhpeTest(
@@ -140,7 +138,7 @@ final class RequesterSuite {
   void goneAfterClose(Rig rig, Client client) {
     Memory memory = rig.memory(PAGE_BYTES);
     RawLoopback loopback = new RawLoopback(rig, client);
-    long address = loopback.reach(Registration.of(client, memory, EXPORTED));
+    long address = loopback.reach(memory);
     loopback.assertLeadsTo(address, memory, 0);
 
     client.close();

@@ -8,6 +8,7 @@ import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
+import static org.zhpetest.suites.internal.Registration.ZMMU_ONLY;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -31,7 +32,6 @@ import org.zhpetest.suites.internal.Registration;
 @Tag("memory")
 @ZhpeSuite("memory")
 final class ResponderSuite {
-  private static final long ZMMU_ONLY = Access.REMOTE | Access.ZMMU_ONLY;
 
   /** What libzhpeq's ZMMU_ONLY entry spans. */
   static final long USER_SPACE_BYTES = 1L << 47;
@@ -108,8 +108,7 @@ final class ResponderSuite {
     Registration probe = Registration.of(client, page, EXPORTED | Access.GET);
     client.ok(probe.free());
 
-    assertThat(client.call(new Request.MrReg(first.vaddr(), first.len(), EXPORTED)))
-        .hasStatus(EEXIST);
+    assertThat(client.call(first.request())).hasStatus(EEXIST);
 
     assertThatAddress(
             "the next free entry", Registration.of(client, page, probe.access()).rspZaddr())
@@ -273,8 +272,7 @@ final class ResponderSuite {
         .hasStatus(ENOENT);
     assertThat(client.call(inside.free())).succeeded();
     assertThat(client.call(entry.free())).succeeded();
-    assertThat(client.call(new Request.MrReg(inside.vaddr(), 100, Access.REMOTE)))
-        .hasStatus(ENOENT);
+    assertThat(client.call(inside.request())).hasStatus(ENOENT);
   }
 
   // Without an IOMMU the bridge would take the entry's virtual addresses for physical ones.

@@ -25,6 +25,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.Slices;
 
 /** ENQA to a receive queue. */
@@ -43,10 +44,9 @@ final class EnqueueSuite {
       @Sweep Inbox.Wait wait,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    Messages.roundTrip(sender, queue, via, responder.inbox(1024), wait, rig.background(bytes));
+    Messages.roundTrip(rig, queue, via, responder.inbox(1024), wait, rig.background(bytes));
   }
 
   @ZhpeTest(
@@ -64,7 +64,7 @@ final class EnqueueSuite {
     ReceiveQueue inbox =
         far.receiveQueue(new Request.RqAlloc(SMALLEST, Slices.demand(rig, far.slices(), to)));
 
-    Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
+    Messages.roundTrip(rig, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
   }
 
   @ZhpeTest(
@@ -76,12 +76,11 @@ final class EnqueueSuite {
       @Sweep Inbox.Wait wait,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
     Inbox inbox = responder.inbox(entries);
     for (int i = 0; i < 3 * (inbox.capacity() + 1) + 5; i++) {
-      Messages.roundTrip(sender, queue, via, inbox, wait, Messages.payload(rig));
+      Messages.roundTrip(rig, queue, via, inbox, wait, Messages.payload(rig));
     }
   }
 
@@ -121,9 +120,9 @@ final class EnqueueSuite {
           "Unordered messages from several queues each arrive once, under their own sender's"
               + " context.",
       sourced = "enqapong.c conn_rx_msg")
-  void manySenders(@Sweep({1, 4}) int senders, Rig rig, Sender sender, Responder responder) {
+  void manySenders(@Sweep({1, 4}) int senders, Rig rig, Responder responder) {
     Inbox inbox = responder.inbox(256);
-    List<CommandQueue> queues = Slices.spread(rig, sender, senders, SMALLEST);
+    List<CommandQueue> queues = Slices.spread(rig, senders, SMALLEST);
     Map<String, Integer> expected = new HashMap<>();
     for (int i = 0; i < inbox.capacity(); i++) {
       Bytes payload = Messages.payload(rig);
@@ -146,10 +145,10 @@ final class EnqueueSuite {
       id = "addressing",
       rule = "A message reaches only the queue that it names.",
       sourced = "zhpe_queue.c zhpe_ctxid")
-  void addressing(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+  void addressing(Rig rig, Responder responder, CommandQueue queue) {
     List<Inbox> inboxes = Stream.generate(() -> responder.inbox(SMALLEST)).limit(40).toList();
     for (Inbox inbox : inboxes) {
-      Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.SPIN, Messages.payload(rig));
+      Messages.roundTrip(rig, queue, Route.RING, inbox, Inbox.Wait.SPIN, Messages.payload(rig));
       inboxes.forEach(Messages::assertEmpty);
     }
   }
@@ -183,8 +182,7 @@ final class EnqueueSuite {
       id = "stopped-queue",
       rule = "A stopped queue refuses messages, and takes them again once started.",
       inferred = "Which status does an ENQA to a stopped queue get? 0x95 is likely.")
-  void stoppedQueue(
-      @Sweep Route via, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+  void stoppedQueue(@Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     Inbox inbox = responder.inbox(SMALLEST);
 
     inbox.stop();
@@ -192,7 +190,7 @@ final class EnqueueSuite {
     Messages.assertEmpty(inbox);
 
     inbox.start();
-    Messages.roundTrip(sender, queue, via, inbox, Inbox.Wait.SPIN, Messages.payload(rig));
+    Messages.roundTrip(rig, queue, via, inbox, Inbox.Wait.SPIN, Messages.payload(rig));
   }
 
   @ZhpeTest(

@@ -12,10 +12,10 @@ import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Receiver;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.OtherThread;
 
 /**
@@ -26,6 +26,8 @@ import org.zhpetest.suites.internal.OtherThread;
 @ZhpeSuite(value = "messaging", betweenNodes = true)
 final class InterruptSuite {
   private static final String POLL = "zhpe_intr.c zhpe_poll_poll";
+  private static final String WHEN_EMPTY =
+      "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?";
   private static final Duration LONG_ENOUGH_TO_FIRE = Duration.ofMillis(20);
 
   /** A queue that shares no vector with the driver's own, whose messages would count too. */
@@ -78,21 +80,19 @@ final class InterruptSuite {
   @ZhpeTest(
       id = "interrupt-every-time",
       rule = "Each message into a drained ring interrupts, at every place in the ring.",
-      inferred =
-          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
-  void everyTime(Rig rig, Sender sender, Receiver far, CommandQueue queue) {
+      inferred = WHEN_EMPTY)
+  void everyTime(Rig rig, Receiver far, CommandQueue queue) {
     ReceiveQueue inbox = inboxAt(200, far);
 
     for (int round = 0; round < 300; round++) {
-      Messages.roundTrip(sender, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
+      Messages.roundTrip(rig, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig));
     }
   }
 
   @ZhpeTest(
       id = "interrupt-once-a-batch",
       rule = "Messages behind an unread one do not interrupt, at any place in the ring.",
-      inferred =
-          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
+      inferred = WHEN_EMPTY)
   void onceABatch(Rig rig, Receiver far, CommandQueue queue) {
     ReceiveQueue inbox = inboxAt(200, far);
     int before = inbox.interrupt().triggered();
@@ -150,8 +150,7 @@ final class InterruptSuite {
   @ZhpeTest(
       id = "interrupt-only-when-empty",
       rule = "Only a message into an empty ring interrupts; draining the ring arms it again.",
-      inferred =
-          "Does an interrupt fire exactly when a message enters a ring whose head equals its tail?")
+      inferred = WHEN_EMPTY)
   void onlyWhenEmpty(Rig rig, Receiver far, CommandQueue queue) {
     ReceiveQueue inbox = inboxAt(200, far);
     queue.run(Messages.to(inbox, Messages.payload(rig)));

@@ -4,7 +4,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;
-import java.util.concurrent.Callable;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Bytes;
@@ -20,21 +19,15 @@ final class Checks {
     }
   }
 
-  static void checkStatus(Errno expected, Errno actual, Object call) {
-    check(expected.equals(actual), "Expected %s but got %s from %s", expected, actual, call);
-  }
-
-  /** Makes a call that must fail, and closes what it gives if it does not. */
-  static void checkRefused(Errno expected, String call, Callable<AutoCloseable> attempt) {
+  /** Makes a call that must fail. */
+  static void checkRefused(Errno expected, String call, Runnable attempt) {
+    Errno actual = Errno.OK;
     try {
-      attempt.call().close();
+      attempt.run();
     } catch (ErrnoException e) {
-      checkStatus(expected, e.errno(), call);
-      return;
-    } catch (Exception e) {
-      throw e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+      actual = e.errno();
     }
-    checkStatus(expected, Errno.OK, call);
+    check(expected.equals(actual), "Expected %s but got %s from %s", expected, actual, call);
   }
 
   static void checkBytes(byte[] expected, byte[] actual, Object what) {

@@ -2,23 +2,21 @@ package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.suites.common.AtomicWord;
 import org.zhpetest.suites.internal.reference.Imported;
 
 /** Draws commands, loads and stores, or else the request that one of them needs first. */
 final class CommandDraws {
-  private static final List<Operation> ATOMICS =
-      Arrays.stream(Operation.values()).filter(Operation::isAtomic).toList();
 
   /** So that a step takes little time, however often it repeats. */
   private static final int MOST_BYTES = 1 << 18;
 
-  private final Player stage;
+  private final Player player;
   private final Dice dice;
   private final RequestDraws requests;
 
@@ -28,8 +26,8 @@ final class CommandDraws {
   private Step.Far lastFar = new Step.Far(0, 0, 0);
   private Operation lastAtomic = Operation.ADD;
 
-  CommandDraws(Player stage, Dice dice, RequestDraws requests) {
-    this.stage = stage;
+  CommandDraws(Player player, Dice dice, RequestDraws requests) {
+    this.player = player;
     this.dice = dice;
     this.requests = requests;
   }
@@ -39,15 +37,15 @@ final class CommandDraws {
   }
 
   Step message() {
-    if (stage.inboxes.where(TrackedInbox::isLive).isEmpty()) {
+    if (player.inboxes.where(TrackedInbox::isLive).isEmpty()) {
       return new Step.NewInbox(dice.newId(), requests.client(), 64, 0, 0);
     }
-    int inbox = dice.pick(stage.inboxes.where(each -> each.isLive() || dice.oneIn(10)));
+    int inbox = dice.pick(player.inboxes.where(each -> each.isLive() || dice.oneIn(10)));
     return switch (dice.below(12)) {
       case 0, 1, 2, 3 -> new Step.Receive(inbox, dice.oneOf(1, dice.size(64), 9999, 9999));
       case 4 -> new Step.Poll(inbox, dice.oneIn(2));
       case 5 ->
-          dice.oneIn(3) || stage.inboxes.get(inbox).isStopped()
+          dice.oneIn(3) || player.inboxes.get(inbox).isStopped()
               ? new Step.Toggle(inbox)
               : new Step.Settle();
       default -> onAQueue(queue -> new Step.Send(how(queue, 1), inbox, dice.data()));
@@ -55,12 +53,12 @@ final class CommandDraws {
   }
 
   Step cpu() {
-    if (!stage.setting.loadStore() || dice.oneIn(4)) {
+    if (!player.traits.loadStore() || dice.oneIn(4)) {
       int length = dice.size(ClientProcess.BYTES);
       return new Step.Fill(
           requests.client(), dice.offset(ClientProcess.BYTES - length), length, dice.data());
     }
-    List<Integer> windows = stage.imports.where(each -> each.isLive() && each.has(Access.REQ_CPU));
+    List<Integer> windows = player.imports.where(each -> each.isLive() && each.has(Access.REQ_CPU));
     if (windows.isEmpty()) {
       return requests.towardsImport(requests.client(), requests.windowAccess());
     }
@@ -69,24 +67,24 @@ final class CommandDraws {
   }
 
   private Step onAQueue(IntFunction<Step> draw) {
-    List<Integer> queues = stage.lanes.where(TrackedQueue::isLive);
-    if (queues.size() < 4 && dice.oneIn(1 + 12 * queues.size())) {
+    List<Integer> live = player.queues.where(TrackedQueue::isLive);
+    if (live.size() < 4 && dice.oneIn(1 + 12 * live.size())) {
       return new Step.NewQueue(dice.newId(), requests.client(), 64, 64, 0);
     }
-    lastQueue = queues.contains(lastQueue) && !dice.oneIn(3) ? lastQueue : dice.pick(queues);
+    lastQueue = live.contains(lastQueue) && !dice.oneIn(3) ? lastQueue : dice.pick(live);
     return draw.apply(lastQueue);
   }
 
   private Step command(int queue) {
-    OpenClient actor = stage.lanes.get(queue).actor;
-    Predicate<Imported> own = each -> each.file().equals(actor.expected) && each.region() != null;
+    OpenClient client = player.queues.get(queue).client;
+    Predicate<Imported> own = each -> each.file.equals(client.expected) && each.region != null;
     List<Integer> usable =
-        stage.imports.where(
-            own.and(each -> each.isLive() && requireNonNull(each.region()).isLive()));
+        player.imports.where(
+            own.and(each -> each.isLive() && requireNonNull(each.region).isLive()));
     if (usable.size() < 3 && dice.oneIn(1 + 10 * usable.size())) {
-      return requests.towardsImport(actor.client, Access.REMOTE);
+      return requests.towardsImport(client.name, Access.REMOTE);
     }
-    List<Integer> any = stage.imports.where(own);
+    List<Integer> any = player.imports.where(own);
     int remote =
         any.contains(lastFar.remote()) && dice.oneIn(2)
             ? lastFar.remote()
@@ -97,24 +95,24 @@ final class CommandDraws {
       case 2 -> new Step.Malformed(how(queue, 1), far(remote, 64), dice.pick(Step.Fault.class));
       case 3, 4, 5 -> new Step.PutImmediate(how(queue, 1), meet(remote, 32), dice.data());
       case 6, 7, 8 -> new Step.GetImmediate(how(queue, 1), meet(remote, 32));
-      case 9, 10, 11, 12, 13, 14, 15 -> transfer(queue, actor, remote);
+      case 9, 10, 11, 12, 13, 14, 15 -> transfer(queue, client, remote);
       default -> atomic(queue, remote);
     };
   }
 
-  private Step transfer(int queue, OpenClient actor, int remote) {
+  private Step transfer(int queue, OpenClient client, int remote) {
     boolean put = dice.oneIn(2);
     List<Integer> locals =
-        stage.regions.where(
+        player.regions.where(
             each ->
                 each.isLive()
-                    && each.file().equals(actor.expected)
+                    && each.file.equals(client.expected)
                     && each.has(put ? Access.PUT : Access.GET));
     if (locals.isEmpty()) {
-      return requests.exported(actor.client);
+      return requests.exported(client.name);
     }
     int local = dice.pick(locals);
-    int room = stage.regions.get(local).length();
+    int room = player.regions.get(local).length();
     Step.Far far = meet(remote, room);
     int offset = dice.offset(room - far.length());
     Step.How how = how(queue, far.length());
@@ -126,10 +124,10 @@ final class CommandDraws {
     if (lastFar.remote() != remote
         || (lastFar.length() != 4 && lastFar.length() != 8)
         || dice.oneIn(2)) {
-      int start = requireNonNull(stage.imports.get(remote).region()).range(0, 0).offset();
+      int start = requireNonNull(player.imports.get(remote).region).range(0, 0).offset();
       lastFar = new Step.Far(remote, ((start + meet(remote, bytes).at()) & -bytes) - start, bytes);
     }
-    lastAtomic = dice.oneIn(4) ? lastAtomic : dice.pick(ATOMICS);
+    lastAtomic = dice.oneIn(4) ? lastAtomic : dice.pick(AtomicWord.OPERATIONS);
     long miss = lastAtomic == Operation.CAS && dice.oneIn(2) ? 1L << dice.below(Long.SIZE) : 0;
     return new Step.Atomic(
         how(queue, 1), lastFar, lastAtomic, dice.operand(), miss, !dice.oneIn(4));
@@ -144,7 +142,7 @@ final class CommandDraws {
   }
 
   private Step.Far far(int remote, int longest) {
-    int size = (int) stage.imports.get(remote).request().len();
+    int size = (int) player.imports.get(remote).request.len();
     int length = dice.size(Math.min(size, longest));
     int at =
         dice.oneIn(12)

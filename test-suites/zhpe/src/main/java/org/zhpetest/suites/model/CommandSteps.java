@@ -1,6 +1,8 @@
 package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
+import static org.zhpetest.suites.model.TrackedQueue.FAILS;
+import static org.zhpetest.suites.model.TrackedQueue.SUCCEEDS;
 
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -10,9 +12,11 @@ import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
 import org.zhpetest.suites.common.AtomicUpdate;
+import org.zhpetest.suites.internal.BadCommand;
 import org.zhpetest.suites.internal.reference.Imported;
-import org.zhpetest.suites.internal.reference.ReferenceMemory;
+import org.zhpetest.suites.internal.reference.ReferenceMemory.Range;
 import org.zhpetest.suites.internal.reference.Registered;
+import org.zhpetest.suites.model.InFlight.Touch;
 
 /** Plays commands. Each changes the reference's memory at once, and is checked as it completes. */
 final class CommandSteps {
@@ -21,74 +25,66 @@ final class CommandSteps {
   /** Linux never maps the lowest pages. */
   private static final long UNMAPPED = 0x100;
 
-  private final Player stage;
+  private final Player player;
 
-  /** A command's remote side, and what will come of it. */
+  /** A command's queue and remote side, and what will come of it. */
   private record Target(
-      TrackedQueue lane, Imported.Reach reach, long address, Registered region, Step.Far far) {
+      TrackedQueue queue,
+      Step.How how,
+      Imported.Reach reach,
+      long address,
+      Registered region,
+      Step.Far far) {
     boolean isGranted() {
       return reach == Imported.Reach.GRANTED;
     }
 
     /** The bytes that lie within the region. */
-    ReferenceMemory.Range range() {
+    Range range() {
       int from = Math.max(0, far.at());
       return region.range(from, Math.min(region.length(), far.at() + far.length()) - from);
     }
   }
 
-  CommandSteps(Player stage) {
-    this.stage = stage;
+  CommandSteps(Player player) {
+    this.player = player;
   }
 
   void nop(Step.Nop step) {
-    TrackedQueue lane = lane(step.how());
-    stage.flight.admit(lane, step.how());
-    submit(lane, step.how(), new Command().nop(), TrackedQueue.succeeds());
+    TrackedQueue queue = queue(step.how());
+    player.inFlight.admit(queue, step.how());
+    queue.submit(step.how(), new Command().nop(), SUCCEEDS);
   }
 
   void put(Step.Put step) {
     Target target = target(step.how(), step.far(), true);
     Registered local = local(target, step.region(), step.offset(), Access.PUT);
-    ReferenceMemory.Range source = local.range(step.offset(), step.far().length());
-    Command command =
-        new Command().put(address(local) + step.offset(), target.address, source.length());
-    if (!target.isGranted()) {
-      doom(target, step.how(), command, target::range);
-      return;
+    Range from = local.range(step.offset(), step.far().length());
+    Command put = new Command().put(address(local) + step.offset(), target.address, from.length());
+    if (target.isGranted()) {
+      copy(target, put, new Touch(from, false, false), new Touch(target.range(), true, true));
+    } else {
+      submitFailing(target, put, target::range);
     }
-    copy(
-        target,
-        step.how(),
-        command,
-        new InFlight.Touch(source, false, false),
-        new InFlight.Touch(target.range(), true, true));
   }
 
   void get(Step.Get step) {
     Target target = target(step.how(), step.far(), false);
     Registered local = local(target, step.region(), step.offset(), Access.GET);
-    ReferenceMemory.Range into = local.range(step.offset(), step.far().length());
-    Command command =
-        new Command().get(target.address, address(local) + step.offset(), into.length());
-    if (!target.isGranted()) {
-      doom(target, step.how(), command, () -> into);
-      return;
+    Range into = local.range(step.offset(), step.far().length());
+    Command get = new Command().get(target.address, address(local) + step.offset(), into.length());
+    if (target.isGranted()) {
+      copy(target, get, new Touch(target.range(), false, true), new Touch(into, true, false));
+    } else {
+      submitFailing(target, get, () -> into);
     }
-    copy(
-        target,
-        step.how(),
-        command,
-        new InFlight.Touch(target.range(), false, true),
-        new InFlight.Touch(into, true, false));
   }
 
-  private void copy(
-      Target target, Step.How how, Command command, InFlight.Touch from, InFlight.Touch to) {
+  private void copy(Target target, Command command, Touch from, Touch to) {
     Unplayable.unless(!from.racesWith(to), "a source apart from its target");
-    stage.flight.admit(target.lane, how, from, to);
+    player.inFlight.admit(target.queue, target.how, from, to);
     to.range().write(from.range().read());
-    submit(target.lane, how, command, TrackedQueue.succeeds());
+    target.queue.submit(target.how, command, SUCCEEDS);
   }
 
   void putImmediate(Step.PutImmediate step) {
@@ -96,30 +92,26 @@ final class CommandSteps {
     byte[] data = Checks.noise(step.data(), step.far().length());
     Command command = new Command().putImmediate(target.address, data);
     if (!target.isGranted()) {
-      doom(target, step.how(), command, target::range);
+      submitFailing(target, command, target::range);
       return;
     }
-    stage.flight.admit(target.lane, step.how(), new InFlight.Touch(target.range(), true, true));
+    player.inFlight.admit(target.queue, step.how(), new Touch(target.range(), true, true));
     target.range().write(data);
-    submit(target.lane, step.how(), command, TrackedQueue.succeeds());
+    target.queue.submit(step.how(), command, SUCCEEDS);
   }
 
   void getImmediate(Step.GetImmediate step) {
     Target target = immediateTarget(step.how(), step.far(), false);
     Command command = new Command().getImmediate(target.address, step.far().length());
     if (!target.isGranted()) {
-      doom(target, step.how(), command, () -> target.region.range(0, 0));
+      submitFailing(target, command, () -> target.region.range(0, 0));
       return;
     }
-    stage.flight.admit(target.lane, step.how(), new InFlight.Touch(target.range(), false, true));
+    player.inFlight.admit(target.queue, step.how(), new Touch(target.range(), false, true));
     byte[] expected = target.range().read();
-    submit(
-        target.lane,
-        step.how(),
-        command,
-        TrackedQueue.succeeds()
-            .andThen(
-                done -> Checks.checkBytes(expected, done.data(expected.length), "the completion")));
+    Consumer<Completion> checkData =
+        done -> Checks.checkBytes(expected, done.data(expected.length), "the completion");
+    target.queue.submit(step.how(), command, SUCCEEDS.andThen(checkData));
   }
 
   void atomic(Step.Atomic step) {
@@ -129,133 +121,99 @@ final class CommandSteps {
     Width width = bytes == 4 ? Width.BITS_32 : Width.BITS_64;
     Target target = target(step.how(), step.far(), true);
     Unplayable.unless(
-        (target.region.request().vaddr() + step.far().at()) % bytes == 0, "an aligned word");
+        (target.region.request.vaddr() + step.far().at()) % bytes == 0, "an aligned word");
     boolean cas = step.op() == Operation.CAS;
     long compared =
         cas && target.isGranted() ? Contention.valueOf(target.range()) ^ step.miss() : 0;
     AtomicUpdate update = new AtomicUpdate(step.op(), width, step.operand(), compared);
     Command command =
-        cas
-            ? new Command().compareAndSwap(width, target.address, compared, step.operand())
-            : new Command().atomic(step.op(), width, target.address, step.operand());
-    if (step.fetch()) {
-      command.fetching();
-    }
+        step.fetch() ? update.at(target.address).fetching() : update.at(target.address);
     if (!target.isGranted()) {
-      doom(target, step.how(), command, target::range);
+      submitFailing(target, command, target::range);
       return;
     }
-    Contention contention =
-        stage.flight.admitAtomic(target.lane, step.how(), target.range(), update);
+    Contention race = player.inFlight.admitAtomic(target.queue, step.how(), target.range(), update);
     for (int i = 0; i < step.how().times(); i++) {
-      contention.add(update);
+      race.add(update);
     }
-    submit(
-        target.lane,
-        step.how(),
-        command,
-        step.fetch()
-            ? TrackedQueue.succeeds()
-                .andThen(done -> contention.returned(update, done.value(width)))
-            : TrackedQueue.succeeds());
+    Consumer<Completion> noteOldValue = done -> race.returned(update, done.value(width));
+    target.queue.submit(
+        step.how(), command, step.fetch() ? SUCCEEDS.andThen(noteOldValue) : SUCCEEDS);
   }
 
   void malformed(Step.Malformed step) {
     Target target = target(step.how(), step.far(), step.fault() != Step.Fault.GET_TARGET);
     Unplayable.unless(target.isGranted(), "a target that could be reached");
     boolean local = step.fault() == Step.Fault.PUT_SOURCE || step.fault() == Step.Fault.GET_TARGET;
-    Unplayable.unless(!local || stage.setting.iommu(), "an IOMMU, to refuse an address");
-    long address = target.address;
+    Unplayable.unless(!local || player.traits.iommu(), "an IOMMU, to refuse an address");
     Command command =
         switch (step.fault()) {
-          case OPCODE -> new Command().getImmediate(address, 8).word(0, 0x7f | 8L << 32);
-          case IMMEDIATE_LENGTH ->
-              new Command()
-                  .getImmediate(address, 8)
-                  .word(0, Operation.PUT_IMM.opcode() | 33L << 32);
-          case ATOMIC_SIZE ->
-              new Command().getImmediate(address, 8).word(0, Operation.SWAP.opcode() | 0x0eL << 32);
-          case PUT_SOURCE -> new Command().put(UNMAPPED, address, step.far().length());
-          case GET_TARGET -> new Command().get(address, UNMAPPED, step.far().length());
+          case OPCODE -> BadCommand.UNKNOWN_OPCODE.at(target.address);
+          case IMMEDIATE_LENGTH -> BadCommand.IMMEDIATE_OF_33_BYTES.at(target.address);
+          case ATOMIC_SIZE -> BadCommand.ATOMIC_OF_NO_KNOWN_SIZE.at(target.address);
+          case PUT_SOURCE -> new Command().put(UNMAPPED, target.address, step.far().length());
+          case GET_TARGET -> new Command().get(target.address, UNMAPPED, step.far().length());
         };
-    stage.flight.admit(target.lane, step.how());
-    submit(target.lane, step.how(), command, TrackedQueue.fails());
+    player.inFlight.admit(target.queue, step.how());
+    target.queue.submit(step.how(), command, FAILS);
   }
 
   void send(Step.Send step) {
     Step.How how = step.how();
-    TrackedQueue lane = lane(how);
-    TrackedInbox inbox = stage.inboxes.get(step.inbox());
+    TrackedQueue queue = queue(how);
+    TrackedInbox inbox = player.inboxes.get(step.inbox());
     Unplayable.unless(
-        inbox.isLive() || stage.queues.inboxAt(inbox.rdm.context()).isEmpty(),
+        inbox.isLive() || player.queueSteps.inboxAt(inbox.rdm.context()).isEmpty(),
         "an inbox that has not been given out again");
     // Which messages a full ring refuses is chance, but not how many.
     boolean alone = !inbox.hasRoomFor(how.times());
     if (alone) {
-      stage.flight.settle();
+      player.inFlight.settle();
     }
-    stage.flight.admit(lane, how);
-    inbox.expect(how.times(), stage.flight);
+    player.inFlight.admit(queue, how);
+    inbox.expect(how.times(), player.inFlight);
     for (int i = 0; i < how.times(); i++) {
       byte[] payload = Checks.noise(step.data() + i, Command.PAYLOAD_BYTES);
-      lane.submit(
-          new Command().enqueue(inbox.actor.gcid(), inbox.rdm.context(), payload),
-          how.via(),
-          how.fence(),
-          inbox.onItsWay(lane, how, payload));
+      Command send = new Command().enqueue(inbox.client.gcid(), inbox.rdm.context(), payload);
+      queue.submit(send, how.via(), how.fence(), inbox.onItsWay(queue, how, payload));
     }
-    announce(lane, how);
+    queue.endStep(how);
     if (alone) {
-      stage.flight.settle();
+      player.inFlight.settle();
     }
   }
 
   void ping(Step.Ping step) {
     Step.How how = step.how();
-    lane(how);
-    TrackedInbox inbox = stage.idleInbox(step.inbox());
+    queue(how);
+    TrackedInbox inbox = player.idleInbox(step.inbox());
     Step.How once = new Step.How(how.queue(), how.via(), how.fence(), 1);
     for (int i = 0; i < how.times(); i++) {
       send(new Step.Send(once, step.inbox(), step.data() + i));
-      stage.flight.settle();
+      player.inFlight.settle();
       inbox.receive(Integer.MAX_VALUE);
     }
   }
 
   /** Submits a command that must fail. If it is cut short, {@code spoilt} may hold anything. */
-  private void doom(
-      Target target, Step.How how, Command command, Supplier<ReferenceMemory.Range> spoilt) {
+  private void submitFailing(Target target, Command command, Supplier<Range> spoilt) {
     boolean cutShort = target.reach == Imported.Reach.CUT_SHORT;
     if (cutShort) {
-      stage.flight.settle();
+      player.inFlight.settle();
       spoilt.get().forget();
     }
-    stage.flight.admit(target.lane, how);
-    submit(target.lane, how, command, TrackedQueue.fails());
+    player.inFlight.admit(target.queue, target.how);
+    target.queue.submit(target.how, command, FAILS);
     if (cutShort || target.reach == Imported.Reach.STALE) {
-      stage.flight.settle();
+      player.inFlight.settle();
     }
   }
 
-  private static void submit(
-      TrackedQueue lane, Step.How how, Command command, Consumer<Completion> check) {
-    for (int i = 0; i < how.times(); i++) {
-      lane.submit(command, how.via(), how.fence(), check);
-    }
-    announce(lane, how);
-  }
-
-  private static void announce(TrackedQueue lane, Step.How how) {
-    if (how.via() == Step.Via.RING) {
-      lane.moveTail();
-    }
-  }
-
-  private TrackedQueue lane(Step.How how) {
-    TrackedQueue lane = stage.lanes.get(how.queue());
-    Unplayable.unless(lane.isLive(), "a queue that has not been freed");
+  private TrackedQueue queue(Step.How how) {
+    TrackedQueue queue = player.queues.get(how.queue());
+    Unplayable.unless(queue.isLive(), "a queue that has not been freed");
     Unplayable.unless(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
-    return lane;
+    return queue;
   }
 
   private Target immediateTarget(Step.How how, Step.Far far, boolean writes) {
@@ -265,25 +223,21 @@ final class CommandSteps {
   }
 
   private Target target(Step.How how, Step.Far far, boolean writes) {
-    TrackedQueue lane = lane(how);
-    Imported imported = stage.imports.get(far.remote());
-    Unplayable.unless(imported.file().equals(lane.actor.expected), "the queue's client's import");
+    TrackedQueue queue = queue(how);
+    Imported imported = player.imports.get(far.remote());
+    Unplayable.unless(imported.file.equals(queue.client.expected), "the queue's client's import");
     Unplayable.unless(far.length() > 0, "a length");
-    Imported.Reach reach = imported.reach(far.at(), far.length(), writes, stage.setting.rkeys());
+    Imported.Reach reach = imported.reach(far.at(), far.length(), writes, player.traits.rkeys());
     Unplayable.unless(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
-    return new Target(
-        lane,
-        reach,
-        imported.answer().reqAddr() + far.at(),
-        requireNonNull(imported.region()),
-        far);
+    long address = imported.answer.reqAddr() + far.at();
+    return new Target(queue, how, reach, address, requireNonNull(imported.region), far);
   }
 
   private Registered local(Target target, int id, int offset, long access) {
-    Registered region = stage.regions.get(id);
+    Registered region = player.regions.get(id);
     Unplayable.unless(
         region.isLive()
-            && region.file().equals(target.lane.actor.expected)
+            && region.file.equals(target.queue.client.expected)
             && region.has(access)
             && offset >= 0
             && offset + target.far.length() <= region.length(),
@@ -292,6 +246,6 @@ final class CommandSteps {
   }
 
   private long address(Registered local) {
-    return stage.setting.iommu() ? local.request().vaddr() : local.answer().physaddr();
+    return player.traits.iommu() ? local.request.vaddr() : local.answer.physaddr();
   }
 }

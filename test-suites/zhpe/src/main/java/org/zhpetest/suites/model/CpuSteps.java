@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
@@ -15,13 +17,13 @@ import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** Plays what a CPU does to memory: its own, and another's through a window. */
 final class CpuSteps {
-  private final Player stage;
+  private final Player player;
 
   /** They stay mapped, so that a cache has the chance to go stale. */
   private final Map<Imported, Memory> windows = new LinkedHashMap<>();
 
-  CpuSteps(Player stage) {
-    this.stage = stage;
+  CpuSteps(Player player) {
+    this.player = player;
   }
 
   void fill(Step.Fill step) {
@@ -30,11 +32,11 @@ final class CpuSteps {
             && step.length() > 0
             && step.offset() + step.length() <= ClientProcess.BYTES,
         "a range of the client's memory");
-    ClientProcess arena = stage.actor(step.client()).arena;
-    stage.flight.settle();
+    ClientProcess process = player.open(step.client()).process;
+    player.inFlight.settle();
     byte[] data = Checks.noise(step.data(), step.length());
-    arena.memory.write(step.offset(), data);
-    new ReferenceMemory.Range(arena.expected, step.offset(), step.length()).write(data);
+    process.memory.write(step.offset(), data);
+    new ReferenceMemory.Range(process.expected, step.offset(), step.length()).write(data);
   }
 
   void load(Step.Load step) {
@@ -52,44 +54,39 @@ final class CpuSteps {
     window.write(far.at(), data);
     window.commit(far.at(), far.length());
     range.write(data);
-    stage.checkMemory();
+    player.checkMemory();
   }
 
   /** A load or store that is refused may be a machine check, so none is tried. */
   private ReferenceMemory.Range reach(Step.Far far, boolean writes) {
-    Imported imported = stage.imports.get(far.remote());
+    Imported imported = player.imports.get(far.remote());
     Unplayable.unless(
         imported.has(Access.REQ_CPU)
             && far.length() > 0
             && grants(imported, far, false)
             && grants(imported, far, writes),
         "a window that allows the access");
-    stage.flight.settle();
-    return requireNonNull(imported.region()).range(far.at(), far.length());
+    player.inFlight.settle();
+    return requireNonNull(imported.region).range(far.at(), far.length());
   }
 
   private boolean grants(Imported imported, Step.Far far, boolean writes) {
-    return imported.reach(far.at(), far.length(), writes, stage.setting.rkeys())
+    return imported.reach(far.at(), far.length(), writes, player.traits.rkeys())
         == Imported.Reach.GRANTED;
   }
 
   private Memory freshWindow(Step.Far far) {
-    Memory window = windows.computeIfAbsent(stage.imports.get(far.remote()), this::map);
+    Memory window = windows.computeIfAbsent(player.imports.get(far.remote()), this::map);
     window.invalidate(far.at(), far.length());
     return window;
   }
 
   private Memory map(Imported imported) {
-    return stage
-        .holderOf(imported.file())
-        .orElseThrow()
-        .driver
-        .file()
-        .mmap(
-            imported.answer().offset(),
-            imported.request().len(),
-            imported.has(Access.PUT_REMOTE) ? Protection.READ_WRITE : Protection.READ_ONLY,
-            Set.of(MapFlag.SHARED));
+    DeviceFile file = player.holderOf(imported.file).orElseThrow().driver.file();
+    Set<Protection> protection =
+        imported.has(Access.PUT_REMOTE) ? Protection.READ_WRITE : Protection.READ_ONLY;
+    return file.mmap(
+        imported.answer.offset(), imported.request.len(), protection, Set.of(MapFlag.SHARED));
   }
 
   /** A CPU may prefetch from any mapping, so none is kept of memory that is going. */
@@ -100,13 +97,10 @@ final class CpuSteps {
 
   /** The offset of each window that has just gone must have gone with it. */
   void checkGone(List<Imported> before) {
-    for (Imported imported : before) {
-      if (imported.has(Access.REQ_CPU) && !imported.isLive()) {
-        stage
-            .holderOf(imported.file())
-            .ifPresent(
-                actor ->
-                    actor.checkUnmappable(imported.answer().offset(), imported.request().len()));
+    for (Imported each : before) {
+      Optional<OpenClient> holder = player.holderOf(each.file);
+      if (each.has(Access.REQ_CPU) && !each.isLive() && holder.isPresent()) {
+        holder.get().checkUnmappable(each.answer.offset(), each.request.len());
       }
     }
   }

@@ -13,11 +13,11 @@ final class Generator {
   private final Dice dice;
   private final List<Supplier<Step>> lots = new ArrayList<>();
 
-  Generator(Player stage, Mix mix, long seed) {
+  Generator(Player player, Mix mix, long seed) {
     dice = new Dice(seed);
     List<UuidOwner> clients = UuidOwner.CLIENTS.subList(0, dice.oneOf(1, 1, 2, 2, 3));
-    RequestDraws requests = new RequestDraws(stage, dice, clients);
-    CommandDraws commands = new CommandDraws(stage, dice, requests);
+    RequestDraws requests = new RequestDraws(player, dice, clients);
+    CommandDraws commands = new CommandDraws(player, dice, requests);
     add(mix.lifecycle, requests::lifecycle);
     add(mix.requests, requests::request);
     add(mix.queues, requests::queue);

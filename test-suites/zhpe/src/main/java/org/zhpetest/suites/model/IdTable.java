@@ -1,10 +1,10 @@
 package org.zhpetest.suites.model;
 
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The things of one kind that steps have made, by id. */
 final class IdTable<T> {
@@ -31,8 +31,8 @@ final class IdTable<T> {
     things.put(id, thing);
   }
 
-  Collection<T> all() {
-    return things.values();
+  Stream<T> filter(Predicate<T> wanted) {
+    return things.values().stream().filter(wanted);
   }
 
   List<Integer> where(Predicate<T> wanted) {

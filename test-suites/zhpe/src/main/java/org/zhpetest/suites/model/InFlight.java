@@ -27,33 +27,33 @@ final class InFlight {
   }
 
   private record Held(
-      Touch touch, TrackedQueue lane, boolean inRing, @Nullable Contention contention) {}
+      Touch touch, TrackedQueue queue, boolean inRing, @Nullable Contention contention) {}
 
-  private final Player stage;
-  private final Set<TrackedQueue> lanes = new LinkedHashSet<>();
+  private final Player player;
+  private final Set<TrackedQueue> queues = new LinkedHashSet<>();
   private final List<Held> held = new ArrayList<>();
   private final List<Runnable> checksOnceSettled = new ArrayList<>();
 
-  InFlight(Player stage) {
-    this.stage = stage;
+  InFlight(Player player) {
+    this.player = player;
   }
 
   /** Makes way for a command. Afterwards the reference's memory holds what it will find. */
-  void admit(TrackedQueue lane, Step.How how, Touch... touches) {
-    if (Arrays.stream(touches).anyMatch(touch -> !rivals(lane, how, touch).isEmpty())) {
+  void admit(TrackedQueue queue, Step.How how, Touch... touches) {
+    if (Arrays.stream(touches).anyMatch(touch -> !rivals(queue, how, touch).isEmpty())) {
       settle();
     }
     for (Touch touch : touches) {
-      held.add(new Held(touch, lane, how.via() != Step.Via.BUFFER, null));
+      held.add(new Held(touch, queue, how.inRing(), null));
     }
-    lanes.add(lane);
+    queues.add(queue);
   }
 
   /** As {@link #admit}, but an atomic may race with others whose order does not matter. */
   Contention admitAtomic(
-      TrackedQueue lane, Step.How how, ReferenceMemory.Range word, AtomicUpdate update) {
+      TrackedQueue queue, Step.How how, ReferenceMemory.Range word, AtomicUpdate update) {
     Touch touch = new Touch(word, true, true);
-    List<Held> rivals = rivals(lane, how, touch);
+    List<Held> rivals = rivals(queue, how, touch);
     Contention contention = rivals.isEmpty() ? null : rivals.get(0).contention;
     boolean joins =
         contention != null
@@ -68,16 +68,17 @@ final class InFlight {
       contention = new Contention(word, update);
       onceSettled(contention::check);
     }
-    held.add(new Held(touch, lane, how.via() != Step.Via.BUFFER, contention));
-    lanes.add(lane);
+    held.add(new Held(touch, queue, how.inRing(), contention));
+    queues.add(queue);
     return contention;
   }
 
-  private List<Held> rivals(TrackedQueue lane, Step.How how, Touch touch) {
-    boolean fenced = how.fence() && how.via() != Step.Via.BUFFER && touch.remote;
+  private List<Held> rivals(TrackedQueue queue, Step.How how, Touch touch) {
+    boolean fenced = how.fence() && how.inRing() && touch.remote;
     return held.stream()
         .filter(other -> other.touch.racesWith(touch))
-        .filter(other -> !(fenced && other.inRing && other.touch.remote && other.lane.equals(lane)))
+        .filter(
+            other -> !(fenced && other.inRing && other.touch.remote && other.queue.equals(queue)))
         .toList();
   }
 
@@ -87,14 +88,14 @@ final class InFlight {
 
   /** Waits for every command, and checks all that they have done. */
   void settle() {
-    if (lanes.isEmpty()) {
+    if (queues.isEmpty()) {
       return;
     }
-    lanes.forEach(TrackedQueue::sync);
-    lanes.forEach(TrackedQueue::drain);
-    stage.checkMemory();
+    queues.forEach(TrackedQueue::sync);
+    queues.forEach(TrackedQueue::drain);
+    player.checkMemory();
     checksOnceSettled.forEach(Runnable::run);
-    lanes.clear();
+    queues.clear();
     held.clear();
     checksOnceSettled.clear();
   }

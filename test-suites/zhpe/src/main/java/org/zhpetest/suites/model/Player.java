@@ -1,117 +1,159 @@
 package org.zhpetest.suites.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceDriver;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
 import org.zhpetest.suites.internal.reference.Registered;
 
-/** The clients of one sequence, and all that their steps have made. */
+/** Plays one sequence, and holds its clients and all that their steps have made. */
 final class Player implements AutoCloseable {
-  final TargetTraits setting;
+  final TargetTraits traits;
   final ReferenceDriver expected = new ReferenceDriver();
-  final InFlight flight = new InFlight(this);
+  final InFlight inFlight = new InFlight(this);
   final RequestSteps requests = new RequestSteps(this);
-  final QueueSteps queues = new QueueSteps(this);
+  final QueueSteps queueSteps = new QueueSteps(this);
   final CommandSteps commands = new CommandSteps(this);
-  final CpuSteps loadStore = new CpuSteps(this);
+  final CpuSteps cpu = new CpuSteps(this);
 
   final IdTable<Registered> regions = new IdTable<>("region");
   final IdTable<Imported> imports = new IdTable<>("import");
-  final IdTable<TrackedQueue> lanes = new IdTable<>("queue");
+  final IdTable<TrackedQueue> queues = new IdTable<>("queue");
   final IdTable<TrackedInbox> inboxes = new IdTable<>("inbox");
 
-  private final Map<UuidOwner, ClientProcess> arenas = new EnumMap<>(UuidOwner.class);
-  private final Map<UuidOwner, OpenClient> actors = new EnumMap<>(UuidOwner.class);
+  private final Map<Class<?>, Consumer<Step>> handlers = new HashMap<>();
+  private final Map<UuidOwner, ClientProcess> processes = new EnumMap<>(UuidOwner.class);
+  private final Map<UuidOwner, OpenClient> openClients = new EnumMap<>(UuidOwner.class);
   private final Map<UuidOwner, Uuid> latestUuids = new EnumMap<>(UuidOwner.class);
   private final Set<Uuid> allUuids = new HashSet<>();
 
-  Player(TargetTraits setting) {
-    this.setting = setting;
+  Player(TargetTraits traits) {
+    this.traits = traits;
+    on(Step.Init.class, step -> open(step.client()).init());
+    on(Step.OpenAgain.class, step -> open(step.client()).openAgain(step.otherThread()));
+    on(Step.End.class, this::end);
+    on(Step.Register.class, requests::register);
+    on(Step.FreeRegion.class, requests::freeRegion);
+    on(Step.ImportUuid.class, requests::importUuid);
+    on(Step.FreeUuid.class, requests::freeUuid);
+    on(Step.ImportRegion.class, requests::importRegion);
+    on(Step.ImportFam.class, requests::importFam);
+    on(Step.FreeImport.class, requests::freeImport);
+    on(Step.NewQueue.class, queueSteps::newQueue);
+    on(Step.FreeQueue.class, queueSteps::freeQueue);
+    on(Step.NewInbox.class, queueSteps::newInbox);
+    on(Step.FreeInbox.class, queueSteps::freeInbox);
+    on(Step.Toggle.class, step -> idleInbox(step.inbox()).toggle());
+    on(Step.Receive.class, step -> idleInbox(step.inbox()).receive(step.count()));
+    on(Step.Poll.class, step -> idleInbox(step.inbox()).poll(step.otherThread()));
+    on(Step.Nop.class, commands::nop);
+    on(Step.Put.class, commands::put);
+    on(Step.Get.class, commands::get);
+    on(Step.PutImmediate.class, commands::putImmediate);
+    on(Step.GetImmediate.class, commands::getImmediate);
+    on(Step.Atomic.class, commands::atomic);
+    on(Step.Send.class, commands::send);
+    on(Step.Ping.class, commands::ping);
+    on(Step.Malformed.class, commands::malformed);
+    on(Step.Settle.class, step -> inFlight.settle());
+    on(Step.Fill.class, cpu::fill);
+    on(Step.Load.class, cpu::load);
+    on(Step.Store.class, cpu::store);
+  }
+
+  private <S extends Step> void on(Class<S> verb, Consumer<S> handler) {
+    handlers.put(verb, step -> handler.accept(verb.cast(step)));
+  }
+
+  /** Throws {@link Unplayable}, before it has done anything, if the step cannot be played now. */
+  void play(Step step) {
+    requireNonNull(handlers.get(step.getClass())).accept(step);
   }
 
   /** Starts the client and opens the device, if that is still to do. */
-  OpenClient actor(UuidOwner client) {
-    Unplayable.unless(client.isClient(), "a client, not FAM");
-    OpenClient actor = actors.get(client);
-    if (actor == null) {
-      ClientProcess arena =
-          arenas.computeIfAbsent(client, unused -> new ClientProcess(client, setting.rig()));
-      actor = new OpenClient(client, arena, expected.open(), uuid -> named(client, uuid));
-      actors.put(client, actor);
+  OpenClient open(UuidOwner name) {
+    Unplayable.unless(name.isClient(), "a client, not FAM");
+    OpenClient client = openClients.get(name);
+    if (client == null) {
+      ClientProcess process =
+          processes.computeIfAbsent(name, unused -> new ClientProcess(name, traits.rig()));
+      client = new OpenClient(name, process, expected.open(), uuid -> named(name, uuid));
+      openClients.put(name, client);
     }
-    return actor;
+    return client;
   }
 
-  private void named(UuidOwner client, Uuid uuid) {
+  private void named(UuidOwner name, Uuid uuid) {
     Checks.check(allUuids.add(uuid), "INIT gave the UUID %s a second time", uuid);
-    latestUuids.put(client, uuid);
+    latestUuids.put(name, uuid);
   }
 
-  Optional<OpenClient> ifOpen(UuidOwner client) {
-    return Optional.ofNullable(actors.get(client));
+  Optional<OpenClient> ifOpen(UuidOwner name) {
+    return Optional.ofNullable(openClients.get(name));
   }
 
   Optional<OpenClient> holderOf(ReferenceFile file) {
-    return actors.values().stream().filter(actor -> actor.expected.equals(file)).findAny();
+    return openClients.values().stream().filter(client -> client.expected.equals(file)).findAny();
   }
 
-  Optional<Uuid> latestUuid(UuidOwner client) {
-    return Optional.ofNullable(latestUuids.get(client));
+  Optional<Uuid> latestUuid(UuidOwner name) {
+    return Optional.ofNullable(latestUuids.get(name));
   }
 
   /** A receive queue, once no message is on its way. */
   TrackedInbox idleInbox(int id) {
     TrackedInbox inbox = inboxes.get(id);
     Unplayable.unless(inbox.isLive(), "an inbox that has not been freed");
-    flight.settle();
+    inFlight.settle();
     return inbox;
   }
 
   void checkMemory() {
-    arenas.values().forEach(ClientProcess::check);
+    processes.values().forEach(ClientProcess::check);
   }
 
-  void end(Step.End step) {
-    OpenClient actor = actors.get(step.client());
-    if (actor == null) {
+  private void end(Step.End step) {
+    OpenClient client = openClients.get(step.client());
+    if (client == null) {
       throw new Unplayable("a client that has the device open");
     }
     Unplayable.unless(
         step.by() == Step.Ending.CLOSE || step.client() != UuidOwner.A,
         "a child, to end its process");
     TrackedQueue.checkBusy(step.busy());
-    flight.settle();
-    loadStore.unmapAll();
-    requests.freeWindows(actor);
+    inFlight.settle();
+    cpu.unmapAll();
+    requests.freeWindows(client);
     List<Imported> before = expected.imports().toList();
-    queues.abandon(actor, step.busy());
-    actors.remove(step.client());
-    expected.close(actor.expected);
+    queueSteps.abandon(client, step.busy());
+    openClients.remove(step.client());
+    expected.close(client.expected);
     if (step.by() == Step.Ending.CLOSE) {
-      actor.driver.file().close();
+      client.driver.file().close();
 
     } else {
-      arenas.remove(step.client());
-      actor.arena.end(step.by());
+      processes.remove(step.client());
+      client.process.end(step.by());
     }
-    loadStore.checkGone(before);
+    cpu.checkGone(before);
   }
 
   /** The checks that end every sequence. */
   void finish() {
-    flight.settle();
-    inboxes.all().stream()
-        .filter(TrackedInbox::isLive)
-        .forEach(inbox -> inbox.receive(Integer.MAX_VALUE));
-    for (UuidOwner client : List.copyOf(actors.keySet())) {
-      end(new Step.End(client, Step.Ending.CLOSE, 0));
+    inFlight.settle();
+    inboxes.filter(TrackedInbox::isLive).forEach(inbox -> inbox.receive(Integer.MAX_VALUE));
+    for (UuidOwner name : List.copyOf(openClients.keySet())) {
+      end(new Step.End(name, Step.Ending.CLOSE, 0));
     }
     checkMemory();
   }
@@ -119,7 +161,7 @@ final class Player implements AutoCloseable {
   /** After a failure. HPE's driver frees a CPU-visible import twice if it is left to the close. */
   @Override
   public void close() {
-    loadStore.unmapAll();
-    actors.values().forEach(requests::dropWindows);
+    cpu.unmapAll();
+    openClients.values().forEach(requests::dropWindows);
   }
 }

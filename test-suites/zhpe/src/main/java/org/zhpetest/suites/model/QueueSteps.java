@@ -22,44 +22,45 @@ final class QueueSteps {
 
   private static final long KNOWN_SLICE_BITS = Request.SLICE_DEMAND | 0xf;
 
-  private final Player stage;
+  private final Player player;
 
-  QueueSteps(Player stage) {
-    this.stage = stage;
+  QueueSteps(Player player) {
+    this.player = player;
   }
 
   private QueueRules rules() {
-    return new QueueRules(stage.setting.rig().slices());
+    return new QueueRules(player.traits.rig().slices());
   }
 
   void newQueue(Step.NewQueue step) {
-    stage.lanes.checkUnused(step.id());
-    List<TrackedQueue> others = stage.lanes.all().stream().filter(TrackedQueue::isLive).toList();
+    player.queues.checkUnused(step.id());
+    List<TrackedQueue> others = player.queues.filter(TrackedQueue::isLive).toList();
     Request.XqAlloc request =
         new Request.XqAlloc(step.entries(), step.completions(), 0, 0, (int) step.slices());
     Errno status = rules().allocate(request);
     checkModest(others.size(), step.slices(), status, Math.max(step.entries(), step.completions()));
-    OpenClient actor = stage.actor(step.client());
-    if (!actor.expected.afterInit(status).isOk()) {
-      actor.call(request, actor.expected.afterInit(status));
+    OpenClient client = player.open(step.client());
+    if (!client.expected.afterInit(status).isOk()) {
+      client.call(request, client.expected.afterInit(status));
       return;
     }
 
-    TrackedQueue lane = new TrackedQueue(actor, new XdmQueue(actor.driver, request), stage.setting);
-    stage.lanes.put(step.id(), lane);
-    Response.XqInfo info = lane.xdm.info();
+    TrackedQueue queue =
+        new TrackedQueue(client, new XdmQueue(client.driver, request), player.traits);
+    player.queues.put(step.id(), queue);
+    Response.XqInfo info = queue.xdm.info();
     int entries = QueueRules.ringFor(step.entries());
     checkRing(entries, info.cmdq());
     checkRing(QueueRules.ringFor(Math.max(entries, step.completions())), info.cmplq());
     checkSlice(rules().slicesFor(request.sliceMask()), info.slice());
     check(
-        others.stream().noneMatch(other -> other.xdm.context() == lane.xdm.context()),
+        others.stream().noneMatch(other -> other.xdm.context() == queue.xdm.context()),
         "%s was given out twice",
-        lane.xdm);
+        queue.xdm);
   }
 
   void newInbox(Step.NewInbox step) {
-    stage.inboxes.checkUnused(step.id());
+    player.inboxes.checkUnused(step.id());
     Unplayable.unless(step.context() >= 0, "a context, or 0 for any");
     Request.RqAlloc any = new Request.RqAlloc(step.entries(), (int) step.slices());
     Request.RqAllocSpecific specific = new Request.RqAllocSpecific(step.entries(), step.context());
@@ -69,17 +70,17 @@ final class QueueSteps {
             ? rules().allocate(any)
             : rules().allocate(specific, inboxAt(step.context()).isPresent());
     checkModest(
-        stage.inboxes.where(TrackedInbox::isLive).size(), step.slices(), status, step.entries());
-    OpenClient actor = stage.actor(step.client());
-    if (!actor.expected.afterInit(status).isOk()) {
-      actor.call(request, actor.expected.afterInit(status));
+        player.inboxes.where(TrackedInbox::isLive).size(), step.slices(), status, step.entries());
+    OpenClient client = player.open(step.client());
+    if (!client.expected.afterInit(status).isOk()) {
+      client.call(request, client.expected.afterInit(status));
       return;
     }
 
-    RdmQueue rdm = new RdmQueue(actor.driver, request);
+    RdmQueue rdm = new RdmQueue(client.driver, request);
     Response.RqInfo info = rdm.info();
     check(inboxAt(rdm.context()).isEmpty(), "%s was given out twice", rdm);
-    stage.inboxes.put(step.id(), new TrackedInbox(actor, rdm, stage.setting));
+    player.inboxes.put(step.id(), new TrackedInbox(client, rdm, player.traits));
     checkRing(QueueRules.ringFor(step.entries()), info.cmplq());
     if (step.context() == 0) {
       checkSlice(rules().slicesFor(any.sliceMask()), info.slice());
@@ -96,60 +97,61 @@ final class QueueSteps {
   }
 
   Optional<TrackedInbox> inboxAt(int context) {
-    return stage.inboxes.all().stream()
+    return player
+        .inboxes
         .filter(inbox -> inbox.isLive() && inbox.rdm.context() == context)
         .findAny();
   }
 
   void freeQueue(Step.FreeQueue step) {
-    TrackedQueue named = stage.lanes.get(step.queue());
+    TrackedQueue named = player.queues.get(step.queue());
     TrackedQueue.checkBusy(step.busy());
-    OpenClient actor = stage.actor(step.client());
+    OpenClient client = player.open(step.client());
     Response.XqInfo info = named.xdm.info();
     Optional<TrackedQueue> owned =
-        stage.lanes.all().stream()
-            .filter(lane -> lane.isLive() && lane.actor.equals(actor))
-            .filter(lane -> lane.xdm.context() == named.xdm.context())
+        player
+            .queues
+            .filter(queue -> queue.isLive() && queue.client.equals(client))
+            .filter(queue -> queue.xdm.context() == named.xdm.context())
             .findAny();
-    if (owned.isEmpty() || actor.expected.uuid() == null) {
-      actor.call(new Request.XqFree(info), actor.expected.afterInit(Errno.EINVAL));
+    if (owned.isEmpty() || client.expected.uuid() == null) {
+      client.call(new Request.XqFree(info), client.expected.afterInit(Errno.EINVAL));
       return;
     }
     Unplayable.unless(owned.get().equals(named), "a queue that has not been given out again");
-    stage.flight.settle();
+    player.inFlight.settle();
     named.abandon(step.busy());
     named.xdm.close();
-    actor.checkUnmappable(info.qcm().off(), info.qcm().size());
-    actor.checkUnmappable(info.cmdq().off(), info.cmdq().size());
-    actor.checkUnmappable(info.cmplq().off(), info.cmplq().size());
+    client.checkUnmappable(info.qcm().off(), info.qcm().size());
+    client.checkUnmappable(info.cmdq().off(), info.cmdq().size());
+    client.checkUnmappable(info.cmplq().off(), info.cmplq().size());
   }
 
   void freeInbox(Step.FreeInbox step) {
-    TrackedInbox named = stage.inboxes.get(step.inbox());
-    OpenClient actor = stage.actor(step.client());
+    TrackedInbox named = player.inboxes.get(step.inbox());
+    OpenClient client = player.open(step.client());
     Response.RqInfo info = named.rdm.info();
     Optional<TrackedInbox> owned =
-        inboxAt(info.rspctxid()).filter(inbox -> inbox.actor.equals(actor));
-    if (owned.isEmpty() || actor.expected.uuid() == null) {
-      actor.call(new Request.RqFree(info), actor.expected.afterInit(Errno.EINVAL));
+        inboxAt(info.rspctxid()).filter(inbox -> inbox.client.equals(client));
+    if (owned.isEmpty() || client.expected.uuid() == null) {
+      client.call(new Request.RqFree(info), client.expected.afterInit(Errno.EINVAL));
       return;
     }
     Unplayable.unless(owned.get().equals(named), "an inbox that has not been given out again");
-    stage.flight.settle();
+    player.inFlight.settle();
     named.abandon();
     named.rdm.close();
-    actor.checkUnmappable(info.qcm().off(), info.qcm().size());
-    actor.checkUnmappable(info.cmplq().off(), info.cmplq().size());
+    client.checkUnmappable(info.qcm().off(), info.qcm().size());
+    client.checkUnmappable(info.cmplq().off(), info.cmplq().size());
   }
 
   /** Leaves a client's queues for the driver to free. */
-  void abandon(OpenClient actor, int busy) {
-    stage.lanes.all().stream()
-        .filter(lane -> lane.isLive() && lane.actor.equals(actor))
-        .forEach(lane -> lane.abandon(busy));
-    stage.inboxes.all().stream()
-        .filter(inbox -> inbox.actor.equals(actor))
-        .forEach(TrackedInbox::abandon);
+  void abandon(OpenClient client, int busy) {
+    player
+        .queues
+        .filter(queue -> queue.isLive() && queue.client.equals(client))
+        .forEach(queue -> queue.abandon(busy));
+    player.inboxes.filter(inbox -> inbox.client.equals(client)).forEach(TrackedInbox::abandon);
   }
 
   private static void checkModest(int queues, long slices, Errno status, int entries) {

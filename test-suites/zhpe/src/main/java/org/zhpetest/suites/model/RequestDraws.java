@@ -6,6 +6,7 @@ import java.util.function.Predicate;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.suites.internal.Hardware;
+import org.zhpetest.suites.internal.Registration;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
 import org.zhpetest.suites.internal.reference.Registered;
@@ -13,14 +14,13 @@ import org.zhpetest.suites.internal.reference.Registered;
 /** Draws requests: mostly valid ones, and wrong ones that are close to valid. */
 final class RequestDraws {
   private static final long EXPORTED = Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL;
-  private static final long SHARED_ENTRY = Access.REMOTE | Access.ZMMU_ONLY;
 
-  private final Player stage;
+  private final Player player;
   private final Dice dice;
   private final List<UuidOwner> clients;
 
-  RequestDraws(Player stage, Dice dice, List<UuidOwner> clients) {
-    this.stage = stage;
+  RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
+    this.player = player;
     this.dice = dice;
     this.clients = clients;
   }
@@ -45,7 +45,7 @@ final class RequestDraws {
 
   Step request() {
     UuidOwner client = client();
-    if (stage.ifOpen(client).filter(actor -> actor.expected.uuid() == null).isPresent()
+    if (player.ifOpen(client).filter(open -> open.expected.uuid() == null).isPresent()
         && dice.oneIn(3)) {
       return new Step.Init(client);
     }
@@ -54,16 +54,16 @@ final class RequestDraws {
       case 2, 3 -> anyRegion(client);
       case 4 -> registerAgain();
       case 5, 6 -> {
-        int id = mostlyLive(stage.regions, Registered::isLive);
-        yield new Step.FreeRegion(mostlyHolder(stage.regions.get(id).file()), id, flaw());
+        int id = mostlyLive(player.regions, Registered::isLive);
+        yield new Step.FreeRegion(mostlyHolder(player.regions.get(id).file), id, flaw());
       }
-      case 7 -> new Step.ImportUuid(client, party());
-      case 8 -> new Step.FreeUuid(client, party());
+      case 7 -> new Step.ImportUuid(client, uuidOwner());
+      case 8 -> new Step.FreeUuid(client, uuidOwner());
       case 9, 10, 11 -> towardsImport(client, importAccess());
       case 12 -> famImport(client);
       default -> {
-        int id = mostlyLive(stage.imports, Imported::isLive);
-        yield new Step.FreeImport(mostlyHolder(stage.imports.get(id).file()), id, flaw());
+        int id = mostlyLive(player.imports, Imported::isLive);
+        yield new Step.FreeImport(mostlyHolder(player.imports.get(id).file), id, flaw());
       }
     };
   }
@@ -74,12 +74,12 @@ final class RequestDraws {
           new Step.NewQueue(dice.newId(), client(), entries(1 << 16), entries(1 << 16), slices());
       case 1 -> new Step.NewInbox(dice.newId(), client(), entries(1 << 20), slices(), context());
       case 2 -> {
-        int id = mostlyLive(stage.lanes, TrackedQueue::isLive);
-        yield new Step.FreeQueue(mostlyHolder(stage.lanes.get(id).actor.expected), id, busy());
+        int id = mostlyLive(player.queues, TrackedQueue::isLive);
+        yield new Step.FreeQueue(mostlyHolder(player.queues.get(id).client.expected), id, busy());
       }
       default -> {
-        int id = mostlyLive(stage.inboxes, TrackedInbox::isLive);
-        yield new Step.FreeInbox(mostlyHolder(stage.inboxes.get(id).actor.expected), id);
+        int id = mostlyLive(player.inboxes, TrackedInbox::isLive);
+        yield new Step.FreeInbox(mostlyHolder(player.inboxes.get(id).client.expected), id);
       }
     };
   }
@@ -97,20 +97,17 @@ final class RequestDraws {
             region.has(Access.REMOTE)
                 && (!window
                     || (region.range(0, 0).offset() | region.length()) % ClientProcess.PAGE == 0);
-    if (stage.regions.where(fits.and(Registered::isLive)).isEmpty() || dice.oneIn(8)) {
+    if (player.regions.where(fits.and(Registered::isLive)).isEmpty() || dice.oneIn(8)) {
       return exported(client());
     }
-    int id = dice.pick(stage.regions.where(dice.oneIn(12) ? fits : fits.and(Registered::isLive)));
-    Registered region = stage.regions.get(id);
-    Optional<OpenClient> owner = stage.holderOf(region.file());
+    int id = dice.pick(player.regions.where(dice.oneIn(12) ? fits : fits.and(Registered::isLive)));
+    Registered region = player.regions.get(id);
+    Optional<OpenClient> owner = player.holderOf(region.file);
     boolean known =
-        stage
-            .ifOpen(client)
-            .filter(actor -> actor.expected.hasImported(region.owner()))
-            .isPresent();
+        player.ifOpen(client).stream().anyMatch(open -> open.expected.hasImported(region.owner));
     return known || owner.isEmpty() || dice.oneIn(10)
         ? new Step.ImportRegion(dice.newId(), client, id, access)
-        : new Step.ImportUuid(client, owner.get().client);
+        : new Step.ImportUuid(client, owner.get().name);
   }
 
   long windowAccess() {
@@ -124,7 +121,7 @@ final class RequestDraws {
       case 0 ->
           dice.bitsOf(Access.GET_REMOTE, Access.GET_REMOTE, Access.PUT_REMOTE, Access.LOCAL, 0);
       case 1 -> Access.REMOTE | userFlags();
-      case 2, 3 -> stage.setting.loadStore() ? windowAccess() : Access.GET_REMOTE;
+      case 2, 3 -> player.traits.loadStore() ? windowAccess() : Access.GET_REMOTE;
       default -> Access.REMOTE;
     };
   }
@@ -138,7 +135,8 @@ final class RequestDraws {
 
   private Step anyRegion(UuidOwner client) {
     return switch (dice.below(10)) {
-      case 0, 1 -> new Step.Register(dice.newId(), client, 0, ClientProcess.BYTES, SHARED_ENTRY);
+      case 0, 1 ->
+          new Step.Register(dice.newId(), client, 0, ClientProcess.BYTES, Registration.ZMMU_ONLY);
       case 2, 3 -> region(client, Access.LOCAL | Access.REMOTE);
       case 4 -> region(client, Access.LOCAL | Access.GET_REMOTE | Access.INDIVIDUAL);
       case 5 -> region(client, EXPORTED | dice.bitsOf(userFlags(), userFlags(), Access.REQ_CPU));
@@ -152,7 +150,7 @@ final class RequestDraws {
   }
 
   private Step region(UuidOwner client, long access) {
-    int span = stage.setting.iommu() ? ClientProcess.BYTES : ClientProcess.PAGE;
+    int span = player.traits.iommu() ? ClientProcess.BYTES : ClientProcess.PAGE;
     int length = dice.oneIn(4) ? dice.size(span) : span - dice.size(span) + 1;
     int offset = dice.offset(span - length) + span * dice.below(ClientProcess.BYTES / span);
     if (dice.oneIn(3)) {
@@ -164,20 +162,20 @@ final class RequestDraws {
 
   /** The same region, or one that differs in one way. */
   private Step registerAgain() {
-    Registered region = stage.regions.get(mostlyLive(stage.regions, Registered::isLive));
+    Registered region = player.regions.get(mostlyLive(player.regions, Registered::isLive));
     return new Step.Register(
         dice.newId(),
-        mostlyHolder(region.file()),
+        mostlyHolder(region.file),
         region.range(0, 0).offset(),
         region.length() - dice.oneOf(0, 0, 0, 1),
-        region.request().access() ^ dice.bitsOf(0, 0, userFlags(), Access.GET));
+        region.request.access() ^ dice.bitsOf(0, 0, userFlags(), Access.GET));
   }
 
   private long userFlags() {
     return Long.lowestOneBit(Access.USER_FLAGS) * (1 + dice.below(7));
   }
 
-  private UuidOwner party() {
+  private UuidOwner uuidOwner() {
     return dice.oneIn(4) ? dice.pick(UuidOwner.MODULES) : client();
   }
 
@@ -209,10 +207,10 @@ final class RequestDraws {
   }
 
   private UuidOwner mostlyHolder(ReferenceFile file) {
-    return stage
+    return player
         .holderOf(file)
-        .filter(actor -> !dice.oneIn(8))
-        .map(actor -> actor.client)
+        .filter(open -> !dice.oneIn(8))
+        .map(open -> open.name)
         .orElseGet(this::client);
   }
 

@@ -4,6 +4,7 @@ import static org.zhpetest.suites.model.Checks.check;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
@@ -13,6 +14,7 @@ import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.Registered;
 
@@ -34,17 +36,17 @@ final class RequestSteps {
   private static final List<Integer> FAM_GCID_BITS =
       List.of(0x1, 0x800_0000, 0x4a_0000, 0xfff_ffff);
 
-  private final Player stage;
+  private final Player player;
 
-  RequestSteps(Player stage) {
-    this.stage = stage;
+  RequestSteps(Player player) {
+    this.player = player;
   }
 
   void register(Step.Register step) {
     boolean mapped = step.offset() >= 0;
     int offset = Math.max(0, step.offset());
     boolean zmmuOnly = (step.access() & Access.ZMMU_ONLY) != 0;
-    stage.regions.checkUnused(step.id());
+    player.regions.checkUnused(step.id());
     Unplayable.unless(
         (step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY)) == 0,
         "known access bits");
@@ -57,25 +59,26 @@ final class RequestSteps {
         !zmmuOnly || (mapped && step.length() == ClientProcess.BYTES),
         "ZMMU_ONLY to span all the memory");
     Unplayable.unless(
-        stage.setting.iommu() || offset % ClientProcess.PAGE + step.length() <= ClientProcess.PAGE,
+        player.traits.iommu() || offset % ClientProcess.PAGE + step.length() <= ClientProcess.PAGE,
         "an IOMMU, to cross a page");
-    OpenClient actor = stage.actor(step.client());
-    Unplayable.unless(actor.expected.regions().size() < MOST_REGIONS, "fewer regions");
+    OpenClient client = player.open(step.client());
+    Unplayable.unless(client.expected.regions().size() < MOST_REGIONS, "fewer regions");
 
-    long vaddr = mapped ? actor.arena.memory.address() + offset : UNMAPPED;
+    long vaddr = mapped ? client.process.memory.address() + offset : UNMAPPED;
     Request.MrReg request = new Request.MrReg(vaddr, step.length(), step.access());
-    Optional<Response.MrReg> answer = actor.call(request, actor.expected.register(request, mapped));
+    Optional<Response.MrReg> answer =
+        client.call(request, client.expected.register(request, mapped));
     if (answer.isPresent()) {
-      List<Registered> others = stage.expected.responderEntries().toList();
+      List<Registered> others = player.expected.responderEntries().toList();
       Registered region =
-          actor.expected.registered(request, answer.get(), actor.arena.expected, offset);
-      stage.regions.put(step.id(), region);
+          client.expected.registered(request, answer.get(), client.process.expected, offset);
+      player.regions.put(step.id(), region);
       checkResponderAddress(region, others);
     }
   }
 
   private static void checkResponderAddress(Registered region, List<Registered> others) {
-    long address = region.answer().rspZaddr();
+    long address = region.answer.rspZaddr();
     if (region.hasOwnEntry()) {
       check(
           address != Response.NO_ADDRESS
@@ -92,118 +95,106 @@ final class RequestSteps {
   }
 
   void freeRegion(Step.FreeRegion step) {
-    Registered region = stage.regions.get(step.region());
-    Optional<OpenClient> owner = stage.holderOf(region.file());
-    OpenClient actor = stage.actor(step.client());
+    Registered region = player.regions.get(step.region());
+    Optional<OpenClient> owner = player.holderOf(region.file);
+    OpenClient client = player.open(step.client());
     // Whether two processes have their memory at one address is chance.
     Unplayable.unless(
-        owner.equals(Optional.of(actor)) || actor.expected.regions().isEmpty(),
+        owner.equals(Optional.of(client)) || client.expected.regions().isEmpty(),
         "the region's own client, or one without regions");
-    stage.flight.settle();
-    stage.loadStore.unmapAll();
+    player.inFlight.settle();
+    player.cpu.unmapAll();
     Request.MrFree request =
         new Request.MrFree(
-            region.request().vaddr() + off(step.flaw(), Step.Flaw.ADDRESS),
+            region.request.vaddr() + off(step.flaw(), Step.Flaw.ADDRESS),
             region.length() + off(step.flaw(), Step.Flaw.LENGTH),
-            flawed(region.request().access(), step.flaw()),
-            region.answer().rspZaddr() ^ off(step.flaw(), Step.Flaw.ANSWER));
-    actor.call(request, actor.expected.free(request));
+            flawed(region.request.access(), step.flaw()),
+            region.answer.rspZaddr() ^ off(step.flaw(), Step.Flaw.ANSWER));
+    client.call(request, client.expected.free(request));
   }
 
   void importUuid(Step.ImportUuid step) {
-    OpenClient actor = stage.actor(step.client());
+    OpenClient client = player.open(step.client());
     boolean fam = !step.of().isClient();
     // A dead UUID would be taken for an alias, which HPE's driver cannot free.
-    Uuid uuid = fam ? famUuid(actor, step.of()) : stage.actor(step.of()).expected.uuid();
+    Uuid uuid = fam ? famUuid(client, step.of()) : player.open(step.of()).expected.uuid();
     if (uuid == null) {
       throw new Unplayable("a UUID that has not been freed");
     }
-    actor.call(
+    client.call(
         new Request.UuidImport(uuid, fam ? Request.UuidImport.IS_FAM : 0),
-        actor.expected.importUuid(uuid));
+        client.expected.importUuid(uuid));
   }
 
   void freeUuid(Step.FreeUuid step) {
-    OpenClient actor = stage.actor(step.client());
+    OpenClient client = player.open(step.client());
     Uuid uuid =
         step.of().isClient()
-            ? stage.latestUuid(step.of()).orElseThrow(() -> new Unplayable("a UUID to free"))
-            : famUuid(actor, step.of());
-    Errno status = actor.expected.freeUuid(uuid);
+            ? player.latestUuid(step.of()).orElseThrow(() -> new Unplayable("a UUID to free"))
+            : famUuid(client, step.of());
+    Errno status = client.expected.freeUuid(uuid);
     if (status.isOk()) {
       Unplayable.unless(step.of().isClient(), "a driver that can free a FAM's UUID");
       Unplayable.unless(
-          step.of() != step.client() || !stage.expected.isImported(uuid),
+          step.of() != step.client() || !player.expected.isImported(uuid),
           "nobody to have imported the client's UUID");
-      actor.expected.freedUuid(uuid);
+      client.expected.freedUuid(uuid);
     }
-    actor.call(new Request.UuidFree(uuid), status);
+    client.call(new Request.UuidFree(uuid), status);
   }
 
-  private static Uuid famUuid(OpenClient actor, UuidOwner module) {
+  private static Uuid famUuid(OpenClient client, UuidOwner module) {
     int index = UuidOwner.MODULES.indexOf(module);
-    return Uuid.of(actor.gcid() ^ FAM_GCID_BITS.get(index), 0x6d6f_6465_6c00L + index);
+    return Uuid.of(client.gcid() ^ FAM_GCID_BITS.get(index), 0x6d6f_6465_6c00L + index);
   }
 
   void importRegion(Step.ImportRegion step) {
-    Registered region = stage.regions.get(step.region());
+    Registered region = player.regions.get(step.region());
     Unplayable.unless(region.has(Access.REMOTE), "a region with remote access");
     Unplayable.unless((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
     if ((step.access() & CPU_ACCESS) != 0) {
-      Unplayable.unless(stage.setting.loadStore(), "load/store");
+      Unplayable.unless(player.traits.loadStore(), "load/store");
       Unplayable.unless(
           (step.access() & Access.REQ_CPU) != 0
-              && (region.request().vaddr() | region.length()) % ClientProcess.PAGE == 0
-              && stage.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
+              && (region.request.vaddr() | region.length()) % ClientProcess.PAGE == 0
+              && player.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
                   < MOST_WINDOWS,
           "REQ_CPU, a region of whole pages and fewer windows");
     }
-    importMemory(
-        step.id(),
-        stage.actor(step.client()),
+    Request.RmrImport request =
         new Request.RmrImport(
-            region.owner(), region.answer().rspZaddr(), region.length(), step.access()),
-        region);
+            region.owner, region.answer.rspZaddr(), region.length(), step.access());
+    importMemory(step.id(), player.open(step.client()), request, region);
   }
 
   void importFam(Step.ImportFam step) {
     Unplayable.unless(!step.of().isClient() && step.page() >= 0, "a page of FAM");
-    OpenClient actor = stage.actor(step.client());
-    importMemory(
-        step.id(),
-        actor,
-        new Request.RmrImport(
-            famUuid(actor, step.of()),
-            step.page() * Memory.PAGE_BYTES,
-            ClientProcess.PAGE,
-            Access.REMOTE),
-        null);
+    OpenClient client = player.open(step.client());
+    long address = step.page() * Memory.PAGE_BYTES;
+    importMemory(step.id(), client, Import.requestPage(famUuid(client, step.of()), address), null);
   }
 
   private void importMemory(
-      int id, OpenClient actor, Request.RmrImport request, @Nullable Registered region) {
-    stage.imports.checkUnused(id);
-    Unplayable.unless(actor.expected.imports().size() < MOST_IMPORTS, "fewer imports");
-    Errno status = actor.expected.importMemory(request);
-    List<Imported> others = stage.expected.imports().toList();
+      int id, OpenClient client, Request.RmrImport request, @Nullable Registered region) {
+    player.imports.checkUnused(id);
+    Unplayable.unless(client.expected.imports().size() < MOST_IMPORTS, "fewer imports");
+    Errno status = client.expected.importMemory(request);
+    List<Imported> others = player.expected.imports().toList();
     List<Imported> sharers =
         others.stream()
-            .filter(other -> other.request().uuid().gcid() == request.uuid().gcid())
-            .filter(other -> other.request().rspZaddr() == request.rspZaddr())
+            .filter(other -> other.request.uuid().gcid() == request.uuid().gcid())
+            .filter(other -> other.request.rspZaddr() == request.rspZaddr())
             .toList();
     // HPE's driver shares an entry whatever its length and access, and a repeat uses freed memory.
+    Predicate<Imported> harmless =
+        other -> other.request.equals(request) && !other.file.equals(client.expected);
     Unplayable.unless(
-        !status.isOk()
-            || sharers.stream()
-                .allMatch(
-                    other ->
-                        other.request().equals(request) && !other.file().equals(actor.expected)),
+        !status.isOk() || sharers.stream().allMatch(harmless),
         "no import of that address, but for an equal one by another client");
-
-    Optional<Response.RmrImport> answer = actor.call(request, status);
+    Optional<Response.RmrImport> answer = client.call(request, status);
     if (answer.isPresent()) {
-      Imported made = actor.expected.imported(request, answer.get(), region);
-      stage.imports.put(id, made);
+      Imported made = client.expected.imported(request, answer.get(), region);
+      player.imports.put(id, made);
       check(
           others.stream()
               .allMatch(other -> sharers.contains(other) || !other.pages().overlap(made.pages())),
@@ -219,48 +210,48 @@ final class RequestSteps {
   }
 
   void freeImport(Step.FreeImport step) {
-    Imported imported = stage.imports.get(step.remote());
-    OpenClient actor = stage.actor(step.client());
-    stage.flight.settle();
-    free(actor, freeRequest(imported, step.flaw()));
+    Imported imported = player.imports.get(step.remote());
+    OpenClient client = player.open(step.client());
+    player.inFlight.settle();
+    free(client, freeRequest(imported, step.flaw()));
   }
 
   /** HPE's driver frees a CPU-visible import twice if it is left to the close. */
-  void freeWindows(OpenClient actor) {
-    windowsOf(actor).forEach(window -> free(actor, freeRequest(window, Step.Flaw.NONE)));
+  void freeWindows(OpenClient client) {
+    windowsOf(client).forEach(window -> free(client, freeRequest(window, Step.Flaw.NONE)));
   }
 
   /** As {@link #freeWindows}, for a driver that has already failed. */
-  void dropWindows(OpenClient actor) {
-    for (Imported window : windowsOf(actor)) {
+  void dropWindows(OpenClient client) {
+    for (Imported window : windowsOf(client)) {
       try {
-        actor.driver.call(freeRequest(window, Step.Flaw.NONE));
+        client.driver.call(freeRequest(window, Step.Flaw.NONE));
       } catch (ErrnoException | ProtocolException afterTheFailure) {
         // The first failure is the one to report.
       }
     }
   }
 
-  private void free(OpenClient actor, Request.RmrFree request) {
-    List<Imported> before = List.copyOf(actor.expected.imports());
-    Errno status = actor.expected.free(request);
-    stage.loadStore.unmapAll();
-    actor.call(request, status);
-    stage.loadStore.checkGone(before);
+  private void free(OpenClient client, Request.RmrFree request) {
+    List<Imported> before = List.copyOf(client.expected.imports());
+    Errno status = client.expected.free(request);
+    player.cpu.unmapAll();
+    client.call(request, status);
+    player.cpu.checkGone(before);
   }
 
-  private static List<Imported> windowsOf(OpenClient actor) {
-    return actor.expected.imports().stream().filter(each -> each.has(Access.REQ_CPU)).toList();
+  private static List<Imported> windowsOf(OpenClient client) {
+    return client.expected.imports().stream().filter(each -> each.has(Access.REQ_CPU)).toList();
   }
 
   private static Request.RmrFree freeRequest(Imported imported, Step.Flaw flaw) {
-    Request.RmrImport request = imported.request();
+    Request.RmrImport request = imported.request;
     return new Request.RmrFree(
         request.uuid(),
         request.rspZaddr() + off(flaw, Step.Flaw.ADDRESS),
         request.len() + off(flaw, Step.Flaw.LENGTH),
         flawed(request.access(), flaw),
-        imported.answer().reqAddr() ^ off(flaw, Step.Flaw.ANSWER));
+        imported.answer.reqAddr() ^ off(flaw, Step.Flaw.ANSWER));
   }
 
   private static long off(Step.Flaw flaw, Step.Flaw inThisField) {

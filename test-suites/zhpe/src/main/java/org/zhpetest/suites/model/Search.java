@@ -1,15 +1,14 @@
 package org.zhpetest.suites.model;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.harness.Experiments;
 
 /** Plays sequences as experiments, and turns the first that fails into a short report. */
@@ -18,7 +17,7 @@ final class Search {
   static final int PLAYS = 20;
 
   private static final Duration SHRINKING_TIME = Duration.ofSeconds(60);
-  private static final Duration FIRST_PATIENCE = Duration.ofMillis(50);
+  private static final Duration FIRST_LIMIT = Duration.ofMillis(50);
 
   /** A longer result may be a race's, so shrinking goes on with more plays of each try. */
   private static final int FEW_STEPS = 8;
@@ -26,7 +25,11 @@ final class Search {
   private static final int STEPS_SHOWN = 30;
 
   /** A sequence up to the step at which it failed. */
-  private record Found(Sequence sequence, Experiments.Failure failure) {}
+  private record Found(Sequence sequence, Experiments.Failure failure) {
+    List<Step> steps() {
+      return sequence.steps();
+    }
+  }
 
   private final Experiments experiments;
   private final Duration timeout;
@@ -43,15 +46,15 @@ final class Search {
         experiment(
             seed,
             timeout,
-            (stage, played) -> {
-              Generator generator = new Generator(stage, mix, seed);
+            (player, played) -> {
+              Generator generator = new Generator(player, mix, seed);
               while (played.size() < length) {
-                playIfPossible(stage, generator::next, played);
+                playIfPossible(player, generator::next, played);
               }
             });
     if (found.isPresent()) {
       experiments.save(found.get().sequence.fileContents());
-      throw report(shrink(found.get()), ", shrunk from " + found.get().sequence.steps().size());
+      throw report(shrink(found.get()), ", shrunk from " + found.get().steps().size());
     }
   }
 
@@ -62,66 +65,59 @@ final class Search {
           experiment(
               sequence.seed() + play,
               timeout,
-              (stage, played) -> {
-                for (Step step : sequence.steps()) {
-                  played.add(step);
-                  try {
-                    step.playOn(stage);
-                  } catch (Unplayable e) {
-                    stage
-                        .setting
-                        .rig()
-                        .require(
-                            false,
-                            e.getMessage()
-                                + ", for step "
-                                + played.size()
-                                + ": "
-                                + StepText.of(step));
-                  }
-                }
-              });
+              (player, played) ->
+                  sequence.steps().forEach(step -> playOrSkipTest(player, step, played)));
       if (found.isPresent()) {
         throw report(found.get(), ", in play " + (play + 1));
       }
     }
   }
 
-  private static void playIfPossible(Player stage, Supplier<Step> next, List<Step> played) {
+  private static void playOrSkipTest(Player player, Step step, List<Step> played) {
+    played.add(step);
+    try {
+      player.play(step);
+    } catch (Unplayable e) {
+      String where = ", for step " + played.size() + ": " + StepText.of(step);
+      player.traits.rig().require(false, e.getMessage() + where);
+    }
+  }
+
+  private static void playIfPossible(Player player, Supplier<Step> next, List<Step> played) {
     int before = played.size();
     try {
       played.add(next.get());
-      played.get(before).playOn(stage);
+      player.play(played.get(before));
     } catch (Unplayable leftOut) {
       played.subList(before, played.size()).clear();
     }
   }
 
   private Optional<Found> experiment(
-      long seed, Duration patience, BiConsumer<Player, List<Step>> script) {
+      long seed, Duration limit, BiConsumer<Player, List<Step>> script) {
     // The experiment has a thread of its own, which may still be running if it hung.
     List<Step> played = Collections.synchronizedList(new ArrayList<>());
     Optional<Experiments.Failure> failure =
         experiments.run(
             seed,
             rig -> {
-              try (Player stage = new Player(new TargetTraits(rig, patience))) {
-                script.accept(stage, played);
-                stage.finish();
+              try (Player player = new Player(new TargetTraits(rig, limit))) {
+                script.accept(player, played);
+                player.finish();
               }
             });
     failure.ifPresent(each -> mayRepeat &= each.repeatable());
     return failure.map(each -> new Found(new Sequence(seed, played), each));
   }
 
-  private Optional<Found> play(Sequence sequence, Duration patience, int plays) {
+  private Optional<Found> play(Sequence sequence, Duration limit, int plays) {
     for (int play = 0; play < plays && mayRepeat; play++) {
       Optional<Found> found =
           experiment(
               sequence.seed() + play,
-              patience,
-              (stage, played) ->
-                  sequence.steps().forEach(step -> playIfPossible(stage, () -> step, played)));
+              limit,
+              (player, played) ->
+                  sequence.steps().forEach(step -> playIfPossible(player, () -> step, played)));
       if (found.isPresent()) {
         return found;
       }
@@ -135,22 +131,22 @@ final class Search {
    */
   private Found shrink(Found first) {
     Found best = first;
-    long end = System.nanoTime() + SHRINKING_TIME.toNanos();
-    Duration patience = first.failure.timedOut() ? FIRST_PATIENCE : timeout;
+    Deadline end = Deadline.after(SHRINKING_TIME);
+    Duration limit = first.failure.timedOut() ? FIRST_LIMIT : timeout;
     int plays = 1;
-    while (mayRepeat && System.nanoTime() - end < 0) {
-      Found shorter = shrink(best, patience, plays, end);
+    while (mayRepeat && end.remainingNanos() > 0) {
+      Found shorter = shrink(best, limit, plays, end);
       Optional<Found> confirmed =
-          shorter.failure.timedOut() && patience.compareTo(timeout) < 0 && !shorter.equals(best)
+          shorter.failure.timedOut() && limit.compareTo(timeout) < 0 && !shorter.equals(best)
               ? play(shorter.sequence, timeout, PLAYS)
               : Optional.of(shorter);
       if (confirmed.isEmpty()) {
-        patience = patience.multipliedBy(8);
+        limit = limit.multipliedBy(8);
         continue;
       }
       best = confirmed.get();
       experiments.save(best.sequence.fileContents());
-      if (best.sequence.steps().size() <= FEW_STEPS || plays >= PLAYS) {
+      if (best.steps().size() <= FEW_STEPS || plays >= PLAYS) {
         break;
       }
       plays *= 5;
@@ -158,29 +154,26 @@ final class Search {
     return best;
   }
 
-  private Found shrink(Found start, Duration patience, int plays, long end) {
-    AtomicReference<Found> best = new AtomicReference<>(start);
-    new Shrinker(
-            start.sequence.steps(),
-            steps -> {
-              Optional<Found> found =
-                  System.nanoTime() - end < 0
-                      ? play(
-                          new Sequence(requireNonNull(best.get()).sequence.seed(), steps),
-                          patience,
-                          plays)
-                      : Optional.empty();
-              // With no step played, the machine was already out of order.
-              found = found.filter(each -> !each.sequence.steps().isEmpty());
-              found.ifPresent(best::set);
-              return found.map(each -> each.sequence.steps());
-            })
-        .shrink();
-    return requireNonNull(best.get());
+  private Found shrink(Found start, Duration limit, int plays, Deadline end) {
+    List<Found> failures = new ArrayList<>(List.of(start));
+    Function<List<Step>, Optional<List<Step>>> attempt =
+        steps -> {
+          if (end.remainingNanos() == 0) {
+            return Optional.empty();
+          }
+          long seed = failures.get(failures.size() - 1).sequence.seed();
+          // With no step played, the machine was already out of order.
+          Optional<Found> found =
+              play(new Sequence(seed, steps), limit, plays).filter(each -> !each.steps().isEmpty());
+          found.ifPresent(failures::add);
+          return found.map(Found::steps);
+        };
+    new Shrinker(start.steps(), attempt).shrink();
+    return failures.get(failures.size() - 1);
   }
 
   private static AssertionError report(Found found, String origin) {
-    List<Step> steps = found.sequence.steps();
+    List<Step> steps = found.steps();
     List<Step> shown = steps.subList(Math.max(0, steps.size() - STEPS_SHOWN), steps.size());
     return new AssertionError(
         String.format(

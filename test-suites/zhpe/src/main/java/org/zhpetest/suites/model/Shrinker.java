@@ -117,12 +117,10 @@ final class Shrinker {
   /** Where any command will do, a NOP needs no memory and no import. */
   private void blankCommands() {
     for (int i = 0; i < best.size(); i++) {
-      Map<String, String> fields = new LinkedHashMap<>(StepText.of(best.get(i)).fields());
+      Map<String, String> fields = new LinkedHashMap<>(textAt(i).fields());
       if (fields.containsKey("times")) {
         fields.keySet().retainAll(Set.of("queue", "via", "fence", "times"));
-        List<Step> plainer = new ArrayList<>(best);
-        plainer.set(i, new StepText("nop", fields).toStep());
-        tryIt(plainer);
+        tryInstead(i, new StepText("nop", fields));
       }
     }
   }
@@ -164,12 +162,12 @@ final class Shrinker {
     for (int kept = best.size() - 1; kept >= 0; kept--) {
       List<Step> fewer = new ArrayList<>();
       for (int i = 0; i < best.size(); i++) {
-        StepText text = StepText.of(best.get(i));
+        StepText text = textAt(i);
         if (i == kept || !text.fields().containsKey("times")) {
           fewer.add(text.with("times", most).toStep());
         }
       }
-      boolean repeats = StepText.of(best.get(kept)).fields().containsKey("times");
+      boolean repeats = textAt(kept).fields().containsKey("times");
       if (repeats && fewer.size() < best.size() && tryIt(fewer)) {
         return;
       }
@@ -178,14 +176,11 @@ final class Shrinker {
 
   private void simplify() {
     for (int i = 0; i < best.size(); i++) {
-      for (String field : StepText.of(best.get(i)).fields().keySet()) {
+      for (String field : textAt(i).fields().keySet()) {
         for (String value : PLAINER.getOrDefault(field, List.of())) {
-          if (i >= best.size() || !isPlainer(value, StepText.of(best.get(i)).fields().get(field))) {
-            break;
-          }
-          List<Step> plainer = new ArrayList<>(best);
-          plainer.set(i, StepText.of(best.get(i)).with(field, value).toStep());
-          if (tryIt(plainer)) {
+          if (i >= best.size()
+              || !isPlainer(value, textAt(i).fields().get(field))
+              || tryInstead(i, textAt(i).with(field, value))) {
             break;
           }
         }
@@ -198,6 +193,16 @@ final class Shrinker {
         && (present.matches("[0-9]+")
             ? Integer.parseInt(value) < Integer.parseInt(present)
             : !value.equals(present));
+  }
+
+  private StepText textAt(int index) {
+    return StepText.of(best.get(index));
+  }
+
+  private boolean tryInstead(int index, StepText replacement) {
+    List<Step> changed = new ArrayList<>(best);
+    changed.set(index, replacement.toStep());
+    return tryIt(changed);
   }
 
   private boolean tryIt(List<Step> candidate) {

@@ -7,34 +7,36 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.DeviceFile;
-import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Message;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.api.ring.Status;
+import org.zhpetest.suites.internal.InterruptCounters;
 
 /** A receive queue, the messages that it must hold, and its interrupts. */
 final class TrackedInbox {
   /**
    * A message that has been sent.
    *
-   * @param wave how many times the flight had settled before; only that and a fence give an order
+   * @param wave how many times the commands in flight had settled before; only that and a fence
+   *     give an order
    */
-  private record Letter(
+  private record Sent(
       TrackedQueue from, boolean inRing, boolean fenced, int wave, ByteBuffer payload) {
-    boolean mustFollow(Letter earlier) {
+    boolean mustFollow(Sent earlier) {
       return wave > earlier.wave
           || (fenced && inRing && earlier.inRing && from.equals(earlier.from));
     }
   }
 
-  final OpenClient actor;
+  final OpenClient client;
   final RdmQueue rdm;
-  private final TargetTraits setting;
+  private final TargetTraits traits;
 
   /** Unread or on their way, in the order of submission. */
-  private final List<Letter> letters = new ArrayList<>();
+  private final List<Sent> unread = new ArrayList<>();
 
   private int wave;
   private int dueToBeRefused;
@@ -42,10 +44,10 @@ final class TrackedInbox {
   private boolean live = true;
   private boolean stopped;
 
-  TrackedInbox(OpenClient actor, RdmQueue rdm, TargetTraits setting) {
-    this.actor = actor;
+  TrackedInbox(OpenClient client, RdmQueue rdm, TargetTraits traits) {
+    this.client = client;
     this.rdm = rdm;
-    this.setting = setting;
+    this.traits = traits;
   }
 
   boolean isLive() {
@@ -61,88 +63,84 @@ final class TrackedInbox {
   }
 
   boolean hasRoomFor(int messages) {
-    return live && !stopped && letters.size() + messages <= rdm.capacity();
+    return live && !stopped && unread.size() + messages <= rdm.capacity();
   }
 
   /** Comes before the messages are submitted. */
-  void expect(int messages, InFlight flight) {
+  void expect(int messages, InFlight inFlight) {
     if (!live || stopped) {
       return;
     }
-    dueToBeRefused = Math.max(0, letters.size() + messages - rdm.capacity());
+    dueToBeRefused = Math.max(0, unread.size() + messages - rdm.capacity());
     if (!expecting) {
       expecting = true;
-      boolean interrupts = letters.isEmpty();
+      boolean interrupts = unread.isEmpty();
       int before = triggered();
-      flight.onceSettled(() -> settled(interrupts, before));
+      inFlight.onceSettled(() -> settled(interrupts, before));
     }
   }
 
   /** Returns the check of the message's completion. */
   Consumer<Completion> onItsWay(TrackedQueue from, Step.How how, byte[] payload) {
     if (!live || stopped) {
-      return TrackedQueue.fails()
-          .andThen(
-              done ->
-                  check(
-                      live || done.status() != Status.RDM_QUEUE_FULL,
-                      "A message to a freed queue was refused as if that were merely full"));
+      return TrackedQueue.FAILS.andThen(this::checkRefusal);
     }
-    Letter letter =
-        new Letter(from, how.via() != Step.Via.BUFFER, how.fence(), wave, ByteBuffer.wrap(payload));
-    letters.add(letter);
+    Sent sent = new Sent(from, how.inRing(), how.fence(), wave, ByteBuffer.wrap(payload));
+    unread.add(sent);
     return done -> {
       if (done.status() == Status.RDM_QUEUE_FULL && dueToBeRefused > 0) {
         dueToBeRefused--;
-        letters.remove(letters.lastIndexOf(letter));
+        unread.remove(unread.lastIndexOf(sent));
       } else {
-        TrackedQueue.succeeds().accept(done);
+        TrackedQueue.SUCCEEDS.accept(done);
       }
     };
+  }
+
+  private void checkRefusal(Completion done) {
+    check(
+        live || done.status() != Status.RDM_QUEUE_FULL,
+        "A message to a freed queue was refused as if that were merely full");
   }
 
   private void settled(boolean interrupts, int triggeredBefore) {
     expecting = false;
     wave++;
     check(dueToBeRefused == 0, "%s took %d messages more than it holds", rdm, dueToBeRefused);
-    if (interrupts) {
-      setting.await(
-          () -> triggered() != triggeredBefore,
-          "No interrupt",
-          "for a message to the empty " + rdm);
+    if (interrupts && !Deadline.spinUntil(traits.timeout(), () -> triggered() != triggeredBefore)) {
+      throw traits.rig().timedOut("No interrupt", "for a message to the empty " + rdm);
     }
   }
 
   void receive(int most) {
     Message message = new Message();
-    for (int taken = 0; taken < most && !letters.isEmpty(); taken++) {
-      if (!rdm.poll(message, setting.patience())) {
-        throw setting
-            .rig()
-            .timedOut("No message", "of " + letters.size() + " unread\n" + rdm.dump());
+    for (int taken = 0; taken < most && !unread.isEmpty(); taken++) {
+      if (!rdm.poll(message, traits.timeout())) {
+        String details = "of " + unread.size() + " unread\n" + rdm.dump();
+        throw traits.rig().timedOut("No message", details);
       }
-      letters.remove(placeOf(message));
+      unread.remove(placeOf(message));
     }
-    if (letters.isEmpty()) {
+    if (unread.isEmpty()) {
       check(!rdm.poll(message), "%s holds a message that nobody sent: %s", rdm, message);
     }
     // This read also makes sure that the bridge has seen the head move.
     check(
-        rdm.isEmpty() == letters.isEmpty(),
+        rdm.isEmpty() == unread.isEmpty(),
         "The tail does not show %d unread messages: %s",
-        letters.size(),
+        unread.size(),
         rdm);
   }
 
   private int placeOf(Message message) {
     ByteBuffer payload = ByteBuffer.wrap(message.payload());
-    for (int place = 0; place < letters.size(); place++) {
-      Letter letter = letters.get(place);
-      if (letter.payload.equals(payload)
-          && message.senderGcid() == letter.from.actor.gcid()
-          && message.senderContext() == letter.from.xdm.context()) {
+    for (int place = 0; place < unread.size(); place++) {
+      Sent sent = unread.get(place);
+      if (sent.payload.equals(payload)
+          && message.senderGcid() == sent.from.client.gcid()
+          && message.senderContext() == sent.from.xdm.context()) {
         check(
-            letters.subList(0, place).stream().noneMatch(letter::mustFollow),
+            unread.subList(0, place).stream().noneMatch(sent::mustFollow),
             "In %s, a message overtook one that it had to follow: %s",
             rdm,
             message);
@@ -155,8 +153,8 @@ final class TrackedInbox {
   void toggle() {
     if (stopped) {
       rdm.start();
-    } else if (!rdm.stop(setting.patience())) {
-      throw setting.rig().timedOut(rdm + " was still active", "after it was stopped");
+    } else if (!rdm.stop(traits.timeout())) {
+      throw traits.rig().timedOut(rdm + " was still active", "after it was stopped");
     }
     stopped = !stopped;
   }
@@ -164,11 +162,11 @@ final class TrackedInbox {
   /** A neighbour or the driver may interrupt at any time, so the counter is read on both sides. */
   void poll(boolean otherThread) {
     int vector = rdm.info().irqVector();
-    Memory handled = actor.counters().handled();
+    InterruptCounters counters = client.counters();
     try (DeviceFile device =
-        actor.onThread(otherThread, () -> actor.arena.rig.host().openPoll(vector))) {
+        client.onThread(otherThread, () -> client.process.rig.host().openPoll(vector))) {
       for (int look = 0; look < 2; look++) {
-        int acknowledged = handled.getIntVolatile(counterOffset());
+        int acknowledged = counters.handled(vector);
         int before = triggered();
         boolean readable = device.poll(DeviceFile.POLLIN, Duration.ZERO) != 0;
         int after = triggered();
@@ -179,16 +177,12 @@ final class TrackedInbox {
             readable ? "readable" : "not readable",
             after,
             acknowledged);
-        handled.putIntVolatile(counterOffset(), after);
+        counters.setHandled(vector, after);
       }
     }
   }
 
   private int triggered() {
-    return actor.counters().triggered().getIntVolatile(counterOffset());
-  }
-
-  private long counterOffset() {
-    return (long) rdm.info().irqVector() * Integer.BYTES;
+    return client.counters().triggered(rdm.info().irqVector());
   }
 }

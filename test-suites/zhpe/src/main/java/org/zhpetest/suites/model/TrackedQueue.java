@@ -12,14 +12,19 @@ import org.zhpetest.api.ring.XdmQueue;
 
 /** A command queue, and what each command in it must complete with. */
 final class TrackedQueue {
+  static final Consumer<Completion> SUCCEEDS =
+      done -> Checks.check(done.status() == Status.SUCCESS, "Expected success");
+  static final Consumer<Completion> FAILS =
+      done -> Checks.check(done.status() != Status.SUCCESS, "Expected an error");
+
   private static final int MOST_BUSY = 63;
 
   private record Sent(
       Command command, boolean inRing, boolean fenced, Consumer<Completion> check) {}
 
-  final OpenClient actor;
+  final OpenClient client;
   final XdmQueue xdm;
-  private final TargetTraits setting;
+  private final TargetTraits traits;
 
   /** By index, oldest first. */
   private final Map<Integer, Sent> outstanding = new LinkedHashMap<>();
@@ -27,22 +32,22 @@ final class TrackedQueue {
   private boolean live = true;
   private boolean tailIsBehind;
 
-  TrackedQueue(OpenClient actor, XdmQueue xdm, TargetTraits setting) {
-    this.actor = actor;
+  TrackedQueue(OpenClient client, XdmQueue xdm, TargetTraits traits) {
+    this.client = client;
     this.xdm = xdm;
-    this.setting = setting;
+    this.traits = traits;
   }
 
   boolean isLive() {
     return live;
   }
 
-  static Consumer<Completion> succeeds() {
-    return completion -> Checks.check(completion.status() == Status.SUCCESS, "Expected success");
-  }
-
-  static Consumer<Completion> fails() {
-    return completion -> Checks.check(completion.status() != Status.SUCCESS, "Expected an error");
+  /** Submits a step's commands, of which each is checked as it completes. */
+  void submit(Step.How how, Command command, Consumer<Completion> check) {
+    for (int i = 0; i < how.times(); i++) {
+      submit(command, how.via(), how.fence(), check);
+    }
+    endStep(how);
   }
 
   void submit(Command command, Step.Via via, boolean fenced, Consumer<Completion> check) {
@@ -59,7 +64,13 @@ final class TrackedQueue {
     tailIsBehind |= inRing;
   }
 
-  void moveTail() {
+  void endStep(Step.How how) {
+    if (how.via() == Step.Via.RING) {
+      moveTail();
+    }
+  }
+
+  private void moveTail() {
     if (tailIsBehind) {
       xdm.ring();
       tailIsBehind = false;
@@ -71,7 +82,7 @@ final class TrackedQueue {
     while (outstanding.values().stream().anyMatch(sent -> !sent.inRing)) {
       takeCompletion();
     }
-    submit(new Command().sync(), Step.Via.RING, true, succeeds());
+    submit(new Command().sync(), Step.Via.RING, true, SUCCEEDS);
     moveTail();
   }
 
@@ -90,7 +101,7 @@ final class TrackedQueue {
   /** Starts commands that nobody will wait for. */
   void abandon(int busy) {
     for (int i = 0; i < busy; i++) {
-      submit(new Command().nop(), Step.Via.RING, false, succeeds());
+      submit(new Command().nop(), Step.Via.RING, false, SUCCEEDS);
     }
     moveTail();
     live = false;
@@ -99,12 +110,9 @@ final class TrackedQueue {
   private void takeCompletion() {
     moveTail();
     Completion completion = new Completion();
-    if (!xdm.poll(completion, setting.patience())) {
-      throw setting
-          .rig()
-          .timedOut(
-              "No completion",
-              "for " + outstanding.values().iterator().next().command + "\n" + xdm.dump());
+    if (!xdm.poll(completion, traits.timeout())) {
+      Command oldest = outstanding.values().iterator().next().command;
+      throw traits.rig().timedOut("No completion", "for " + oldest + "\n" + xdm.dump());
     }
     Sent sent = requireNonNull(outstanding.get(completion.index()));
     try {
@@ -116,16 +124,16 @@ final class TrackedQueue {
       throw new AssertionError(
           String.format(
               "%s%n  command:    %s%n  completion: %s%n  in %s of client %s",
-              e.getMessage(), sent.command, completion, xdm, actor.client),
+              e.getMessage(), sent.command, completion, xdm, client.name),
           e);
     }
     outstanding.remove(completion.index());
     if (completion.status() != Status.SUCCESS) {
-      setting.rig().expectRefusedDma();
+      traits.rig().expectRefusedDma();
     }
-    if (completion.status() != Status.SUCCESS && setting.haltsOnError()) {
-      if (!xdm.stop(setting.patience())) {
-        throw setting.rig().timedOut(xdm + " was still active", "after it was stopped");
+    if (completion.status() != Status.SUCCESS && traits.haltsOnError()) {
+      if (!xdm.stop(traits.timeout())) {
+        throw traits.rig().timedOut(xdm + " was still active", "after it was stopped");
       }
       xdm.start();
     }

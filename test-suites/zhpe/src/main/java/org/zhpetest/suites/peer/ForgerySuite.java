@@ -6,7 +6,6 @@ import static org.zhpetest.suites.internal.PeerMessage.GCID_MISMATCH;
 import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
 import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
-import static org.zhpetest.suites.peer.ScriptedPeer.memoryOf;
 
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.Request;
@@ -18,6 +17,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /**
@@ -59,14 +59,14 @@ final class ForgerySuite {
         assertRefused(forger.ask(UUID_FREE, claimed, own));
         // UUID_FREE would show it too, but between nodes that may crash 12797ec.
         client.close();
-        assertThat(victim.call(memoryOf(own)))
+        assertThat(victim.call(Import.requestPage(own, 0)))
             .as("the closed owner's memory, which only an importer on record is told to forget")
             .hasStatus(EINVAL);
       }
       case TEARDOWN -> {
         client.ok(new Request.UuidImport(claimed, 0));
         assertRefused(forger.ask(UUID_TEARDOWN, claimed, own));
-        assertThat(client.call(memoryOf(claimed)))
+        assertThat(client.call(Import.requestPage(claimed, 0)))
             .as("the memory of the UUID, which must still be imported")
             .succeeded();
       }

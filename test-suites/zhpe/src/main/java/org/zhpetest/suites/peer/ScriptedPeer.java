@@ -10,10 +10,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -23,6 +23,7 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ScriptedNode;
 import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.internal.PeerMessage.Answer;
@@ -71,18 +72,13 @@ final class ScriptedPeer {
     return Uuid.of(node.gcid(), rig.random().nextLong());
   }
 
-  /** A request that succeeds only while {@code owner} is imported. It sends no packet. */
-  static Request.RmrImport memoryOf(Uuid owner) {
-    return new Request.RmrImport(owner, 0, Memory.PAGE_BYTES, Access.REMOTE);
-  }
-
   /** Has the client import a new UUID of this node, and returns once the driver has asked. */
   PendingImport startImport() {
     Uuid owner = newUuid();
     OtherThread<Reply<Response.Empty>> call =
         new OtherThread<>("UUID_IMPORT", () -> client.call(new Request.UuidImport(owner, 0)));
     PeerMessage request =
-        next(System.nanoTime(), call::isDone, "No IMPORT message came")
+        next(Deadline.after(rig.timeout()), call::isDone, "No IMPORT message came")
             .orElseThrow(
                 () -> new AssertionError("UUID_IMPORT did not ask the owner: " + call.result(rig)));
     if (!request.isReply()) {
@@ -100,10 +96,9 @@ final class ScriptedPeer {
   void grant(PendingImport pending) {
     answer(pending.request, OK);
     assertThat(pending.call.result(rig)).succeeded();
-    Request.RmrImport memory = memoryOf(pending.request.target());
-    long address = client.ok(memory).reqAddr();
+    Import memory = Import.page(rig, client, pending.request.target(), 0);
     // To HPE's driver the next UUID's would be the same import again, and that uses freed memory.
-    client.ok(new Request.RmrFree(memory.uuid(), 0, memory.len(), memory.access(), address));
+    client.ok(memory.free());
   }
 
   void answer(PeerMessage request, int status) {
@@ -135,13 +130,13 @@ final class ScriptedPeer {
 
   /** The next reply or IMPORT. */
   PeerMessage receive(String otherwise) {
-    return next(System.nanoTime(), () -> false, otherwise).orElseThrow();
+    return next(Deadline.after(rig.timeout()), () -> false, otherwise).orElseThrow();
   }
 
   /** Waits for room in the driver's queue. */
   void send(PeerMessage message) {
-    long start = System.nanoTime();
-    for (boolean late = false; !offer(message); late = isOverdue(start)) {
+    Deadline deadline = Deadline.after(rig.timeout());
+    for (boolean late = false; !offer(message); late = deadline.remainingNanos() == 0) {
       if (late) {
         throw rig.timedOut("The driver made no room in its message queue", "for " + node);
       }
@@ -160,11 +155,11 @@ final class ScriptedPeer {
   }
 
   /** The next reply or IMPORT; empty if there is none and the wait is {@code over}. */
-  private Optional<PeerMessage> next(long start, BooleanSupplier over, String otherwise) {
+  private Optional<PeerMessage> next(Deadline deadline, BooleanSupplier over, String otherwise) {
     while (true) {
       // Both are read first, so that a thread which was off the CPU looks once more.
       boolean ended = over.getAsBoolean();
-      boolean late = isOverdue(start);
+      boolean late = deadline.remainingNanos() == 0;
       Optional<PeerMessage> message =
           node.receive(ended ? Duration.ZERO : POLL).map(PeerMessage::decode);
       if (message.filter(each -> !each.isReply() && each.opcode() != UUID_IMPORT).isPresent()) {
@@ -178,26 +173,16 @@ final class ScriptedPeer {
     }
   }
 
-  private boolean isOverdue(long start) {
-    return System.nanoTime() - start > rig.timeout().toNanos();
-  }
-
   /**
    * A close waits for replies, and a message to a node that has left halts the driver's queue on
    * some bridges. So this node stays and answers until the close is over.
    */
   void closeClient() {
     List.copyOf(unanswered).forEach(request -> answer(request, OK));
-    OtherThread<Client> close =
-        new OtherThread<>(
-            "close",
-            () -> {
-              client.close();
-              return client;
-            });
-    long start = System.nanoTime();
-    while (!close.isDone() && !isOverdue(start)) {
-      next(start, close::isDone, "close did not return")
+    OtherThread<?> close = new OtherThread<>("close", Executors.callable(client::close));
+    Deadline deadline = Deadline.after(rig.timeout());
+    while (!close.isDone() && deadline.remainingNanos() > 0) {
+      next(deadline, close::isDone, "close did not return")
           .filter(message -> !message.isReply())
           .ifPresent(request -> answer(request, OK));
     }

@@ -83,20 +83,17 @@ final class MmapSuite {
     Area area = what.of(client);
     DeviceFile file = client.file();
 
-    assertFailsWith(
-        EINVAL, () -> file.mmap(area.offset(), area.size(), Protection.READ_WRITE, PRIVATE));
-    assertFailsWith(
-        EINVAL, () -> file.mmap(area.offset(), area.size(), Protection.READ_ONLY, PRIVATE));
-    assertFailsWith(
-        ENOENT,
-        () -> file.mmap(area.offset() + area.size(), area.size(), Protection.READ_ONLY, PRIVATE));
+    long offset = area.offset();
+    long size = area.size();
+
+    assertFailsWith(EINVAL, () -> file.mmap(offset, size, Protection.READ_WRITE, PRIVATE));
+    assertFailsWith(EINVAL, () -> file.mmap(offset, size, Protection.READ_ONLY, PRIVATE));
+    assertFailsWith(ENOENT, () -> file.mmap(offset + size, size, Protection.READ_ONLY, PRIVATE));
     // Where /dev is mounted noexec, the kernel gives EPERM without asking the driver.
+    Set<Protection> executable = Set.of(Protection.READ, Protection.EXEC);
     assertThatExceptionOfType(ErrnoException.class)
         .as("an executable mapping")
-        .isThrownBy(
-            () ->
-                file.mmap(
-                    area.offset(), area.size(), Set.of(Protection.READ, Protection.EXEC), SHARED))
+        .isThrownBy(() -> file.mmap(offset, size, executable, SHARED))
         .extracting(ErrnoException::errno)
         .isIn(EINVAL, EPERM);
   }
@@ -164,8 +161,7 @@ final class MmapSuite {
     payload.copyTo(commands.map(client), 0);
 
     assertThat(Bytes.of(commands.map(client))).hasSameBytesAs(payload);
-    assertThat(Bytes.of(areas.get(2).map(client)))
-        .hasSameBytesAs(Bytes.of(new byte[(int) areas.get(2).size()]));
+    areas.get(2).assertZeros(client);
   }
 
   @ZhpeTest(

@@ -16,12 +16,9 @@ import static org.zhpetest.suites.internal.QueueKind.demand;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
-import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -29,6 +26,7 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.InterruptCounters;
 import org.zhpetest.suites.internal.OtherThread;
 
 /** Who may open the device and the poll devices. */
@@ -168,18 +166,9 @@ final class OpenSuite {
   }
 
   private static void assertFollowsCounters(Client client, DeviceFile pollDevice, int vector) {
-    long counter = (long) vector * Integer.BYTES;
-    Memory handled = client.file().mmap(client.init().localSharedOffset(), PAGE_BYTES);
-    Memory triggered =
-        client
-            .file()
-            .mmap(
-                client.init().globalSharedOffset(),
-                PAGE_BYTES,
-                Protection.READ_ONLY,
-                Set.of(MapFlag.SHARED));
+    InterruptCounters counters = InterruptCounters.map(client.file(), client.init());
     for (int lead : List.of(0, -1, 0, 1, 0)) {
-      handled.putIntVolatile(counter, triggered.getIntVolatile(counter) + lead);
+      counters.setHandled(vector, counters.triggered(vector) + lead);
       assertThat(pollDevice.poll(POLLIN, Duration.ZERO))
           .as("events of poll device %d when handled - triggered = %d", vector, lead)
           .isEqualTo(lead == 0 ? 0 : POLLIN);

@@ -10,6 +10,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
+/** Replays what HPE's driver answered. */
 @Tag("protocol")
 @ZhpeSuite("protocol")
 final class RecordedSuite {

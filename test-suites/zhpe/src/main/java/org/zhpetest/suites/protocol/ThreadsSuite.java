@@ -10,15 +10,14 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -27,6 +26,7 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.Registration;
@@ -55,34 +55,23 @@ final class ThreadsSuite {
       requests.add(new Request.RqAlloc(2, 0));
     }
     // As many as the smallest grid holds.
-    LongStream.range(0, 12)
-        .forEach(
-            page ->
-                requests.add(
-                    (int) page * ROUNDS,
-                    new Request.RmrImport(
-                        owner, page * Memory.PAGE_BYTES, Memory.PAGE_BYTES, Access.REMOTE)));
+    for (int page = 0; page < 12; page++) {
+      requests.add(page * ROUNDS, Import.requestPage(owner, page * Memory.PAGE_BYTES));
+    }
     AtomicInteger next = new AtomicInteger();
     CountDownLatch ready = new CountDownLatch(THREADS);
+    Callable<Boolean> write =
+        () -> {
+          ready.countDown();
+          boolean together = ready.await(rig.timeout().toMillis(), TimeUnit.MILLISECONDS);
+          for (int i = next.getAndIncrement(); i < requests.size(); i = next.getAndIncrement()) {
+            client.file().write(RawDriver.encode(requests.get(i), i));
+          }
+          return together;
+        };
 
     List<OtherThread<Boolean>> writers =
-        Stream.generate(
-                () ->
-                    new OtherThread<>(
-                        "writes",
-                        () -> {
-                          ready.countDown();
-                          boolean together =
-                              ready.await(rig.timeout().toMillis(), TimeUnit.MILLISECONDS);
-                          for (int index = next.getAndIncrement();
-                              index < requests.size();
-                              index = next.getAndIncrement()) {
-                            client.file().write(RawDriver.encode(requests.get(index), index));
-                          }
-                          return together;
-                        }))
-            .limit(THREADS)
-            .toList();
+        Stream.generate(() -> new OtherThread<>("writes", write)).limit(THREADS).toList();
     writers.forEach(writer -> writer.result(rig));
 
     Map<Integer, String> resources = new HashMap<>();

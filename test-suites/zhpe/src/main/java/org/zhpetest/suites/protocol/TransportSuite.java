@@ -239,8 +239,8 @@ final class TransportSuite {
   void pollWakes(Rig rig) throws InterruptedException {
     DeviceFile file = rig.host().open();
     // Longer than the test waits: at its timeout, poll would find the response without a wake-up.
-    Duration patience = rig.timeout().multipliedBy(2);
-    OtherThread<Integer> poller = new OtherThread<>("poll", () -> file.poll(POLLIN, patience));
+    Duration sleep = rig.timeout().multipliedBy(2);
+    OtherThread<Integer> poller = new OtherThread<>("poll", () -> file.poll(POLLIN, sleep));
     poller.assertWaiting(rig);
 
     file.write(RawDriver.encode(INIT, 1));

@@ -1,15 +1,11 @@
 package org.zhpetest.suites.queues;
 
-import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Hardware.QUEUES_PER_SLICE;
-import static org.zhpetest.suites.internal.Hardware.SLICES;
 import static org.zhpetest.suites.internal.QueueKind.demand;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
-import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
@@ -30,7 +26,7 @@ final class ExhaustionSuite {
               + " all come back.",
       sourced = "zhpe_queue.c alloc_xqueue")
   void exhaust(@Sweep QueueKind kind, @Sweep({0, 1, 2}) int hint, Client client) {
-    List<Allocated> queues = takeAll(client, kind, hint);
+    List<Allocated> queues = kind.allocateAll(client, hint);
 
     assertThat(queues.size()).as("queues allocated").isEqualTo(available(client, kind));
     assertThat(queues.stream().map(Allocated::name).distinct().count())
@@ -43,7 +39,7 @@ final class ExhaustionSuite {
         .isTrue();
 
     queues.forEach(queue -> client.ok(queue.free()));
-    assertThat(takeAll(client, kind, hint).size())
+    assertThat(kind.allocateAll(client, hint).size())
         .as("queues allocated again")
         .isEqualTo(queues.size());
   }
@@ -54,7 +50,7 @@ final class ExhaustionSuite {
       sourced = "zhpe_queue.c alloc_rqueue")
   void exhaustDemand(@Sweep QueueKind kind, Rig rig, Client client) {
     int slice = rig.slices().get(rig.slices().size() - 1);
-    List<Allocated> queues = takeAll(client, kind, demand(slice));
+    List<Allocated> queues = kind.allocateAll(client, demand(slice));
     assertThat(queues.stream().map(Allocated::slice).distinct())
         .as("slices")
         .containsExactly(slice);
@@ -65,7 +61,7 @@ final class ExhaustionSuite {
 
     client.ok(freed.free());
 
-    assertThat(takeAll(client, kind, demand(slice)))
+    assertThat(kind.allocateAll(client, demand(slice)))
         .extracting(Allocated::name)
         .containsExactly(freed.name());
   }
@@ -75,11 +71,11 @@ final class ExhaustionSuite {
       rule = "Close frees every queue that is left.",
       sourced = "zhpe_core.c zhpe_release")
   void exhaustClose(@Sweep QueueKind kind, Rig rig, Client client) {
-    takeAll(client, kind, 0);
+    kind.allocateAll(client, 0);
 
     client.close();
 
-    assertThat(takeAll(new Client(rig), kind, 0).size())
+    assertThat(kind.allocateAll(new Client(rig), 0).size())
         .as("queues allocated")
         .isEqualTo(available(client, kind));
   }
@@ -90,16 +86,5 @@ final class ExhaustionSuite {
     return kind == QueueKind.XDM
         ? limits.maxTxQueues() - 1
         : limits.maxRxQueues() - limits.numSlices();
-  }
-
-  private static List<Allocated> takeAll(Client client, QueueKind kind, int mask) {
-    List<Allocated> queues = new ArrayList<>();
-    Reply<?> reply = client.call(kind.request(2, mask));
-    while (reply.status().isOk() && queues.size() < SLICES * QUEUES_PER_SLICE) {
-      queues.add(kind.describe(reply.body()));
-      reply = client.call(kind.request(2, mask));
-    }
-    assertThat(reply).hasStatus(ENOENT);
-    return queues;
   }
 }

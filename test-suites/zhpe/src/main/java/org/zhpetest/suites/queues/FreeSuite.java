@@ -9,10 +9,11 @@ import static org.zhpetest.suites.internal.Hardware.ENTRY_BYTES;
 import static org.zhpetest.suites.internal.Hardware.QUEUES_PER_SLICE;
 import static org.zhpetest.suites.internal.Hardware.SLICES;
 import static org.zhpetest.suites.internal.QueueKind.demand;
-import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -33,21 +34,18 @@ import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Registration;
+import org.zhpetest.suites.internal.Release;
 
 /** XQFREE and RQFREE. */
 @Tag("queues")
 @ZhpeSuite("queues")
 final class FreeSuite {
   private static final long UNUSED_OFFSET = 1L << 40;
+  private static final int DIRTIED = 8;
+  private static final int INSPECTED = 48;
 
   /** Long enough for a queue that was not really stopped to run another command. */
   private static final long STRAGGLER_MILLIS = 20;
-
-  /** How a queue is given back. */
-  enum Release {
-    FREE,
-    CLOSE
-  }
 
   @ZhpeTest(
       id = "free",
@@ -90,11 +88,9 @@ final class FreeSuite {
     Area spare = new Area(UNUSED_OFFSET, PAGE_BYTES);
     QueueKind other = kind == QueueKind.XDM ? QueueKind.RDM : QueueKind.XDM;
 
-    assertThat(
-            client.call(
-                new Allocated(other, own.slice(), own.queue(), List.of(spare, spare, spare))
-                    .free()))
-        .hasStatus(EINVAL);
+    Allocated twin = new Allocated(other, own.slice(), own.queue(), List.of(spare, spare, spare));
+
+    assertThat(client.call(twin.free())).hasStatus(EINVAL);
     assertThat(client.call(own.free())).succeeded();
   }
 
@@ -164,6 +160,25 @@ final class FreeSuite {
     }
   }
 
+  // The pages of freed rings go back to the kernel, and come out of it again in any order.
+  @ZhpeTest(
+      id = "rings-wiped",
+      rule = "New rings hold nothing of freed ones.",
+      sourced = "zhpe_core.c _dma_zpages_alloc")
+  void wiped(@Sweep QueueKind kind, Rig rig, Client client) {
+    List<Allocated> old = Stream.generate(() -> kind.allocate(client, 0)).limit(DIRTIED).toList();
+    for (Area area : old.stream().flatMap(queue -> queue.rings().stream()).toList()) {
+      try (Memory ring = area.map(client)) {
+        rig.background(ring.length()).copyTo(ring, 0);
+      }
+    }
+    old.forEach(queue -> client.ok(queue.free()));
+
+    for (int i = 0; i < INSPECTED; i++) {
+      kind.allocate(client, 0).rings().forEach(ring -> ring.assertZeros(client));
+    }
+  }
+
   @ZhpeTest(
       id = "free-in-flight",
       rule =
@@ -175,21 +190,14 @@ final class FreeSuite {
     Memory source = rig.memory(PAGE_BYTES);
     Memory target = rig.memory(PAGE_BYTES);
     rig.payload(PAGE_BYTES).copyTo(source, 0);
-    long remote = new RawLoopback(rig, client).reach(Registration.of(client, source, EXPORTED));
+    long remote = new RawLoopback(rig, client).reach(source);
     Command get =
         new Command()
             .get(remote, Registration.of(client, target, Access.LOCAL).local(rig), PAGE_BYTES);
     Allocated queue = QueueKind.XDM.describe(client.ok(new Request.XqAlloc(256, 0)));
     flood(rig, client, queue, get);
 
-    Client next = client;
-    if (by == Release.FREE) {
-      assertThat(client.call(queue.free())).succeeded();
-    } else {
-      client.close();
-      next = new Client(rig);
-    }
-
+    Client next = by.apply(rig, client, queue.free());
     Bytes background = rig.background(PAGE_BYTES);
     background.copyTo(target, 0);
     try (XdmQueue again = new XdmQueue(next.raw(), new Request.XqAlloc(2, demand(queue.slice())))) {
@@ -205,7 +213,7 @@ final class FreeSuite {
    * Fills a queue's ring with one command, and unmaps the queue as soon as the bridge has begun.
    */
   private static void flood(Rig rig, Client client, Allocated queue, Command command) {
-    try (Memory registers = queue.areas().get(0).map(client);
+    try (Memory registers = queue.mapRegisters(client);
         Memory ring = queue.areas().get(1).map(client)) {
       long commands = ring.length() / ENTRY_BYTES - 1;
       for (int at = 0; at < commands * ENTRY_BYTES; at += Long.BYTES) {
@@ -213,11 +221,7 @@ final class FreeSuite {
       }
       registers.putLongVolatile(Register.XDM_STOP.offset(), 0);
       registers.putLongVolatile(Register.XDM_COMMAND_TAIL.offset(), commands);
-      long start = System.nanoTime();
-      while (Register.XDM_COMMAND_HEAD.read(registers) == 0
-          && System.nanoTime() - start < rig.timeout().toNanos()) {
-        Thread.onSpinWait();
-      }
+      Deadline.spinUntil(rig.timeout(), () -> Register.XDM_COMMAND_HEAD.read(registers) != 0);
       assertThat(Register.XDM_COMMAND_HEAD.read(registers))
           .as("commands fetched from %s", queue.name())
           .isNotZero();

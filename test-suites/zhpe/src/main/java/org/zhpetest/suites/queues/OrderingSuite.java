@@ -3,15 +3,19 @@ package org.zhpetest.suites.queues;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
+import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
+import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.Responder;
@@ -43,15 +47,44 @@ final class OrderingSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    CommandKind.Batch batch = CommandKind.GET.prepare(earlier, rig, sender, responder);
+    CommandKind.Batch batch = CommandKind.GET.prepare(earlier, rig, responder);
     for (int round = 0; round < ROUNDS; round++) {
       List<Command> commands =
           new ArrayList<>(IntStream.range(0, earlier).mapToObj(batch::command).toList());
       commands.add(new Command().nop().fenced());
 
-      List<Pending> submitted = queue.submitTogether(commands);
+      assertLastCompletesLast(queue.submitTogether(commands), queue);
+    }
+  }
 
-      assertLastCompletesLast(submitted, queue);
+  @ZhpeTest(
+      id = "fence-any-command",
+      rule = "A fence holds a command of any kind.",
+      inferred = FENCE)
+  void fence(@Sweep Operation op, Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    RemoteRegion remote = sender.importRegion(responder.buffer(rig.background(128)));
+    LocalBuffer local = sender.buffer(rig.payload(64));
+    Command last =
+        switch (op) {
+          case NOP -> new Command().nop();
+          case SYNC -> new Command().sync();
+          case ENQA -> {
+            Inbox inbox = responder.inbox(64);
+            yield new Command().enqueue(inbox.gcid(), inbox.context(), new byte[0]);
+          }
+          case PUT -> new Command().put(local.at(0), remote.at(0), 64);
+          case GET -> new Command().get(remote.at(0), local.at(0), 64);
+          case PUT_IMM -> new Command().putImmediate(remote.at(0), new byte[8]);
+          case GET_IMM -> new Command().getImmediate(remote.at(0), 8);
+          case CAS -> new Command().compareAndSwap(Width.BITS_64, remote.at(0), 1, 2);
+          default -> new Command().atomic(op, Width.BITS_64, remote.at(0), 1);
+        };
+    List<Command> commands =
+        new ArrayList<>(Collections.nCopies(8, new Command().getImmediate(remote.at(64), 32)));
+    commands.add(last.fenced());
+
+    for (int round = 0; round < 12; round++) {
+      assertLastCompletesLast(queue.submitTogether(commands), queue);
     }
   }
 
@@ -154,11 +187,8 @@ final class OrderingSuite {
     for (Pending earlier : submitted) {
       assertThat(earlier.arrival())
           .withFailMessage(
-              () ->
-                  "A fenced command overtook an earlier one\n  fenced:  "
-                      + fenced
-                      + "\n  earlier: "
-                      + earlier)
+              "A fenced command overtook an earlier one%n  fenced:  %s%n  earlier: %s",
+              fenced, earlier)
           .isLessThanOrEqualTo(fenced.arrival());
     }
   }

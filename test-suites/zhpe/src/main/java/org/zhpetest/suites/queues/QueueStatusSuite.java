@@ -4,9 +4,10 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.time.Duration;
 import java.util.Collections;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.ModuleParameters;
 import org.zhpetest.api.ring.Command;
@@ -49,21 +50,14 @@ final class QueueStatusSuite {
 
     long index = messages % ENTRIES;
     long toggle = 1L - messages / ENTRIES % 2;
-    assertHolds(
-        queue.xdm().registers(),
-        Map.of(
-            Register.XDM_COMMAND_HEAD,
-            index,
-            Register.XDM_COMPLETION_TAIL,
-            index,
-            Register.XDM_TOGGLE,
-            toggle,
-            Register.XDM_IN_FLIGHT,
-            0L,
-            Register.XDM_ERROR,
-            0L));
-    assertHolds(
-        inbox.rdm().registers(), Map.of(Register.RDM_TAIL, index, Register.RDM_TOGGLE, toggle));
+    Memory registers = queue.xdm().registers();
+    Register.XDM_COMMAND_HEAD.assertHolds(registers, index);
+    Register.XDM_COMPLETION_TAIL.assertHolds(registers, index);
+    Register.XDM_TOGGLE.assertHolds(registers, toggle);
+    Register.XDM_IN_FLIGHT.assertHolds(registers, 0);
+    Register.XDM_ERROR.assertHolds(registers, 0);
+    Register.RDM_TAIL.assertHolds(inbox.rdm().registers(), index);
+    Register.RDM_TOGGLE.assertHolds(inbox.rdm().registers(), toggle);
   }
 
   @ZhpeTest(
@@ -73,20 +67,13 @@ final class QueueStatusSuite {
   void stopDrains(CommandQueue queue) {
     Memory registers = queue.xdm().registers();
     for (int round = 0; round < 40; round++) {
-      queue
-          .submitTogether(Collections.nCopies(queue.xdm().capacity(), new Command().nop()))
-          .get(0)
-          .await();
-
+      List<Command> nops = Collections.nCopies(queue.xdm().capacity(), new Command().nop());
+      queue.submitTogether(nops).get(0).await();
       queue.stop();
 
-      assertHolds(
-          registers,
-          Map.of(
-              Register.XDM_COMPLETION_TAIL,
-              Register.XDM_COMMAND_HEAD.read(registers),
-              Register.XDM_IN_FLIGHT,
-              0L));
+      Register.XDM_COMPLETION_TAIL.assertHolds(
+          registers, Register.XDM_COMMAND_HEAD.read(registers));
+      Register.XDM_IN_FLIGHT.assertHolds(registers, 0);
       queue.xdm().start();
       queue.awaitAll();
     }
@@ -100,10 +87,10 @@ final class QueueStatusSuite {
       inferred = "Does a queue halt at an error while bit 11 of XDM_REQUEST_CFG is clear?")
   void errorHalts(Rig rig, Sender sender) {
     ModuleParameters parameters = rig.parameters();
+    long mayBeSet =
+        parameters.number("xdm_request_cfg_bits") | parameters.number("xdm_request_cfg_mask");
     rig.require(
-        ((parameters.number("xdm_request_cfg_bits") | parameters.number("xdm_request_cfg_mask"))
-                & DONT_STOP_ON_COMMAND_ERROR)
-            == 0,
+        (mayBeSet & DONT_STOP_ON_COMMAND_ERROR) == 0,
         "the driver loaded with xdm_request_cfg_bits=0");
     XdmQueue queue = sender.device().xdmQueue(ENTRIES);
     Completion completion = new Completion();
@@ -128,12 +115,10 @@ final class QueueStatusSuite {
     assertThat(queue.poll(completion, rig.timeout())).as("another unknown one completes").isTrue();
     assertThat(queue.stop(rig.timeout())).as("the queue becomes inactive").isTrue();
     queue.start();
-    long restarted = System.nanoTime();
-    while (queue.hasError() || Register.XDM_ACTIVE.read(queue.registers()) != 0) {
-      if (System.nanoTime() - restarted > rig.timeout().toNanos()) {
-        throw rig.timedOut("A restart did not clear an empty queue's status", queue.dump());
-      }
-      Thread.onSpinWait();
+    BooleanSupplier clear =
+        () -> !queue.hasError() && Register.XDM_ACTIVE.read(queue.registers()) == 0;
+    if (!Deadline.spinUntil(rig.timeout(), clear)) {
+      throw rig.timedOut("A restart did not clear an empty queue's status", queue.dump());
     }
   }
 
@@ -145,22 +130,15 @@ final class QueueStatusSuite {
       sourced = "zhpe_queue.c clear_rdm_qcm")
   void freed(@Sweep QueueKind kind, Client client) {
     QueueKind.Allocated queue = kind.allocate(client, 0);
-    try (Memory registers = queue.areas().get(0).map(client)) {
+    try (Memory registers = queue.mapRegisters(client)) {
       client.ok(queue.free());
 
       for (Register register : Register.values()) {
         if (register.name().startsWith(kind.name())) {
           boolean set = register.name().endsWith("MASTER_STOP") || register == Register.RDM_HEAD;
-          assertHolds(registers, Map.of(register, set ? 1L : 0L));
+          register.assertHolds(registers, set ? 1 : 0);
         }
       }
     }
-  }
-
-  private static void assertHolds(Memory registers, Map<Register, Long> values) {
-    new TreeMap<>(values)
-        .forEach(
-            (register, value) ->
-                assertThat(register.read(registers)).as("%s", register).isEqualTo(value));
   }
 }

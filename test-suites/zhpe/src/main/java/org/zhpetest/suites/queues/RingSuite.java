@@ -11,9 +11,9 @@ import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.ring.Command;
-import org.zhpetest.api.ring.Operation;
+import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Status;
-import org.zhpetest.api.ring.Width;
+import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
@@ -27,7 +27,9 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.BadCommand;
 import org.zhpetest.suites.internal.CommandKind;
+import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Slices;
 
 /** How commands get into a queue and completions out of it. */
@@ -35,6 +37,7 @@ import org.zhpetest.suites.internal.Slices;
 @ZhpeSuite("queues")
 final class RingSuite {
   private static final int LAPS = 3;
+  private static final int INDICES = 1 << 16;
   private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(20);
 
   @ZhpeTest(
@@ -67,14 +70,9 @@ final class RingSuite {
       rule = "Each command runs and completes once, as both rings wrap and the valid bit flips.",
       sourced = "zhpe_uapi.h zhpe_cqe_valid")
   void laps(
-      @Sweep CommandKind op,
-      @Sweep Route via,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep CommandKind op, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     int count = LAPS * queue.xdm().info().cmplq().ent() + 5;
-    CommandKind.Batch batch = op.prepare(count, rig, sender, responder);
+    CommandKind.Batch batch = op.prepare(count, rig, responder);
 
     List<Pending> submitted =
         IntStream.range(0, count)
@@ -104,13 +102,41 @@ final class RingSuite {
     queue.awaitAll();
 
     Memory registers = queue.xdm().registers();
-    long expectedTail = count % info.cmplq().ent();
-    assertThat(registers.getLongVolatile(0xc0) & 0xffff)
+
+    assertThat(Register.XDM_COMMAND_HEAD.read(registers))
         .as("command head")
         .isEqualTo(count % info.cmdq().ent());
-    assertThat(registers.getLongVolatile(0x100) & 0xffff)
+    assertThat(Register.XDM_COMPLETION_TAIL.read(registers))
         .as("completion tail")
-        .isEqualTo(expectedTail);
+        .isEqualTo(count % info.cmplq().ent());
+  }
+
+  @ZhpeTest(
+      id = "completion-index",
+      rule = "A completion echoes all 16 bits of its command's index, and the largest rings wrap.",
+      sourced = "zhpe_uapi.h zhpe_hw_wq_hdr")
+  void index(Rig rig, Sender sender) {
+    XdmQueue queue = sender.device().xdmQueue(INDICES);
+    Command nop = new Command().nop();
+    Completion completion = new Completion();
+    int batch = 1000;
+
+    // The queue refuses a completion whose index is not outstanding.
+    for (int sent = 0; sent <= INDICES; sent += batch) {
+      for (int i = 0; i < batch; i++) {
+        queue.post(nop);
+      }
+      queue.ring();
+      while (queue.outstanding() > 0) {
+        if (!queue.poll(completion, rig.timeout())) {
+          throw rig.timedOut("No completion", "\n" + queue.dump());
+        }
+        if (completion.status() != Status.SUCCESS) {
+          throw new AssertionError("A NOP failed: " + completion);
+        }
+      }
+      rig.step(sent + batch + " NOPs have completed");
+    }
   }
 
   @ZhpeTest(
@@ -118,12 +144,8 @@ final class RingSuite {
       rule = "One write of the tail starts any number of commands, up to a full ring.",
       sourced = "zhpe.py queue_cmds")
   void doorbell(
-      @Sweep({2, 17, 63}) int commands,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
-    CommandKind.Batch batch = CommandKind.ADD.prepare(LAPS * commands, rig, sender, responder);
+      @Sweep({2, 17, 63}) int commands, Rig rig, Responder responder, CommandQueue queue) {
+    CommandKind.Batch batch = CommandKind.ADD.prepare(LAPS * commands, rig, responder);
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < LAPS * commands; first += commands) {
@@ -139,18 +161,15 @@ final class RingSuite {
       id = "buffers-and-ring",
       rule = "Command buffers and the ring work side by side, and share one completion ring.",
       sourced = "zhpe.py get_cmpl")
-  void buffersAndRing(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+  void buffersAndRing(Rig rig, Responder responder, CommandQueue queue) {
     int count = 256;
-    CommandKind.Batch batch = CommandKind.ADD.prepare(count, rig, sender, responder);
+    CommandKind.Batch batch = CommandKind.ADD.prepare(count, rig, responder);
 
-    List<Pending> submitted =
-        IntStream.range(0, count)
-            .mapToObj(
-                number ->
-                    queue.submit(
-                        rig.random().nextBoolean() ? Route.RING : Route.BUFFER,
-                        batch.command(number)))
-            .toList();
+    List<Pending> submitted = new ArrayList<>();
+    for (int number = 0; number < count; number++) {
+      Route route = rig.random().nextBoolean() ? Route.RING : Route.BUFFER;
+      submitted.add(queue.submit(route, batch.command(number)));
+    }
 
     batch.check(submitted, queue);
   }
@@ -176,28 +195,6 @@ final class RingSuite {
     assertThat(far).changedOnlyTo(8, payload);
   }
 
-  /** Commands that no bridge can run. */
-  enum Malformed {
-    UNKNOWN_OPCODE,
-    IMMEDIATE_OF_33_BYTES,
-    ATOMIC_OF_NO_KNOWN_SIZE;
-
-    Command command(long address) {
-      Command command =
-          this == ATOMIC_OF_NO_KNOWN_SIZE
-              ? new Command().atomic(Operation.SWAP, Width.BITS_64, address, 0)
-              : new Command().putImmediate(address, new byte[32]);
-      long opcode = command.word(0) & 0xffff;
-      return command.word(
-          0,
-          switch (this) {
-            case UNKNOWN_OPCODE -> 0x7f | 8L << 32;
-            case IMMEDIATE_OF_33_BYTES -> opcode | 33L << 32;
-            case ATOMIC_OF_NO_KNOWN_SIZE -> opcode | 0x0eL << 32;
-          });
-    }
-  }
-
   @ZhpeTest(
       id = "bad-command",
       rule = "A malformed command completes with an error and changes nothing.",
@@ -205,7 +202,7 @@ final class RingSuite {
           "Do an unknown opcode, an oversized immediate and an unknown atomic size each give an"
               + " error completion?")
   void badCommand(
-      @Sweep Malformed kind,
+      @Sweep BadCommand kind,
       @Sweep Route via,
       Rig rig,
       Sender sender,
@@ -213,7 +210,7 @@ final class RingSuite {
       CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(256));
 
-    queue.submit(via, kind.command(sender.importRegion(far).at(64))).awaitError();
+    queue.submit(via, kind.at(sender.importRegion(far).at(64))).awaitError();
     queue.sync();
 
     assertThat(far).isUnchanged();

@@ -17,7 +17,6 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Message;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.api.ring.XdmQueue;
-import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
@@ -26,7 +25,6 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
-import org.zhpetest.suites.internal.QueueKind.Area;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
 
@@ -46,9 +44,9 @@ final class SetUpSuite {
     Response answer = client.ok(kind.request(entries, 0));
 
     rings(answer).forEach(ring -> assertEntries(ring, expected));
-    List<Area> areas = kind.describe(answer).areas();
-    assertThat(areas.get(0).size()).as("qcm.size").isEqualTo(PAGE_BYTES);
-    areas.subList(1, areas.size()).forEach(ring -> assertZeros(client, ring));
+    Allocated queue = kind.describe(answer);
+    assertThat(queue.areas().get(0).size()).as("qcm.size").isEqualTo(PAGE_BYTES);
+    queue.rings().forEach(ring -> ring.assertZeros(client));
   }
 
   @ZhpeTest(
@@ -79,8 +77,8 @@ final class SetUpSuite {
     rig.require(!reply.status().equals(ENOMEM), "contiguous kernel memory for the largest rings");
     rings(reply.orThrow()).forEach(ring -> assertEntries(ring, entries));
     Memory registers = client.file().mmap(reply.body().info().qcm().off(), PAGE_BYTES);
-    assertRegister(registers, Register.XDM_COMMAND_SIZE, entries - 1);
-    assertRegister(registers, Register.XDM_COMPLETION_SIZE, entries - 1);
+    Register.XDM_COMMAND_SIZE.assertHolds(registers, entries - 1);
+    Register.XDM_COMPLETION_SIZE.assertHolds(registers, entries - 1);
   }
 
   @ZhpeTest(
@@ -162,10 +160,10 @@ final class SetUpSuite {
       Memory registers = client.file().mmap(info.qcm().off(), PAGE_BYTES);
 
       assertNewXdm(registers);
-      assertRegister(registers, Register.XDM_COMMAND_SIZE, 127);
-      assertRegister(registers, Register.XDM_COMPLETION_SIZE, 511);
-      assertRegister(registers, Register.XDM_VIRTUAL, rig.parameters().isSet("no_iommu") ? 0 : 1);
-      assertRegister(registers, Register.XDM_FABRIC_PASID, FABRIC_PASID);
+      Register.XDM_COMMAND_SIZE.assertHolds(registers, 127);
+      Register.XDM_COMPLETION_SIZE.assertHolds(registers, 511);
+      Register.XDM_VIRTUAL.assertHolds(registers, rig.parameters().isSet("no_iommu") ? 0 : 1);
+      Register.XDM_FABRIC_PASID.assertHolds(registers, FABRIC_PASID);
     }
   }
 
@@ -181,7 +179,7 @@ final class SetUpSuite {
       Memory registers = client.file().mmap(info.qcm().off(), PAGE_BYTES);
 
       assertNewRdm(registers);
-      assertRegister(registers, Register.RDM_SIZE, 255);
+      Register.RDM_SIZE.assertHolds(registers, 255);
     }
   }
 
@@ -193,8 +191,8 @@ final class SetUpSuite {
     long pasid = Register.XDM_PASID.read(registers(client, QueueKind.XDM));
 
     assertThat(pasid).as("local_pasid").isNotZero();
-    assertRegister(registers(client, QueueKind.XDM), Register.XDM_PASID, pasid);
-    assertRegister(registers(client, QueueKind.RDM), Register.RDM_PASID, pasid);
+    Register.XDM_PASID.assertHolds(registers(client, QueueKind.XDM), pasid);
+    Register.RDM_PASID.assertHolds(registers(client, QueueKind.RDM), pasid);
   }
 
   @ZhpeTest(
@@ -204,8 +202,8 @@ final class SetUpSuite {
   void trafficClass(@Sweep({0, 1, 15, 17, 255}) int asked, Client client) {
     Memory registers = registers(client, new Request.XqAlloc(2, 2, asked, 1, 0));
 
-    assertRegister(registers, Register.XDM_TRAFFIC_CLASS, asked > 15 ? 0 : asked);
-    assertRegister(registers, Register.XDM_PRIORITY, 1);
+    Register.XDM_TRAFFIC_CLASS.assertHolds(registers, asked > 15 ? 0 : asked);
+    Register.XDM_PRIORITY.assertHolds(registers, 1);
   }
 
   @ZhpeTest(
@@ -215,8 +213,8 @@ final class SetUpSuite {
   void priority(@Sweep({0, 1, 3, 255}) int asked, Client client) {
     Memory registers = registers(client, new Request.XqAlloc(2, 2, 5, asked, 0));
 
-    assertRegister(registers, Register.XDM_PRIORITY, asked > 1 ? 0 : asked);
-    assertRegister(registers, Register.XDM_TRAFFIC_CLASS, 5);
+    Register.XDM_PRIORITY.assertHolds(registers, asked > 1 ? 0 : asked);
+    Register.XDM_TRAFFIC_CLASS.assertHolds(registers, 5);
   }
 
   @ZhpeTest(
@@ -242,10 +240,10 @@ final class SetUpSuite {
     Allocated rdm = QueueKind.RDM.describe(client.ok(new Request.RqAllocSpecific(2, context)));
 
     assertThat(xdm.queue()).as("the lowest free queue").isEqualTo(queue);
-    assertNewXdm(xdm.areas().get(0).map(client));
-    assertNewRdm(rdm.areas().get(0).map(client));
-    assertZeros(client, xdm.areas().get(2));
-    assertZeros(client, rdm.areas().get(1));
+    assertNewXdm(xdm.mapRegisters(client));
+    assertNewRdm(rdm.mapRegisters(client));
+    xdm.areas().get(2).assertZeros(client);
+    rdm.areas().get(1).assertZeros(client);
   }
 
   private static List<Integer> invalidSizes(int longest) {
@@ -259,7 +257,7 @@ final class SetUpSuite {
   }
 
   private static Memory registers(Client client, QueueKind kind) {
-    return kind.allocate(client, 0).areas().get(0).map(client);
+    return kind.allocate(client, 0).mapRegisters(client);
   }
 
   private static Memory registers(Client client, Request.XqAlloc request) {
@@ -270,13 +268,9 @@ final class SetUpSuite {
     assertThat(ring).isEqualTo(new Response.Ring(entries, entries * ENTRY_BYTES, ring.off()));
   }
 
-  private static void assertZeros(Client client, Area ring) {
-    assertThat(Bytes.of(ring.map(client))).hasSameBytesAs(Bytes.of(new byte[(int) ring.size()]));
-  }
-
   private static void assertNewXdm(Memory registers) {
     List.of(Register.XDM_STOP, Register.XDM_TOGGLE)
-        .forEach(field -> assertRegister(registers, field, 1));
+        .forEach(field -> field.assertHolds(registers, 1));
     List.of(
             Register.XDM_MASTER_STOP,
             Register.XDM_COMMAND_TAIL,
@@ -285,17 +279,13 @@ final class SetUpSuite {
             Register.XDM_ACTIVE,
             Register.XDM_IN_FLIGHT,
             Register.XDM_ERROR)
-        .forEach(field -> assertRegister(registers, field, 0));
+        .forEach(field -> field.assertHolds(registers, 0));
   }
 
   private static void assertNewRdm(Memory registers) {
     List.of(Register.RDM_STOP, Register.RDM_TOGGLE, Register.RDM_INTERRUPT_ENABLE)
-        .forEach(field -> assertRegister(registers, field, 1));
+        .forEach(field -> field.assertHolds(registers, 1));
     List.of(Register.RDM_MASTER_STOP, Register.RDM_TAIL, Register.RDM_HEAD, Register.RDM_ACTIVE)
-        .forEach(field -> assertRegister(registers, field, 0));
-  }
-
-  private static void assertRegister(Memory registers, Register field, long expected) {
-    assertThat(field.read(registers)).as("register %s", field).isEqualTo(expected);
+        .forEach(field -> field.assertHolds(registers, 0));
   }
 }

@@ -7,10 +7,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.Device;
+import org.zhpetest.api.Region;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
@@ -25,7 +28,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.CommandKind;
-import org.zhpetest.suites.internal.Loopback;
+import org.zhpetest.suites.internal.Registration;
 import org.zhpetest.suites.internal.Slices;
 import org.zhpetest.suites.internal.TransferOp;
 
@@ -88,9 +91,9 @@ final class BulkSuite {
     long size = 300_001;
     Bytes payload = rig.payload(size);
     LocalBuffer buffer =
-        sender.buffer(rig.background(2 * MIB), Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
+        sender.buffer(rig.background(2 * MIB), Access.LOCAL | Registration.EXPORTED);
     payload.copyTo(buffer.memory(), 0);
-    RemoteRegion self = Loopback.importOwn(sender, buffer.region());
+    RemoteRegion self = importOwn(sender, buffer.region());
 
     queue.run(new Command().put(buffer.at(0), self.at(size), size).fenced());
     queue.submitTogether(
@@ -118,8 +121,8 @@ final class BulkSuite {
     Memory memory = rig.memory(GIB, MapFlag.POPULATE);
     payload.copyTo(memory, 0);
     LocalBuffer buffer =
-        sender.register(memory, Bytes.of(memory), Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL);
-    RemoteRegion self = Loopback.importOwn(sender, buffer.region());
+        sender.register(memory, Bytes.of(memory), Access.LOCAL | Registration.EXPORTED);
+    RemoteRegion self = importOwn(sender, buffer.region());
 
     long start = System.nanoTime();
     queue.run(new Command().put(buffer.at(0), self.at(half), half).fenced());
@@ -147,9 +150,7 @@ final class BulkSuite {
     LocalBuffer local = sender.buffer(put ? payload : rig.background(length));
     (put ? rig.background(length) : payload).copyTo(space, start);
     RemoteRegion remote =
-        Loopback.importOwn(
-            sender,
-            sender.device().register(space, start, length, Access.REMOTE | Access.INDIVIDUAL));
+        importOwn(sender, sender.device().register(space, start, length, Registration.EXPORTED));
 
     queue.run(op.command(local.at(0), remote.at(0), length));
     queue.sync();
@@ -168,9 +169,7 @@ final class BulkSuite {
     Memory space = rig.memory(GIB + 2 * length, MapFlag.NORESERVE);
     long start = (-(space.address() + length) & (GIB - 1)) + length / 2;
     RemoteRegion remote =
-        Loopback.importOwn(
-            sender,
-            sender.device().register(space, start, length, Access.REMOTE | Access.INDIVIDUAL));
+        importOwn(sender, sender.device().register(space, start, length, Registration.EXPORTED));
 
     queue.run(new Command().getImmediate(remote.at(length - 1), 1));
     queue.submit(new Command().getImmediate(remote.at(length - 1) + 1, 1)).awaitError();
@@ -185,12 +184,11 @@ final class BulkSuite {
       @Sweep({1, 4}) int queues,
       @Sweep boolean fence,
       Rig rig,
-      Sender sender,
       Responder responder) {
     int commands = 480;
     int window = 15;
-    List<CommandQueue> all = Slices.spread(rig, sender, queues, 64);
-    CommandKind.Batch batch = op.prepare(commands, rig, sender, responder);
+    List<CommandQueue> all = Slices.spread(rig, queues, 64);
+    CommandKind.Batch batch = op.prepare(commands, rig, responder);
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < commands; first += window) {
@@ -204,5 +202,16 @@ final class BulkSuite {
     all.forEach(CommandQueue::sync);
 
     batch.check(submitted, all.get(0));
+  }
+
+  /**
+   * Imports a region of the sender's own, under an alias. It can be done once in a test, and not
+   * beside a {@link Responder}.
+   */
+  private static RemoteRegion importOwn(Sender sender, Region region) {
+    Device device = sender.device();
+    Uuid alias = Uuid.of(device.gcid(), device.uuid().low());
+    device.importUuid(alias);
+    return device.importRegion(alias, region.responderAddress(), region.length(), Access.REMOTE);
   }
 }

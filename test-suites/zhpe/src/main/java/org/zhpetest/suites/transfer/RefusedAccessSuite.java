@@ -141,11 +141,9 @@ final class RefusedAccessSuite {
     FarBuffer page = unexportedPage(rig, responder);
     RemoteRegion remote = sender.importRegion(responder.part(page, 0, REGION_BYTES - 1));
 
-    queue
-        .submit(
-            new Command()
-                .put(sender.buffer(rig.payload(REGION_BYTES)).at(0), remote.at(0), REGION_BYTES))
-        .awaitError();
+    LocalBuffer local = sender.buffer(rig.payload(REGION_BYTES));
+
+    queue.submit(new Command().put(local.at(0), remote.at(0), REGION_BYTES)).awaitError();
     queue.sync();
 
     assertThat(page).isUnchangedOutside(0, REGION_BYTES - 1);
@@ -201,12 +199,11 @@ final class RefusedAccessSuite {
       Responder responder,
       CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
+    RemoteRegion remote = sender.importRegion(far);
     // Linux never maps the lowest pages.
     long unmapped = 0x100;
 
-    queue
-        .submit(via, op.command(unmapped, sender.importRegion(far).at(0), REGION_BYTES))
-        .awaitError();
+    queue.submit(via, op.command(unmapped, remote.at(0), REGION_BYTES)).awaitError();
     queue.sync();
 
     assertThat(far).isUnchanged();

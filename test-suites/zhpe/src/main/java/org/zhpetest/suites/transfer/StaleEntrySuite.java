@@ -39,7 +39,7 @@ final class StaleEntrySuite {
     FarBuffer far = responder.buffer(rig.payload(Memory.PAGE_BYTES));
     RemoteRegion remote = sender.importRegion(far);
     long start = remote.at(0);
-    List<CommandQueue> queues = Slices.spread(rig, sender, rig.slices().size(), 64);
+    List<CommandQueue> queues = Slices.spread(rig, rig.slices().size(), 64);
     for (CommandQueue queue : queues) {
       for (long at = 0; at < far.length(); at += LINE_BYTES) {
         assertThat(queue.run(new Command().getImmediate(start + at, 8)))

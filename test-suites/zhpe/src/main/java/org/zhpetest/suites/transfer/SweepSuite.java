@@ -41,10 +41,9 @@ final class SweepSuite {
       @Sweep(from = "SIZES") long bytes,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Transfer(op, bytes, 0, 0, via).check(rig, sender, queue, responder::buffer);
+    new Transfer(op, bytes, 0, 0, via).check(rig, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -55,10 +54,9 @@ final class SweepSuite {
       @Sweep TransferOp op,
       @Sweep(from = "LARGE_SIZES") long bytes,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Transfer(op, bytes, 5, 59, Route.RING).check(rig, sender, queue, responder::buffer);
+    new Transfer(op, bytes, 5, 59, Route.RING).check(rig, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -71,11 +69,9 @@ final class SweepSuite {
       @Sweep(from = "OFFSETS") long source,
       @Sweep(from = "OFFSETS") long target,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Transfer(op, bytes, source, target, Route.RING)
-        .check(rig, sender, queue, responder::buffer);
+    new Transfer(op, bytes, source, target, Route.RING).check(rig, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -91,13 +87,9 @@ final class SweepSuite {
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Transfer(
-            op,
-            bytes,
-            Transfer.beforePageEnd(sourceRoom),
-            Transfer.beforePageEnd(targetRoom),
-            Route.RING)
-        .check(rig, sender, queue, responder::buffer);
+    long from = Transfer.beforePageEnd(sourceRoom);
+    long to = Transfer.beforePageEnd(targetRoom);
+    new Transfer(op, bytes, from, to, Route.RING).check(rig, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -113,8 +105,7 @@ final class SweepSuite {
     CommandQueue queue = sender.commandQueue(new Request.XqAlloc(64, Slices.demand(rig, slice)));
     // Packets are spread over the responder's slices by address.
     for (long line = 0; line < 4; line++) {
-      new Transfer(op, 1000, line * 64, line * 64, Route.RING)
-          .check(rig, sender, queue, responder::buffer);
+      new Transfer(op, 1000, line * 64, line * 64, Route.RING).check(rig, queue, responder::buffer);
     }
   }
 
@@ -127,10 +118,9 @@ final class SweepSuite {
       @Sweep({0, 61}) long offset,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Immediate(TransferOp.PUT, bytes, offset, via).check(rig, sender, queue, responder::buffer);
+    new Immediate(TransferOp.PUT, bytes, offset, via).check(rig, queue, responder::buffer);
   }
 
   @ZhpeTest(
@@ -142,9 +132,8 @@ final class SweepSuite {
       @Sweep({0, 61}) long offset,
       @Sweep Route via,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
-    new Immediate(TransferOp.GET, bytes, offset, via).check(rig, sender, queue, responder::buffer);
+    new Immediate(TransferOp.GET, bytes, offset, via).check(rig, queue, responder::buffer);
   }
 }

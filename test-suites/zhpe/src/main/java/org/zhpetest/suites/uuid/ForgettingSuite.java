@@ -20,28 +20,24 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
+import org.zhpetest.suites.internal.Release;
 
 /** No request shows a leaked UUID, but the driver's answers to messages about it do. */
 @Tag("uuid")
 @ZhpeSuite("uuid")
 final class ForgettingSuite {
-  /** How a process gives up its UUID. */
-  enum By {
-    FREE,
-    CLOSE
-  }
 
   @ZhpeTest(
       id = "forgets-own",
       rule = "A UUID that its process has given up can be neither imported nor torn down.",
       sourced = "zhpe_uuid.c zhpe_free_local_uuid")
-  void own(@Sweep By by, Rig rig, Child child) {
+  void own(@Sweep Release by, Rig rig, Child child) {
     PeerDriver peer = new PeerDriver(rig);
     Client other = new Client(child.rig());
     Uuid gone = other.init().uuid();
     Uuid own = peer.uuid();
 
-    if (by == By.FREE) {
+    if (by == Release.FREE) {
       other.ok(new Request.UuidFree(gone));
     } else {
       child.end(Child.End.EXIT);

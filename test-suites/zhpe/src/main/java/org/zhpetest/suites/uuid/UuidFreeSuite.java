@@ -72,11 +72,8 @@ final class UuidFreeSuite {
       sourced = "zhpe_uuid.c zhpe_free_local_uuid")
   void freeOwnWithRegion(@Sweep boolean pinned, Rig rig, Client client) {
     Request.UuidFree freeOwn = new Request.UuidFree(client.init().uuid());
-    Registration region =
-        Registration.of(
-            client,
-            rig.memory(PAGE_BYTES),
-            pinned ? Access.LOCAL : Access.REMOTE | Access.ZMMU_ONLY);
+    long access = pinned ? Access.LOCAL : Registration.ZMMU_ONLY;
+    Registration region = Registration.of(client, rig.memory(PAGE_BYTES), access);
 
     assertThat(client.call(freeOwn)).hasStatus(EBUSY);
     assertThat(client.call(region.free())).succeeded();
@@ -156,8 +153,7 @@ final class UuidFreeSuite {
     assertThat(client.call(new Request.UuidFree(uuid))).succeeded();
 
     assertThat(client.call(new Request.UuidFree(uuid))).hasStatus(ENOENT);
-    assertThat(client.call(new Request.RmrImport(uuid, 0, PAGE_BYTES, Access.REMOTE)))
-        .hasStatus(EINVAL);
+    assertThat(client.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
     assertThat(client.call(new Request.UuidFree(client.init().uuid()))).succeeded();
   }
 }

@@ -6,14 +6,12 @@ import static org.zhpetest.api.os.Errno.EINVAL;
 import static org.zhpetest.api.os.Errno.ETIME;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -24,9 +22,9 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.RawLoopback;
-import org.zhpetest.suites.internal.Registration;
 
 /**
  * UUID_IMPORT. Imported UUIDs are left for close to free, since UUID_FREE of one may crash 12797ec.
@@ -46,16 +44,14 @@ final class UuidImportSuite {
       sourced = "zhpe_uuid.c zhpe_user_req_UUID_IMPORT")
   void fam(@Sweep boolean extras, Client client) {
     Uuid uuid = MadeUp.stranger(client);
-    assertThat(client.call(memoryOf(uuid))).hasStatus(EINVAL);
+    assertThat(client.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
 
-    assertThat(
-            client.call(
-                extras
-                    ? new Request.UuidImport(uuid, client.init().uuid(), -1)
-                    : new Request.UuidImport(uuid, IS_FAM)))
-        .succeeded();
-
-    assertThat(client.call(memoryOf(uuid))).succeeded();
+    Request.UuidImport request =
+        extras
+            ? new Request.UuidImport(uuid, client.init().uuid(), -1)
+            : new Request.UuidImport(uuid, IS_FAM);
+    assertThat(client.call(request)).succeeded();
+    assertThat(client.call(Import.requestPage(uuid, 0))).succeeded();
   }
 
   @ZhpeTest(
@@ -69,7 +65,7 @@ final class UuidImportSuite {
 
     assertThat(client.call(new Request.UuidImport(uuid, IS_FAM))).hasStatus(EEXIST);
     assertThat(client.call(new Request.UuidImport(uuid, 0))).hasStatus(EEXIST);
-    assertThat(client.call(memoryOf(uuid))).succeeded();
+    assertThat(client.call(Import.requestPage(uuid, 0))).succeeded();
   }
 
   @ZhpeTest(
@@ -114,7 +110,7 @@ final class UuidImportSuite {
 
     assertThat(client.call(request)).succeeded();
     assertThat(client.call(request)).hasStatus(EEXIST);
-    assertThat(client.call(memoryOf(request.uuid()))).succeeded();
+    assertThat(client.call(Import.requestPage(request.uuid(), 0))).succeeded();
   }
 
   @ZhpeTest(
@@ -124,7 +120,7 @@ final class UuidImportSuite {
       needs = Need.LOOPBACK)
   void own(Rig rig, Client client) {
     Uuid own = client.init().uuid();
-    assertThat(client.call(memoryOf(own))).hasStatus(EINVAL);
+    assertThat(client.call(Import.requestPage(own, 0))).hasStatus(EINVAL);
 
     assertStandsForClient(rig, client, own);
 
@@ -139,7 +135,7 @@ final class UuidImportSuite {
   void noLoopback(@Sweep boolean fam, Client client) {
     for (Uuid uuid : List.of(MadeUp.alias(client), client.init().uuid())) {
       assertThat(client.call(new Request.UuidImport(uuid, fam ? IS_FAM : 0))).hasStatus(EINVAL);
-      assertThat(client.call(memoryOf(uuid))).hasStatus(EINVAL);
+      assertThat(client.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
     }
   }
 
@@ -150,9 +146,8 @@ final class UuidImportSuite {
       needs = Need.NO_LOOPBACK)
   void noLoopbackNeighbours(Client client) {
     for (int bit = 1; bit <= Uuid.MAX_GCID; bit <<= 1) {
-      assertThat(
-              client.call(new Request.UuidImport(MadeUp.on(client, client.gcid() ^ bit), IS_FAM)))
-          .succeeded();
+      Uuid neighbour = MadeUp.on(client, client.gcid() ^ bit);
+      assertThat(client.call(new Request.UuidImport(neighbour, IS_FAM))).succeeded();
     }
   }
 
@@ -175,7 +170,7 @@ final class UuidImportSuite {
     Uuid uuid = MadeUp.stranger(client);
     assertUnanswered(client, uuid);
 
-    assertThat(client.call(memoryOf(uuid))).hasStatus(EINVAL);
+    assertThat(client.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
     assertUnanswered(client, uuid);
   }
 
@@ -185,14 +180,14 @@ final class UuidImportSuite {
       sourced = "zhpe_uuid.c zhpe_free_remote_uuids")
   void releaseFreesFam(Rig rig, Client client) {
     Uuid uuid = MadeUp.importedFam(client);
-    client.ok(memoryOf(uuid));
+    client.ok(Import.requestPage(uuid, 0));
     client.close();
 
     Client next = new Client(rig);
 
-    assertThat(next.call(memoryOf(uuid))).hasStatus(EINVAL);
+    assertThat(next.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
     assertThat(next.call(new Request.UuidImport(uuid, IS_FAM))).succeeded();
-    assertThat(next.call(memoryOf(uuid))).succeeded();
+    assertThat(next.call(Import.requestPage(uuid, 0))).succeeded();
   }
 
   @ZhpeTest(
@@ -207,12 +202,8 @@ final class UuidImportSuite {
 
     Client next = new Client(rig);
 
-    assertThat(next.call(memoryOf(uuid))).hasStatus(EINVAL);
+    assertThat(next.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
     assertStandsForClient(rig, next, uuid);
-  }
-
-  private static Request.RmrImport memoryOf(Uuid uuid) {
-    return new Request.RmrImport(uuid, 0, PAGE_BYTES, Access.REMOTE);
   }
 
   private static void assertUnanswered(Client client, Uuid uuid) {
@@ -223,6 +214,6 @@ final class UuidImportSuite {
   private static void assertStandsForClient(Rig rig, Client client, Uuid uuid) {
     RawLoopback loopback = new RawLoopback(rig, client, uuid);
     Memory page = rig.memory(PAGE_BYTES);
-    loopback.assertLeadsTo(loopback.reach(Registration.of(client, page, EXPORTED)), page, 0);
+    loopback.assertLeadsTo(loopback.reach(page), page, 0);
   }
 }

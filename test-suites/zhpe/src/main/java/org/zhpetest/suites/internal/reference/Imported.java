@@ -21,40 +21,23 @@ public final class Imported {
     UNKNOWN
   }
 
-  private final ReferenceDriver driver;
-  private final ReferenceFile file;
-  private final Request.RmrImport request;
-  private final Response.RmrImport answer;
-  private final @Nullable Registered region;
+  public final ReferenceFile file;
+  public final Request.RmrImport request;
+  public final Response.RmrImport answer;
+
+  /** Null for FAM. */
+  public final @Nullable Registered region;
 
   Imported(
-      ReferenceDriver driver,
       ReferenceFile file,
       Request.RmrImport request,
       Response.RmrImport answer,
       @Nullable Registered region) {
-    this.driver = driver;
+
     this.file = file;
     this.request = request;
     this.answer = answer;
     this.region = region;
-  }
-
-  public ReferenceFile file() {
-    return file;
-  }
-
-  public Request.RmrImport request() {
-    return request;
-  }
-
-  public Response.RmrImport answer() {
-    return answer;
-  }
-
-  /** Null for FAM. */
-  public @Nullable Registered region() {
-    return region;
   }
 
   public boolean isLive() {
@@ -77,7 +60,7 @@ public final class Imported {
       return Reach.UNKNOWN;
     }
     if (!isLive()) {
-      boolean reused = driver.imports().anyMatch(other -> other.pages().overlap(pages()));
+      boolean reused = file.driver.imports().anyMatch(other -> other.pages().overlap(pages()));
       return reused ? Reach.UNKNOWN : Reach.STALE;
     }
     Registered entry = region.entry();
@@ -86,7 +69,7 @@ public final class Imported {
     }
     if (!entry.isLive()) {
       boolean reused =
-          driver.responderEntries().anyMatch(other -> other.pages().overlap(entry.pages()));
+          file.driver.responderEntries().anyMatch(other -> other.pages().overlap(entry.pages()));
       return reused ? Reach.UNKNOWN : Reach.STALE;
     }
     boolean inside = at >= 0 && at + length <= region.length();

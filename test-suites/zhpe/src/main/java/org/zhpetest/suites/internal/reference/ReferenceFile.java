@@ -30,7 +30,7 @@ public final class ReferenceFile {
     }
   }
 
-  private final ReferenceDriver driver;
+  final ReferenceDriver driver;
   private final Set<Uuid> importedUuids = new HashSet<>();
   private final Map<RegionKey, Registered> regions = new LinkedHashMap<>();
   private final Map<ImportKey, Imported> imports = new LinkedHashMap<>();
@@ -127,7 +127,7 @@ public final class ReferenceFile {
     } else if (!importedUuids.contains(other)) {
       return afterInit(Errno.ENOENT);
     }
-    return imports().stream().anyMatch(each -> each.request().uuid().equals(other))
+    return imports().stream().anyMatch(each -> each.request.uuid().equals(other))
         ? Errno.EBUSY
         : Errno.OK;
   }
@@ -149,7 +149,7 @@ public final class ReferenceFile {
 
   public Imported imported(
       Request.RmrImport request, Response.RmrImport answer, @Nullable Registered region) {
-    Imported made = new Imported(driver, this, request, answer, region);
+    Imported made = new Imported(this, request, answer, region);
     imports.put(
         new ImportKey(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access()),
         made);
@@ -161,7 +161,7 @@ public final class ReferenceFile {
     ImportKey key =
         new ImportKey(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access());
     Imported found = imports.get(key);
-    if (found == null || found.answer().reqAddr() != request.reqAddr()) {
+    if (found == null || found.answer.reqAddr() != request.reqAddr()) {
       return afterInit(Errno.ENOENT);
     }
     imports.remove(key);
@@ -170,7 +170,7 @@ public final class ReferenceFile {
 
   void tearDown(Uuid closed) {
     importedUuids.remove(closed);
-    imports().removeIf(each -> each.request().uuid().equals(closed));
+    imports().removeIf(each -> each.request.uuid().equals(closed));
   }
 
   void release() {

@@ -10,10 +10,10 @@ import org.zhpetest.api.raw.Uuid;
 
 /** A region that was registered, and may have been freed since. */
 public final class Registered {
-  private final ReferenceFile file;
-  private final Uuid owner;
-  private final Request.MrReg request;
-  private final Response.MrReg answer;
+  public final ReferenceFile file;
+  public final Uuid owner;
+  public final Request.MrReg request;
+  public final Response.MrReg answer;
   private final ReferenceMemory memory;
   private final int offset;
   private final @Nullable Registered sharedEntry;
@@ -31,22 +31,6 @@ public final class Registered {
     this.memory = memory;
     this.offset = offset;
     this.sharedEntry = file.sharedEntry().orElse(null);
-  }
-
-  public ReferenceFile file() {
-    return file;
-  }
-
-  public Uuid owner() {
-    return owner;
-  }
-
-  public Request.MrReg request() {
-    return request;
-  }
-
-  public Response.MrReg answer() {
-    return answer;
   }
 
   public int length() {

@@ -1,4 +1,4 @@
-package org.zhpetest.suites.messaging;
+package org.zhpetest.suites.internal;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
@@ -10,17 +10,16 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 
 /** Sends messages and checks what arrives. */
-final class Messages {
+public final class Messages {
   private Messages() {}
 
-  static Command to(Inbox inbox, Bytes payload) {
+  public static Command to(Inbox inbox, Bytes payload) {
     return new Command().enqueue(inbox.gcid(), inbox.context(), payload.toArray());
   }
 
-  static Bytes payload(Rig rig) {
+  public static Bytes payload(Rig rig) {
     return rig.background(Command.PAYLOAD_BYTES);
   }
 
@@ -28,8 +27,8 @@ final class Messages {
    * Sends one message to an empty queue, and checks that it, and nothing else, arrives from this
    * sender.
    */
-  static void roundTrip(
-      Sender sender, CommandQueue queue, Route route, Inbox inbox, Inbox.Wait wait, Bytes payload) {
+  public static void roundTrip(
+      Rig rig, CommandQueue queue, Route route, Inbox inbox, Inbox.Wait wait, Bytes payload) {
     queue.run(route, to(inbox, payload));
 
     Inbox.Received received = inbox.receive(wait);
@@ -37,12 +36,12 @@ final class Messages {
     assertThat(received.payload())
         .as("payload")
         .hasSameBytesAs(Bytes.of(Arrays.copyOf(payload.toArray(), Command.PAYLOAD_BYTES)));
-    assertThat(received.senderGcid()).as("sender's GCID").isEqualTo(sender.device().gcid());
+    assertThat(received.senderGcid()).as("sender's GCID").isEqualTo(rig.sender().device().gcid());
     assertThat(received.senderContext()).as("sender's context").isEqualTo(queue.xdm().context());
     assertEmpty(inbox);
   }
 
-  static void assertReceivesExactly(Inbox inbox, List<Bytes> payloads) {
+  public static void assertReceivesExactly(Inbox inbox, List<Bytes> payloads) {
     for (int i = 0; i < payloads.size(); i++) {
       assertThat(inbox.receive(Inbox.Wait.SPIN).payload())
           .as("message %d", i)
@@ -51,7 +50,7 @@ final class Messages {
     assertEmpty(inbox);
   }
 
-  static void assertEmpty(Inbox inbox) {
+  public static void assertEmpty(Inbox inbox) {
     assertThat(inbox.isEmpty())
         .withFailMessage("The receive queue holds a message that was not sent to it")
         .isTrue();
