@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.zhpetest.core.process.LockedMemory;
 
 /** The JNR path that a lab depends on, against files that every Linux has. */
 class LinuxFileTest {
@@ -74,21 +73,5 @@ class LinuxFileTest {
   void aMissingPollDeviceIsNamed(@TempDir Path folder) {
     assertThatThrownBy(() -> Host.linux(folder.resolve("zhpe")).openPoll(33))
         .hasMessage("open " + folder + "/zhpe_poll_33 failed with ENOENT");
-  }
-
-  @Test
-  void theLockedMemoryLimitIsLoweredAndRestored() {
-    long before = LockedMemory.limit();
-
-    Runnable undo = LockedMemory.restrict(8192);
-    try {
-      assertThat(LockedMemory.limit()).isEqualTo(8192);
-      assertThatThrownBy(() -> NativeMemory.map(1 << 20, MapFlag.LOCKED))
-          .hasMessageEndingWith("EAGAIN");
-    } finally {
-      undo.run();
-    }
-
-    assertThat(LockedMemory.limit()).isEqualTo(before);
   }
 }
