@@ -159,6 +159,8 @@
             <execution>
               <id>default-test</id>
               <configuration>
+                <!-- -Dtest may name a suite, which only the runner's own execution finds. -->
+                <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
                 <skip>${unit.tests.skip}</skip>
                 <!-- A module's tests end before the optimising compiler has paid for itself. -->
                 <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>

@@ -37,6 +37,10 @@
         <version>3.6.1</version>
         <configuration>
           <failIfNoTests>true</failIfNoTests>
+          <!-- So that Surefire's own reports name each case by its id. -->
+          <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+            <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+          </statelessTestsetReporter>
         </configuration>
       </plugin>
     </plugins>

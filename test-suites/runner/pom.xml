@@ -111,16 +111,24 @@
               <includeJUnit5Engines>
                 <engine>junit-jupiter</engine>
               </includeJUnit5Engines>
+              <!-- A mistyped -Dtest or -Dgroups must not pass for a green run. -->
+              <failIfNoTests>true</failIfNoTests>
+              <!-- So that Surefire's own reports name each case by its id. -->
+              <statelessTestsetReporter implementation="org.apache.maven.plugin.surefire.extensions.junit5.JUnit5Xml30StatelessReporter">
+                <usePhrasedTestCaseMethodName>true</usePhrasedTestCaseMethodName>
+              </statelessTestsetReporter>
               <workingDirectory>${session.executionRootDirectory}</workingDirectory>
               <systemPropertyVariables>
                 <zhpe.out>${zhpe.out}</zhpe.out>
-                <closing.lines>${closing.lines}</closing.lines>
+                <zhpe-test.closing-lines>${closing.lines}</zhpe-test.closing-lines>
               </systemPropertyVariables>
               <properties>
                 <configurationParameters>
                   jqwik.database =
                   zhpe-test.package = org.zhpetest.suites
-                  junit.jupiter.testclass.order.default = org.zhpetest.harness.junit.SuiteOrder
+                  junit.jupiter.testclass.order.default = org.zhpetest.harness.plan.SuiteOrder
+                  junit.jupiter.execution.parallel.enabled = true
+                  junit.jupiter.execution.parallel.config.dynamic.factor = 4
                 </configurationParameters>
               </properties>
             </configuration>

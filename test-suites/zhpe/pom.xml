@@ -28,6 +28,14 @@
 
   <build>
     <resources>
+      <!-- A test counts as confirmed only while its source is what HPE's driver met. -->
+      <resource>
+        <directory>src/main/java</directory>
+        <targetPath>zhpe-test/sources</targetPath>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
       <resource>
         <directory>../../datafiles</directory>
         <targetPath>zhpe-test</targetPath>

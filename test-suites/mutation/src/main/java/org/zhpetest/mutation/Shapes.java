@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pitest.testapi.TestUnit;
+import org.zhpetest.harness.Pairing;
+import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.plan.Sample;
 import org.zhpetest.harness.subject.Case;
 import org.zhpetest.harness.zhpe.Trial;
@@ -55,9 +57,8 @@ final class Shapes {
     // Between two nodes, only the lifecycle cases take other paths through the driver.
     List<List<Case>> layers =
         Sample.inLayers(
-            Trial.driverCasesIn(suite).stream()
-                .filter(
-                    each -> (each.direction().isEmpty() || each.id().startsWith("peer/lifecycle")))
+            Trial.ofDriver(Catalog.inClass(suite)).stream()
+                .filter(each -> (!Pairing.isFor(each) || each.id().startsWith("peer/lifecycle")))
                 .toList());
     List<TestUnit> units = new ArrayList<>();
     Trial usual = requireNonNull(trials.get(SETTINGS.get(0)));

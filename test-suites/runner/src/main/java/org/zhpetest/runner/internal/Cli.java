@@ -1,23 +1,31 @@
 package org.zhpetest.runner.internal;
 
+import static java.util.stream.Collectors.joining;
+
+import java.io.File;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.FileNames;
+import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.plan.OwnSuites;
+import org.zhpetest.harness.plan.Subjects;
 import org.zhpetest.harness.report.Failures;
-import org.zhpetest.harness.run.OptionLayers;
 import org.zhpetest.rdma.mad.command.IbCommand;
 import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
+import org.zhpetest.runner.internal.options.OptionFlags;
 import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.replay.RecordCommand;
 import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 
 /** Parses the command line, and turns every failure into a message and an exit status. */
 @CommandLine.Command(
@@ -50,7 +58,7 @@ import picocli.CommandLine.Model.CommandSpec;
       "2:bad usage or input",
       "125:nothing could be judged"
     })
-public final class Cli {
+public final class Cli implements OptionFlags.Root {
   /** The version in the jar's manifest. */
   static final class Version implements CommandLine.IVersionProvider {
     @Override
@@ -69,9 +77,9 @@ public final class Cli {
     this.properties = properties;
   }
 
-  /** A command's flags, over the {@code zhpe.*} properties. */
-  public static Map<String, String> overProperties(CommandSpec command, Map<String, String> flags) {
-    return OptionLayers.over(((Cli) command.root().userObject()).properties, flags);
+  @Override
+  public Properties properties() {
+    return properties;
   }
 
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
@@ -81,11 +89,12 @@ public final class Cli {
   public static int execute(
       Properties properties, PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine cli = new CommandLine(new Cli(properties));
+    addFlagsOfOwnSubjects(cli, arguments);
     SwitchFlags.addTo(cli);
     cli.setOut(out).setErr(err).setExpandAtFiles(false);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {
-          Failures.complain(String.valueOf(mistake.getMessage()), err);
+          Failures.print(String.valueOf(mistake.getMessage()), err);
           CommandLine.UnmatchedArgumentException.printSuggestions(mistake, err);
           err.println(
               "Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
@@ -106,6 +115,31 @@ public final class Cli {
     }
   }
 
+  /** A subject in {@code --tests} may declare options, so that flag is read before the others. */
+  private static void addFlagsOfOwnSubjects(CommandLine cli, String... arguments) {
+    String flag = RunOptions.OWN_TESTS.flag();
+    List<String> words =
+        Stream.of(arguments)
+            .flatMap(word -> Stream.of(word.split("(?<=^" + flag + ")=", 2)))
+            .toList();
+    String classPath =
+        IntStream.range(1, words.size())
+            .filter(at -> words.get(at - 1).equals(flag))
+            .mapToObj(words::get)
+            .collect(joining(File.pathSeparator));
+    CommandLine command = classPath.isEmpty() ? null : cli.getSubcommands().get(words.get(0));
+    if (command != null && command.getMixins().get("flags") instanceof OptionFlags flags) {
+      try {
+        flags.add(
+            Subjects.options(
+                OwnSuites.addTo(
+                    List.of(), new Options(Map.of()).with(RunOptions.OWN_TESTS, classPath))));
+      } catch (BadInputException reportedByTheCommand) {
+        // It first puts the last run's results aside.
+      }
+    }
+  }
+
   /** A command line that cannot be parsed is a run that cannot start. */
   private static void putLastResultsAside(
       CommandLine cli, CommandLine refused, String... arguments) {
@@ -116,7 +150,7 @@ public final class Cli {
       try {
         command.putLastResultsAside();
       } catch (BadInputException e) {
-        Failures.complain(String.valueOf(e.getMessage()), cli.getErr());
+        Failures.print(String.valueOf(e.getMessage()), cli.getErr());
       }
     }
   }
@@ -129,7 +163,7 @@ public final class Cli {
     String why = StandardOutput.whyLost(out);
     // A reader such as head has had all that it wants.
     if (!why.equals("Broken pipe")) {
-      Failures.complain("standard output could not be written: " + why, err);
+      Failures.print("standard output could not be written: " + why, err);
     }
     return status != ExitStatus.PASSED || storesItsStatus(cli.getParseResult())
         ? status

@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.results.Cause;
 import org.zhpetest.harness.results.CheckIds;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.results.Verdict;
-import org.zhpetest.runner.internal.options.SelectionOptions;
+import org.zhpetest.runner.internal.options.SelectionFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -53,7 +54,7 @@ final class CompareCommand implements Callable<Integer> {
   @Parameters(index = "1", paramLabel = "B", description = "The later one's.")
   private Path second = Path.of("");
 
-  @Mixin private SelectionOptions selection = new SelectionOptions();
+  @Mixin private SelectionFlags selection = new SelectionFlags();
 
   private enum Change {
     NEW_FAILURE("new failures"),
@@ -112,9 +113,9 @@ final class CompareCommand implements Callable<Integer> {
     Summary b = Summary.read(second);
     Map<String, Summary.Entry> before = byId(a);
     Map<String, Summary.Entry> after = byId(b);
-    if (!selection.byName().isEmpty()) {
+    if (!selection.given().texts().isEmpty()) {
       Set<String> chosen =
-          selection.cases().stream()
+          selection.among(Catalog.shipped()).stream()
               .flatMap(
                   each -> Stream.concat(Stream.of(each.id()), CheckIds.of(each.suite()).stream()))
               .collect(Collectors.toSet());

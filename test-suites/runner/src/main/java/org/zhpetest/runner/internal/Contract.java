@@ -4,9 +4,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.zhpetest.harness.execution.Confirmed;
 import org.zhpetest.harness.results.Evidence;
 import org.zhpetest.harness.subject.Case;
+import org.zhpetest.harness.subject.Confirmed;
 
 /** docs/contract.md: what the tests hold a driver to. */
 final class Contract {

@@ -2,14 +2,15 @@ package org.zhpetest.runner.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.options.PeerAddress;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.zhpe.DriverOptions;
 import picocli.CommandLine.Option;
 
 /** The flags of HPE's driver.py that are no mere short form of one of run's own. */
@@ -29,21 +30,6 @@ final class DriverPyOptions {
       paramLabel = "GCID",
       description = "The FAM that -f overwrites.")
   private @Nullable String famGcid;
-
-  @Option(
-      names = {"-k", "--keyboard"},
-      description = "Wait for Enter before each test.")
-  private @Nullable Boolean keyboard;
-
-  @Option(
-      names = {"-L", "--load_store", "--no-load-store"},
-      description = "Leave out the tests that load or store through a window, and the model suite.")
-  private @Nullable Boolean noLoadStore;
-
-  @Option(
-      names = {"-l", "--loopback"},
-      description = "Refuse a driver that has genz_loopback=0.")
-  private @Nullable Boolean loopback;
 
   @Option(
       names = {"-N", "--net"},
@@ -93,41 +79,40 @@ final class DriverPyOptions {
    *
    * @param named the options that a flag or a property gives
    */
-  void addTo(Map<String, String> options, Set<String> named) {
-    refuseIf(devfile != null && options.containsKey("devfile"), "-d is --devfile; give one");
+  Options addTo(Options flags, Options named) {
+    refuseIf(devfile != null && flags.has(TargetOptions.DEVFILE), "-d is --devfile; give one");
     refuseIf(famGcid != null && !fam, "-F only names the FAM; add -f, which overwrites it");
-    refuseIf(port != null && !options.containsKey("peer"), "-p is the port of -n; add -n HOST");
+    refuseIf(port != null && !flags.has(DriverOptions.PEER), "-p is the port of -n; add -n HOST");
     refuseIf(
         net && responder && !requester,
         "to be another node's responder, use the peer command: peer --listen ADDRESS");
     refuseIf(
-        net && !named.contains("peer") && !named.contains("lab"),
+        net && !named.has(DriverOptions.PEER) && !named.has(RunOptions.LAB),
         "-N needs -n HOST: a run connects to its peers, and only the peer command listens");
-    TargetOptions.put(options, "devfile", devfile);
+    Options options = flags.with(TargetOptions.DEVFILE, devfile);
     if (famGcid != null) {
-      options.merge("fam", famGcid, (others, first) -> first + "," + others);
-    } else if (fam && !named.contains("lab") && !named.contains("fam")) {
-      options.put("fam", DEFAULT_FAM);
+      options =
+          options.with(
+              TargetOptions.FAM,
+              famGcid + flags.text(TargetOptions.FAM).map(","::concat).orElse(""));
+    } else if (fam && !named.has(RunOptions.LAB) && !named.has(TargetOptions.FAM)) {
+      options = options.with(TargetOptions.FAM, DEFAULT_FAM);
     }
     if (port != null) {
       int number = (int) Numbers.parse("--port", port, 1, 65535);
-      options.computeIfPresent(
-          "peer",
-          (name, peers) ->
-              Stream.of(peers.split(",", -1))
+      options =
+          options.with(
+              DriverOptions.PEER,
+              Stream.of(flags.text(DriverOptions.PEER).orElseThrow().split(",", -1))
                   .map(peer -> PeerAddress.parse(peer, number).toString())
                   .collect(joining(",")));
     }
-    if (postMortem
-        && options.putIfAbsent("until-failure", "true") == null
-        && !options.containsKey("duration")) {
-      options.putIfAbsent("repeat", "1");
+    if (postMortem && !flags.has(RunOptions.UNTIL_FAILURE)) {
+      options = options.with(RunOptions.UNTIL_FAILURE, true);
+      options =
+          flags.has(RunOptions.DURATION) ? options : options.withDefault(RunOptions.REPEAT, 1);
     }
-    TargetOptions.put(options, "keyboard", keyboard);
-    TargetOptions.put(options, "no-load-store", noLoadStore);
-    TargetOptions.put(options, "loopback", loopback);
-    TargetOptions.put(
-        options, "verbosity", verbosity.length == 0 ? null : Integer.toString(verbosity.length));
+    return verbosity.length == 0 ? options : options.with(RunOptions.VERBOSITY, verbosity.length);
   }
 
   private static void refuseIf(boolean wrong, String why) {

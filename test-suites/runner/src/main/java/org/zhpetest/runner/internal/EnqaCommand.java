@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
@@ -28,16 +28,16 @@ import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
+import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Outage;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.report.Keyboard;
-import org.zhpetest.harness.run.OptionLayers;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -113,7 +113,7 @@ final class EnqaCommand implements Callable<Integer> {
   @Option(names = "-d", paramLabel = "FILE", description = "As --devfile.")
   private @Nullable String devfile;
 
-  @Mixin private TargetOptions targetOptions = new TargetOptions();
+  @Mixin private TargetFlags targetOptions = new TargetFlags();
 
   private record Address(int gcid, int context) {}
 
@@ -130,17 +130,15 @@ final class EnqaCommand implements Callable<Integer> {
                     (int) Numbers.parse("--dgcid", gcid, 0, Uuid.MAX_GCID),
                     (int) Numbers.parse("--XDM_only", context, 0, MAX_CONTEXT)));
     int slices = Request.SLICE_DEMAND | 1 << Numbers.parse("--slice", slice, 0, Hw.SLICES - 1);
-    Duration patience =
-        RunOptions.seconds(
-            timeout == null ? Map.of() : Map.of("timeout", timeout),
-            "timeout",
-            receiveOnly ? "600" : "10");
+    Duration limit =
+        OptionGroup.parseTimeout(
+            "--timeout", Objects.requireNonNullElse(timeout, receiveOnly ? "600" : "10"));
     Target target = target(far.isPresent() || receiveOnly);
     say("Target: " + target.name() + " (" + target.description() + ")");
     Outage outage = new Outage(target);
     try (Machine machine = target.start(1);
         Device device = Device.open(machine.host())) {
-      Optional<String> failure = exchange(device, far, slices, patience);
+      Optional<String> failure = exchange(device, far, slices, limit);
       failure.ifPresent(unused -> outage.check());
       say(
           failure
@@ -164,9 +162,8 @@ final class EnqaCommand implements Callable<Integer> {
   }
 
   private Target target(boolean oneEnd) {
-    Map<String, String> options = targetOptions.byName();
-    TargetOptions.put(options, "devfile", devfile);
-    TargetChoice choice = OptionLayers.target(Cli.overProperties(requireNonNull(spec), options));
+    TargetChoice choice =
+        targetOptions.choice(targetOptions.given().with(TargetOptions.DEVFILE, devfile));
     if (choice.isVm() || (oneEnd && choice.isSimulator())) {
       throw new BadInputException(
           choice.isVm()
@@ -179,28 +176,28 @@ final class EnqaCommand implements Callable<Integer> {
 
   /** Returns what went wrong. */
   private Optional<String> exchange(
-      Device device, Optional<Address> far, int slices, Duration patience) {
+      Device device, Optional<Address> far, int slices, Duration limit) {
     if (far.isPresent()) {
-      return send(device, far.get(), slices, patience);
+      return send(device, far.get(), slices, limit);
     }
     RdmQueue queue = device.rdmQueue(new Request.RqAlloc(RDM_ENTRIES, slices));
     say(String.format("Receiving at %s: -D %#x -X %d", queue, device.gcid(), queue.context()));
     Optional<String> unsent =
         receiveOnly
             ? Optional.empty()
-            : send(device, new Address(device.gcid(), queue.context()), slices, patience);
-    return unsent.or(() -> receive(queue, patience));
+            : send(device, new Address(device.gcid(), queue.context()), slices, limit);
+    return unsent.or(() -> receive(queue, limit));
   }
 
-  private Optional<String> send(Device device, Address to, int slices, Duration patience) {
+  private Optional<String> send(Device device, Address to, int slices, Duration limit) {
     XdmQueue queue = device.xdmQueue(new Request.XqAlloc(XDM_ENTRIES, slices));
     say(String.format("Sending from %s to GCID %#x, context %d", queue, to.gcid, to.context));
     pause("sending");
     Completion completion = new Completion();
     for (int sent = 1; sent <= MESSAGES; sent++) {
       queue.submit(new Command().enqueue(to.gcid, to.context, PAYLOAD));
-      if (!queue.poll(completion, patience)) {
-        return Optional.of("no completion within " + Text.seconds(patience) + "\n" + queue.dump());
+      if (!queue.poll(completion, limit)) {
+        return Optional.of("no completion within " + Text.seconds(limit) + "\n" + queue.dump());
       } else if (completion.status() != Status.SUCCESS) {
         return Optional.of("message " + sent + " gave " + completion + "\n" + queue.dump());
       }
@@ -209,13 +206,13 @@ final class EnqaCommand implements Callable<Integer> {
     return Optional.empty();
   }
 
-  private Optional<String> receive(RdmQueue queue, Duration patience) {
+  private Optional<String> receive(RdmQueue queue, Duration limit) {
     pause("receiving");
     Message message = new Message();
     for (int received = 1; received <= MESSAGES; received++) {
-      if (!queue.poll(message, patience)) {
+      if (!queue.poll(message, limit)) {
         return Optional.of(
-            "no message " + received + " within " + Text.seconds(patience) + "\n" + queue.dump());
+            "no message " + received + " within " + Text.seconds(limit) + "\n" + queue.dump());
       } else if (!Arrays.equals(message.payload(), PAYLOAD)) {
         return Optional.of(
             "message "

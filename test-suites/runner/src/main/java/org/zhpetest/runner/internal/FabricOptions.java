@@ -5,10 +5,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.core.target.TargetOptions;
 import picocli.CommandLine.Option;
 
 /** The options that shape a daemon's fabric. */
@@ -53,8 +55,8 @@ final class FabricOptions {
       names = "--fault",
       paramLabel = "FAULT",
       description = {
-        "Trouble for the programs; may be repeated. FROM and UNTIL are counts of commands, or times"
-            + " such as 2s:",
+        "A fault for the programs to meet; may be repeated. FROM and UNTIL are counts of commands,"
+            + " or times such as 2s:",
         "link-down:GCID[@FROM[..UNTIL]]",
         "delay:TIME[:GCID][@FROM[..UNTIL]]",
         "vanish:GCID[@FROM]",
@@ -73,20 +75,24 @@ final class FabricOptions {
   }
 
   Map<String, String> settings() {
-    Map<String, String> all = new LinkedHashMap<>();
-    Map<String, String> general = new LinkedHashMap<>();
-    TargetOptions.put(general, "sim", settings);
-    all.putAll(TargetChoice.parse(general).simulatorSettings());
-    TargetOptions.put(all, "nodes", nodes);
-    TargetOptions.put(all, "genz_gcid", gcids);
-    TargetOptions.put(all, "fam", famModules);
-    TargetOptions.put(all, "platform", platform);
-    TargetOptions.put(all, "defect", defect);
-    TargetOptions.put(all, "fault", faults);
+    Options general = new Options(Map.of()).with(TargetOptions.SETTINGS, joined(settings));
+    Map<String, String> all = new LinkedHashMap<>(TargetChoice.of(general).simulatorSettings());
+    BiConsumer<String, @Nullable String> put =
+        (name, value) -> all.compute(name, (any, before) -> value == null ? before : value);
+    put.accept("nodes", nodes);
+    put.accept("genz_gcid", joined(gcids));
+    put.accept("fam", joined(famModules));
+    put.accept("platform", platform);
+    put.accept("defect", defect);
+    put.accept("fault", joined(faults));
     return config == null ? all : FabricFile.read(config, all);
   }
 
   long seed() {
     return seed == null ? 1 : Numbers.bits("--seed", seed);
+  }
+
+  private static @Nullable String joined(List<String> values) {
+    return values.isEmpty() ? null : String.join(",", values);
   }
 }

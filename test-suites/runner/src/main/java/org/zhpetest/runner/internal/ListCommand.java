@@ -7,10 +7,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.harness.execution.Confirmed;
+import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.subject.Case;
-import org.zhpetest.runner.internal.options.SelectionOptions;
+import org.zhpetest.harness.subject.Confirmed;
+import org.zhpetest.runner.internal.options.SelectionFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Spec;
 @CommandLine.Command(name = "list", description = "Prints one test id a line.")
 final class ListCommand implements Runnable {
   @Spec private @Nullable CommandSpec spec;
-  @Mixin private SelectionOptions selection = new SelectionOptions();
+  @Mixin private SelectionFlags selection = new SelectionFlags();
 
   @Option(
       names = "--contract",
@@ -40,10 +41,10 @@ final class ListCommand implements Runnable {
       requireNonNull(spec)
           .commandLine()
           .getOut()
-          .println(Confirmed.from(runs.stream().map(Summary::read).toList()));
+          .println(Confirmed.from(runs.stream().map(Summary::read).toList(), Catalog.shipped()));
       return;
     }
-    List<Case> cases = selection.cases();
+    List<Case> cases = selection.among(Catalog.shipped());
     requireNonNull(spec)
         .commandLine()
         .getOut()

@@ -1,6 +1,7 @@
 package org.zhpetest.runner.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -8,7 +9,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,19 +23,19 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.options.PeerAddress;
 import org.zhpetest.harness.options.RunOptions;
 import org.zhpetest.harness.peer.PeerException;
 import org.zhpetest.harness.peer.PeerServer;
 import org.zhpetest.harness.plan.Catalog;
-import org.zhpetest.harness.run.Launch;
 import org.zhpetest.harness.run.Run;
-import org.zhpetest.harness.run.SharedRun;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.harness.zhpe.DriverOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -114,9 +114,11 @@ final class PeerCommand implements Callable<Integer> {
         "--requester and --responder exclude each other; start one process for each");
     refuseIf(requester && nodes.isEmpty(), "--requester needs --nodes");
     refuseIf(out != null && !requester, "--out needs --requester; a responder has no results");
-    Map<String, String> options = new LinkedHashMap<>(Map.of("target", TargetChoice.DEVICE));
-    TargetOptions.put(options, "devfile", devfile);
-    TargetOptions.put(options, "timeout", timeout);
+    Options options =
+        new Options(Map.of())
+            .with(TargetOptions.TARGET, TargetChoice.DEVICE)
+            .with(TargetOptions.DEVFILE, devfile)
+            .with(RunOptions.TIMEOUT, timeout);
     return requester ? request(options, addresses) : respond(options, addresses, number);
   }
 
@@ -124,27 +126,24 @@ final class PeerCommand implements Callable<Integer> {
     return requester;
   }
 
-  private int request(Map<String, String> options, List<PeerAddress> addresses) {
+  private int request(Options options, List<PeerAddress> addresses) {
     // Not the suite by name, which would be required: driver.py can serve less than half of it.
-    options.put("test", "peer/*");
-    TargetOptions.put(options, "peer", addresses.stream().map(PeerAddress::toString).toList());
-    TargetOptions.put(options, "bringup", bringUp ? "true" : null);
-    TargetOptions.put(options, "out", out);
-    Run run =
-        Run.start(
-            options,
-            Catalog.inPackage(Catalog.SHIPPED_PACKAGE),
-            Launch.JAR,
-            console(),
-            TargetChoice::resolve);
-    return SharedRun.runToEnd(run).exitStatus();
+    Options ofRun =
+        options
+            .with(RunOptions.TEST, "peer/*")
+            .with(
+                DriverOptions.PEER,
+                addresses.stream().map(PeerAddress::toString).collect(joining(",")))
+            .with(DriverOptions.BRINGUP, bringUp ? true : null)
+            .with(RunOptions.OUT, out);
+    return Run.of(ofRun, Catalog.shipped(), console()).exitStatus();
   }
 
-  private int respond(Map<String, String> options, List<PeerAddress> addresses, int number)
+  private int respond(Options options, List<PeerAddress> addresses, int number)
       throws InterruptedException {
-    Duration patience = RunOptions.seconds(options, "timeout", "10");
-    Target target = TargetChoice.parse(options).resolve();
-    try (PeerServer server = new PeerServer(target, bringUp, patience, this::say)) {
+    Duration limit = options.get(RunOptions.TIMEOUT);
+    Target target = TargetChoice.of(options).resolve();
+    try (PeerServer server = new PeerServer(target, bringUp, limit, this::say)) {
       say(String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
       if (addresses.isEmpty()) {
         listen(server, number);

@@ -91,7 +91,7 @@ final class SimExecCommand implements Callable<Integer> {
             settings,
             fabric.seed(),
             Optional.empty(),
-            complaint -> err.println("zhpe-test: " + Text.printable(complaint)))) {
+            warning -> err.println("zhpe-test: " + Text.printable(warning)))) {
       return runAt(daemon.socket(), index, daemon::close);
     }
   }

@@ -44,7 +44,7 @@ final class SimServeCommand implements Callable<Integer> {
                 fabric.settings(),
                 fabric.seed(),
                 Optional.ofNullable(socket),
-                complaint -> cli.getErr().println("zhpe-test: " + Text.printable(complaint)));
+                warning -> cli.getErr().println("zhpe-test: " + Text.printable(warning)));
     Runtime.getRuntime().addShutdownHook(new Thread(daemon::close, "zhpe-sim stop"));
     cli.getOut().println("Serving " + daemon.description());
     cli.getOut().println("Listening at " + daemon.socket());

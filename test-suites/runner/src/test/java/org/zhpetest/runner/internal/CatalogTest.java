@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.known.KnownFailures;
 import org.zhpetest.harness.plan.Catalog;
@@ -39,7 +40,9 @@ class CatalogTest {
     assertThat(CASES)
         .allSatisfy(
             each ->
-                assertThat(new Selection(Map.of("test", each.id())).from(byTest.get(each.testId())))
+                assertThat(
+                        new Selection(new Options(Map.of("test", each.id())))
+                            .from(byTest.get(each.testId())))
                     .containsExactly(each));
   }
 

@@ -108,11 +108,11 @@ class OwnSuitesTest {
   }
 
   @Test
-  void aFailureThatOnlyJunitSawIsNotGreen() {
+  void aFailureInALifecycleMethodFailsItsCase() {
     Tool run = Tool.run(out, "--tests", jar, "--suite", "afterwards");
 
-    assertThat(run.status()).isEqualTo(125);
-    assertThat(run.out()).contains("found afterwards");
+    assertThat(run.status()).isEqualTo(1);
+    assertThat(run.out()).contains("FAILED afterwards/fine", "found afterwards");
   }
 
   @Test

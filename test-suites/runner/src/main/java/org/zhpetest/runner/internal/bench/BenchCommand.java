@@ -30,7 +30,7 @@ import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.report.Failures;
 import org.zhpetest.runner.internal.options.ReplacesResults;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -47,7 +47,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
 
   @Spec private @Nullable CommandSpec spec;
   @Mixin private WorkloadOptions what = new WorkloadOptions();
-  @Mixin private @Nullable TargetOptions where;
+  @Mixin private TargetFlags where = new TargetFlags();
   @Mixin private PlanOptions how = new PlanOptions();
 
   @Option(
@@ -104,8 +104,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
         baseline.isPresent() && !what.areGiven() ? baseline.get().workloads() : what.workloads();
     int count = runs(baseline);
     TargetChoice choice =
-        how.complete(
-            requireNonNull(where).choice(), requireNonNull(spec).commandLine().getParseResult());
+        how.complete(where.choice(), requireNonNull(spec).commandLine().getParseResult());
     Target target = choice.resolve();
     if (target.name().equals(TargetChoice.DEVICE)) {
       // It is this command's alone now. Its runs must get in, and other commands still cannot.

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.BenchPlan;
 import org.zhpetest.bench.Workload;
+import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.input.Times;
@@ -21,7 +22,6 @@ import org.zhpetest.core.process.CpuMask;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.options.PeerAddress;
-import org.zhpetest.harness.options.RunOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -117,7 +117,7 @@ final class PlanOptions {
             flags.hasMatchedOption("--fam") ? given.famModules() : List.of(),
             given.simulatorSettings(),
             given.vmOptions(),
-            given.patience());
+            given.waitTime());
     Map<String, String> settings = new LinkedHashMap<>(choice.simulatorSettings());
     if (choice.isVm() || choice.isSimulator()) {
       settings.putIfAbsent("unkind", "0");
@@ -195,7 +195,7 @@ final class PlanOptions {
   }
 
   static Duration seconds(String option, String text) {
-    return RunOptions.seconds(Map.of(), option, text);
+    return OptionGroup.parseTimeout("--" + option, text);
   }
 
   static void refuseIf(boolean wrong, String why) {

@@ -16,11 +16,12 @@ import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.process.OnSignal;
 import org.zhpetest.core.target.SeededDefect;
 import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.report.OutputFolder;
 import org.zhpetest.harness.results.Header;
 import org.zhpetest.harness.zhpe.Trial;
 import org.zhpetest.runner.internal.options.ReplacesResults;
-import org.zhpetest.runner.internal.options.SelectionOptions;
+import org.zhpetest.runner.internal.options.SelectionFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,7 +52,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
       description = "Print what each does, as a Markdown table, and run nothing.")
   private boolean describe;
 
-  @Mixin private SelectionOptions selection = new SelectionOptions();
+  @Mixin private SelectionFlags selection = new SelectionFlags();
 
   @Option(names = "--all", description = "Find every catching test, not only the first few.")
   private boolean all;
@@ -113,9 +114,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
     Map<String, String> options = Map.of("timeout", timeout);
     Hunt hunt =
         new Hunt(
-            selection.among(Trial.driverCases()).stream()
-                .filter(each -> each.testbed().isEmpty())
-                .toList(),
+            Trial.ofDriver(selection.among(Trial.ofDriver(Catalog.shipped()))),
             options,
             all,
             note -> console.println("Note: " + note));
@@ -151,7 +150,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
   }
 
   private Header header(List<SeededDefect> defects, long first, String seeds) {
-    Map<String, String> facts = new LinkedHashMap<>(selection.byName());
+    Map<String, String> facts = new LinkedHashMap<>(selection.given().texts());
     facts.put("seeds", seeds);
     facts.put("catchers shown", all ? "all" : "the first few");
     return new Header(

@@ -4,12 +4,11 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recording;
 import org.zhpetest.harness.recording.RecordingParser;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -29,8 +28,8 @@ final class PlayOptions {
     return files.stream().map(file -> RecordingParser.read(what, file)).toList();
   }
 
-  CasePlayers stages(TargetOptions target, PrintWriter err) {
+  CasePlayers stages(TargetFlags target, PrintWriter err) {
     return new CasePlayers(
-        target.choice(), RunOptions.seconds(Map.of(), "step-timeout", timeout), err);
+        target.choice(), OptionGroup.parseTimeout("--step-timeout", timeout), err);
   }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recorder;
 import org.zhpetest.harness.recording.Recording;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -21,7 +21,7 @@ import picocli.CommandLine.Spec;
     description = "Plays scenarios, and prints them with the target's answers as a recording.")
 public final class RecordCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
-  @Mixin private @Nullable TargetOptions target;
+  @Mixin private TargetFlags target = new TargetFlags();
   @Mixin private PlayOptions options = new PlayOptions();
 
   @Override
@@ -29,7 +29,7 @@ public final class RecordCommand implements Callable<Integer> {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     List<Recording> scenarios = options.read("the scenario");
-    try (CasePlayers stages = options.stages(requireNonNull(target), err)) {
+    try (CasePlayers stages = options.stages(target, err)) {
       return Recorder.record(scenarios, stages, out, err);
     }
   }

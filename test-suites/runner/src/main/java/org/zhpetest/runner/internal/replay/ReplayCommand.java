@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.recording.CasePlayers;
 import org.zhpetest.harness.recording.Recording;
 import org.zhpetest.harness.recording.Replayer;
-import org.zhpetest.runner.internal.options.TargetOptions;
+import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,14 +19,14 @@ import picocli.CommandLine.Spec;
 @Command(name = "replay", description = "Plays recordings, and checks the target's answers.")
 public final class ReplayCommand implements Callable<Integer> {
   @Spec private @Nullable CommandSpec spec;
-  @Mixin private @Nullable TargetOptions target;
+  @Mixin private TargetFlags target = new TargetFlags();
   @Mixin private PlayOptions options = new PlayOptions();
 
   @Override
   public Integer call() {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     List<Recording> recordings = options.read("the recording");
-    try (CasePlayers stages = options.stages(requireNonNull(target), spec.commandLine().getErr())) {
+    try (CasePlayers stages = options.stages(target, spec.commandLine().getErr())) {
       return Replayer.replay(recordings, stages, out);
     }
   }
