@@ -2,8 +2,9 @@ package org.zhpetest.suites.fam;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
@@ -115,16 +116,12 @@ final class FamSuite {
     int length = 32;
     // The others differ from this one in a single bit, so a stuck bit makes two of them one.
     long base = 3L * length;
-    List<Long> addresses =
-        LongStream.concat(
-                LongStream.iterate(
-                        length, bit -> (base ^ bit) + length <= fam.bytes(), bit -> 2 * bit)
-                    .map(bit -> base ^ bit),
-                LongStream.of(base, fam.bytes() - length))
-            .map(address -> address - address % length)
-            .distinct()
-            .boxed()
-            .toList();
+    Set<Long> addresses = new LinkedHashSet<>();
+    for (long bit = length; (base ^ bit) + length <= fam.bytes(); bit *= 2) {
+      addresses.add(base ^ bit);
+    }
+    addresses.add(base);
+    addresses.add((fam.bytes() - length) & -length);
     List<FarBuffer> ranges =
         addresses.stream().map(address -> fam.buffer(address, rig.background(length))).toList();
     List<Bytes> payloads = Stream.generate(() -> rig.payload(length)).limit(ranges.size()).toList();

@@ -49,12 +49,18 @@ public final class RawQueue {
   }
 
   private static Completion complete(Rig rig, XdmQueue queue, Command command) {
-    Completion completion = new Completion();
     queue.submit(command);
+    Completion completion = await(rig, queue, command);
+    rig.step(command + " => " + completion);
+    return completion;
+  }
+
+  /** Takes the next completion, which should be that of {@code command}. */
+  public static Completion await(Rig rig, XdmQueue queue, Command command) {
+    Completion completion = new Completion();
     if (!queue.poll(completion, rig.timeout())) {
       throw rig.timedOut("No completion", "for " + command + "\n" + queue.dump());
     }
-    rig.step(command + " => " + completion);
     return completion;
   }
 }

@@ -19,6 +19,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;

@@ -35,6 +35,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.Messages;

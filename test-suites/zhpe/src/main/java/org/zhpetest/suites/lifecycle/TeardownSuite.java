@@ -25,6 +25,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.RawQueue;

@@ -142,7 +142,7 @@ final class CpuVisibleImportSuite {
       needs = {Need.LOOPBACK, Need.CPU_VISIBLE_IMPORTS})
   void mmapForbidden(Rig rig, Client client) {
     rig.require(
-        rig.parameters().text("platform").equals("wildcat")
+        isWildcat(rig)
             && !rig.parameters().isSet("allow_mmap")
             && !rig.slices().equals(List.of(2, 3)),
         "allow_mmap=0 on a wildcat with more than slices 2 and 3");
@@ -160,10 +160,7 @@ final class CpuVisibleImportSuite {
       sourced = "zhpe_core.c probe_setup_slices",
       needs = Need.CPU_VISIBLE_GRID)
   void withSlink(Rig rig, Client client) {
-    rig.require(
-        !rig.parameters().text("platform").equals("wildcat")
-            || rig.slices().containsAll(List.of(2, 3)),
-        "a wildcat with slices 2 and 3");
+    rig.require(hasSlink(rig), "a wildcat with slices 2 and 3");
     Uuid fam = MadeUp.importedFam(client);
 
     Reply<Response.RmrImport> window =
@@ -183,10 +180,7 @@ final class CpuVisibleImportSuite {
       sourced = "zhpe_memreg.c rmr_zmap_alloc",
       needs = Need.CPU_VISIBLE_GRID)
   void withoutSlink(Rig rig, Client client) {
-    rig.require(
-        rig.parameters().text("platform").equals("wildcat")
-            && !rig.slices().containsAll(List.of(2, 3)),
-        "a wildcat that lacks slice 2 or 3");
+    rig.require(!hasSlink(rig), "a wildcat that lacks slice 2 or 3");
     Uuid fam = MadeUp.importedFam(client);
 
     // Only the largest grid can be filled by one import.
@@ -257,6 +251,14 @@ final class CpuVisibleImportSuite {
     Client next = new Client(rig);
     Import again = Import.of(rig, next, MadeUp.importedFam(next), page, PAGE_BYTES, CPU_VISIBLE);
     assertThatAddress("req_addr of the next import", again.reqAddr()).isEqualTo(address);
+  }
+
+  private static boolean isWildcat(Rig rig) {
+    return rig.parameters().text("platform").equals("wildcat");
+  }
+
+  private static boolean hasSlink(Rig rig) {
+    return !isWildcat(rig) || rig.slices().containsAll(List.of(2, 3));
   }
 
   private static Import ownPage(Rig rig, Client client) {

@@ -1,13 +1,10 @@
 package org.zhpetest.suites.memory;
 
 import static org.zhpetest.api.os.Errno.ENOSPC;
-import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
-import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import org.junit.jupiter.api.Tag;
-import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
@@ -17,11 +14,10 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
-import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
-import org.zhpetest.suites.internal.Registration;
 
 /** The entries of the requester ZMMU that imports take. */
 @Tag("memory")
@@ -117,17 +113,13 @@ final class RequesterSuite {
       rule = "The address of a freed import leads nowhere.",
       inferred = INVALID_ENTRY,
       needs = Need.LOOPBACK)
-  void goneAfterFree(Rig rig, Client client) {
-    Memory memory = rig.memory(PAGE_BYTES);
-    RawLoopback loopback = new RawLoopback(rig, client);
-    Import remote =
-        Import.page(
-            rig, client, loopback.uuid(), Registration.of(client, memory, EXPORTED).rspZaddr());
-    loopback.assertLeadsTo(remote.reqAddr(), memory, 0);
+  void goneAfterFree(Rig rig) {
+    Exporter process = Exporter.in(rig);
+    Import remote = process.reachItself();
 
-    client.ok(remote.free());
+    process.client().ok(remote.free());
 
-    RawQueue.assertUnreachable(rig, client, remote.reqAddr());
+    RawQueue.assertUnreachable(rig, process.client(), remote.reqAddr());
   }
 
   @ZhpeTest(
@@ -135,18 +127,14 @@ final class RequesterSuite {
       rule = "The address of an import leads nowhere once its owner has closed the device.",
       inferred = INVALID_ENTRY,
       needs = Need.LOOPBACK)
-  void goneAfterClose(Rig rig, Client client) {
-    Memory memory = rig.memory(PAGE_BYTES);
-    RawLoopback loopback = new RawLoopback(rig, client);
-    long address = loopback.reach(memory);
-    loopback.assertLeadsTo(address, memory, 0);
+  void goneAfterClose(Rig rig) {
+    Exporter process = Exporter.in(rig);
+    long address = process.reachItself().reqAddr();
 
-    client.close();
+    process.client().close();
 
     // The region takes its old entry again, so that a stale import would find something to read.
-    Client next = new Client(rig);
-    Registration.of(next, memory, EXPORTED);
-    RawQueue.assertUnreachable(rig, next, address);
+    RawQueue.assertUnreachable(rig, Exporter.of(rig, process.page()).client(), address);
   }
 
   private static void assertApart(Import one, Import other) {

@@ -22,6 +22,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
@@ -180,16 +181,13 @@ final class ResponderSuite {
       rule = "A freed region can no longer be reached.",
       inferred = INVALID_ENTRY,
       needs = Need.LOOPBACK)
-  void goneAfterFree(Rig rig, Client client) {
-    Memory page = rig.memory(PAGE_BYTES);
-    RawLoopback loopback = new RawLoopback(rig, client);
-    Registration region = Registration.of(client, page, EXPORTED);
-    long address = loopback.reach(region);
-    loopback.assertLeadsTo(address, page, 0);
+  void goneAfterFree(Rig rig) {
+    Exporter process = Exporter.in(rig);
+    long address = process.reachItself().reqAddr();
 
-    client.ok(region.free());
+    process.client().ok(process.region().free());
 
-    RawQueue.assertUnreachable(rig, client, address);
+    RawQueue.assertUnreachable(rig, process.client(), address);
   }
 
   @ZhpeTest(
@@ -197,16 +195,14 @@ final class ResponderSuite {
       rule = "A region can no longer be reached once its owner has closed the device.",
       inferred = INVALID_ENTRY,
       needs = Need.LOOPBACK)
-  void goneAfterClose(Rig rig, Client client) {
-    Memory page = rig.memory(PAGE_BYTES);
-    RawLoopback loopback = new RawLoopback(rig, client);
-    Registration region = Registration.of(client, page, EXPORTED);
-    loopback.assertLeadsTo(loopback.reach(region), page, 0);
+  void goneAfterClose(Rig rig) {
+    Exporter process = Exporter.in(rig);
+    process.reachItself();
 
-    client.close();
+    process.client().close();
 
     Client next = new Client(rig);
-    RawQueue.assertUnreachable(rig, next, new RawLoopback(rig, next).reach(region));
+    RawQueue.assertUnreachable(rig, next, new RawLoopback(rig, next).reach(process.region()));
   }
 
   @ZhpeTest(

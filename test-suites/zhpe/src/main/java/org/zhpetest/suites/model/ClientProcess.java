@@ -12,12 +12,12 @@ import org.zhpetest.suites.internal.reference.ReferenceMemory;
 /** A client's process and its memory, beside what that must hold. It outlives a close. */
 final class ClientProcess {
   static final int PAGE = (int) Memory.PAGE_BYTES;
-  static final int BYTES = 16 * PAGE;
+  static final int MEMORY_BYTES = 16 * PAGE;
 
   final Rig rig;
   final Memory memory;
   final ReferenceMemory expected;
-  private final byte[] actual = new byte[BYTES];
+  private final byte[] actual = new byte[MEMORY_BYTES];
   private final UuidOwner client;
   private final @Nullable Child child;
 
@@ -25,9 +25,9 @@ final class ClientProcess {
     this.client = client;
     child = client == UuidOwner.A ? null : parent.child();
     rig = child == null ? parent : child.rig();
-    rig.requireLockedMemory((long) RequestSteps.MOST_REGIONS * BYTES);
-    byte[] initial = Checks.noise(client.name().hashCode(), BYTES);
-    memory = rig.memory(BYTES);
+    rig.requireLockedMemory((long) RequestSteps.MOST_REGIONS * MEMORY_BYTES);
+    byte[] initial = Checks.noise(client.name().hashCode(), MEMORY_BYTES);
+    memory = rig.memory(MEMORY_BYTES);
     memory.write(0, initial);
     expected = new ReferenceMemory(initial);
   }
@@ -36,7 +36,7 @@ final class ClientProcess {
     memory.read(0, ByteBuffer.wrap(actual));
     if (!expected.matches(actual)) {
       Checks.checkBytes(
-          new ReferenceMemory.Range(expected, 0, BYTES).read(),
+          new ReferenceMemory.Range(expected, 0, MEMORY_BYTES).read(),
           actual,
           "the memory of client " + client);
     }

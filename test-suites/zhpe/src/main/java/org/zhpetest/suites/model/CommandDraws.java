@@ -1,12 +1,15 @@
 package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
+import static org.zhpetest.suites.model.ClientProcess.MEMORY_BYTES;
+import static org.zhpetest.suites.model.ClientProcess.PAGE;
 
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.harness.Need;
 import org.zhpetest.suites.common.AtomicWord;
 import org.zhpetest.suites.internal.reference.Imported;
 
@@ -53,16 +56,16 @@ final class CommandDraws {
   }
 
   Step cpu() {
-    if (!player.traits.loadStore() || dice.oneIn(4)) {
-      int length = dice.size(ClientProcess.BYTES);
+    if (!player.rig.has(Need.LOAD_STORE) || dice.oneIn(4)) {
+      int length = dice.size(MEMORY_BYTES);
       return new Step.Fill(
-          requests.client(), dice.offset(ClientProcess.BYTES - length), length, dice.data());
+          requests.client(), dice.offset(MEMORY_BYTES - length), length, dice.data());
     }
     List<Integer> windows = player.imports.where(each -> each.isLive() && each.has(Access.REQ_CPU));
     if (windows.isEmpty()) {
       return requests.towardsImport(requests.client(), requests.windowAccess());
     }
-    lastFar = far(dice.pick(windows), ClientProcess.PAGE);
+    lastFar = far(dice.pick(windows), PAGE);
     return dice.oneIn(2) ? new Step.Load(lastFar) : new Step.Store(lastFar, dice.data());
   }
 

@@ -3,6 +3,7 @@ package org.zhpetest.suites.model;
 import static java.util.Objects.requireNonNull;
 import static org.zhpetest.suites.model.TrackedQueue.FAILS;
 import static org.zhpetest.suites.model.TrackedQueue.SUCCEEDS;
+import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -11,6 +12,7 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Need;
 import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.BadCommand;
 import org.zhpetest.suites.internal.reference.Imported;
@@ -81,7 +83,7 @@ final class CommandSteps {
   }
 
   private void copy(Target target, Command command, Touch from, Touch to) {
-    Unplayable.unless(!from.racesWith(to), "a source apart from its target");
+    require(!from.racesWith(to), "a source apart from its target");
     player.inFlight.admit(target.queue, target.how, from, to);
     to.range().write(from.range().read());
     target.queue.submit(target.how, command, SUCCEEDS);
@@ -116,12 +118,10 @@ final class CommandSteps {
 
   void atomic(Step.Atomic step) {
     int bytes = step.far().length();
-    Unplayable.unless(
-        step.op().isAtomic() && (bytes == 4 || bytes == 8), "an atomic of 4 or 8 bytes");
+    require(step.op().isAtomic() && (bytes == 4 || bytes == 8), "an atomic of 4 or 8 bytes");
     Width width = bytes == 4 ? Width.BITS_32 : Width.BITS_64;
     Target target = target(step.how(), step.far(), true);
-    Unplayable.unless(
-        (target.region.request.vaddr() + step.far().at()) % bytes == 0, "an aligned word");
+    require((target.region.request.vaddr() + step.far().at()) % bytes == 0, "an aligned word");
     boolean cas = step.op() == Operation.CAS;
     long compared =
         cas && target.isGranted() ? Contention.valueOf(target.range()) ^ step.miss() : 0;
@@ -143,9 +143,9 @@ final class CommandSteps {
 
   void malformed(Step.Malformed step) {
     Target target = target(step.how(), step.far(), step.fault() != Step.Fault.GET_TARGET);
-    Unplayable.unless(target.isGranted(), "a target that could be reached");
+    require(target.isGranted(), "a target that could be reached");
     boolean local = step.fault() == Step.Fault.PUT_SOURCE || step.fault() == Step.Fault.GET_TARGET;
-    Unplayable.unless(!local || player.traits.iommu(), "an IOMMU, to refuse an address");
+    require(!local || player.rig.has(Need.IOMMU), "an IOMMU, to refuse an address");
     Command command =
         switch (step.fault()) {
           case OPCODE -> BadCommand.UNKNOWN_OPCODE.at(target.address);
@@ -162,7 +162,7 @@ final class CommandSteps {
     Step.How how = step.how();
     TrackedQueue queue = queue(how);
     TrackedInbox inbox = player.inboxes.get(step.inbox());
-    Unplayable.unless(
+    require(
         inbox.isLive() || player.queueSteps.inboxAt(inbox.rdm.context()).isEmpty(),
         "an inbox that has not been given out again");
     // Which messages a full ring refuses is chance, but not how many.
@@ -171,7 +171,7 @@ final class CommandSteps {
       player.inFlight.settle();
     }
     player.inFlight.admit(queue, how);
-    inbox.expect(how.times(), player.inFlight);
+    inbox.expect(how.times());
     for (int i = 0; i < how.times(); i++) {
       byte[] payload = Checks.noise(step.data() + i, Command.PAYLOAD_BYTES);
       Command send = new Command().enqueue(inbox.client.gcid(), inbox.rdm.context(), payload);
@@ -211,31 +211,31 @@ final class CommandSteps {
 
   private TrackedQueue queue(Step.How how) {
     TrackedQueue queue = player.queues.get(how.queue());
-    Unplayable.unless(queue.isLive(), "a queue that has not been freed");
-    Unplayable.unless(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
+    require(queue.isLive(), "a queue that has not been freed");
+    require(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
     return queue;
   }
 
   private Target immediateTarget(Step.How how, Step.Far far, boolean writes) {
-    Unplayable.unless(
-        far.length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
+    require(far.length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
     return target(how, far, writes);
   }
 
   private Target target(Step.How how, Step.Far far, boolean writes) {
     TrackedQueue queue = queue(how);
     Imported imported = player.imports.get(far.remote());
-    Unplayable.unless(imported.file.equals(queue.client.expected), "the queue's client's import");
-    Unplayable.unless(far.length() > 0, "a length");
-    Imported.Reach reach = imported.reach(far.at(), far.length(), writes, player.traits.rkeys());
-    Unplayable.unless(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
+    require(imported.file.equals(queue.client.expected), "the queue's client's import");
+    require(far.length() > 0, "a length");
+    Imported.Reach reach =
+        imported.reach(far.at(), far.length(), writes, player.rig.has(Need.RKEYS));
+    require(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
     long address = imported.answer.reqAddr() + far.at();
     return new Target(queue, how, reach, address, requireNonNull(imported.region), far);
   }
 
   private Registered local(Target target, int id, int offset, long access) {
     Registered region = player.regions.get(id);
-    Unplayable.unless(
+    require(
         region.isLive()
             && region.file.equals(target.queue.client.expected)
             && region.has(access)
@@ -246,6 +246,6 @@ final class CommandSteps {
   }
 
   private long address(Registered local) {
-    return player.traits.iommu() ? local.request.vaddr() : local.answer.physaddr();
+    return player.rig.has(Need.IOMMU) ? local.request.vaddr() : local.answer.physaddr();
   }
 }

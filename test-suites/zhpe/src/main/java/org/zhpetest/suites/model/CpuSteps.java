@@ -1,6 +1,8 @@
 package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
+import static org.zhpetest.suites.model.ClientProcess.MEMORY_BYTES;
+import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,6 +14,7 @@ import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.harness.Need;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
@@ -27,10 +30,8 @@ final class CpuSteps {
   }
 
   void fill(Step.Fill step) {
-    Unplayable.unless(
-        step.offset() >= 0
-            && step.length() > 0
-            && step.offset() + step.length() <= ClientProcess.BYTES,
+    require(
+        step.offset() >= 0 && step.length() > 0 && step.offset() + step.length() <= MEMORY_BYTES,
         "a range of the client's memory");
     ClientProcess process = player.open(step.client()).process;
     player.inFlight.settle();
@@ -60,7 +61,7 @@ final class CpuSteps {
   /** A load or store that is refused may be a machine check, so none is tried. */
   private ReferenceMemory.Range reach(Step.Far far, boolean writes) {
     Imported imported = player.imports.get(far.remote());
-    Unplayable.unless(
+    require(
         imported.has(Access.REQ_CPU)
             && far.length() > 0
             && grants(imported, far, false)
@@ -71,7 +72,7 @@ final class CpuSteps {
   }
 
   private boolean grants(Imported imported, Step.Far far, boolean writes) {
-    return imported.reach(far.at(), far.length(), writes, player.traits.rkeys())
+    return imported.reach(far.at(), far.length(), writes, player.rig.has(Need.RKEYS))
         == Imported.Reach.GRANTED;
   }
 

@@ -1,5 +1,8 @@
 package org.zhpetest.suites.model;
 
+import static org.zhpetest.suites.model.ClientProcess.PAGE;
+import static org.zhpetest.suites.model.Unplayable.require;
+
 import java.util.List;
 import java.util.SplittableRandom;
 
@@ -33,7 +36,7 @@ final class Dice {
   }
 
   <T> T pick(List<T> values) {
-    Unplayable.unless(!values.isEmpty(), "something to choose from");
+    require(!values.isEmpty(), "something to choose from");
     return values.get(below(values.size()));
   }
 
@@ -51,14 +54,7 @@ final class Dice {
   /** From 0 to {@code most}. */
   int offset(int most) {
     int any = below(most + 1);
-    return oneOf(
-        0,
-        most,
-        any,
-        any,
-        any & -8,
-        any & -64,
-        Math.max(0, (any & -ClientProcess.PAGE) - below(16)));
+    return oneOf(0, most, any, any, any & -8, any & -64, Math.max(0, (any & -PAGE) - below(16)));
   }
 
   long operand() {

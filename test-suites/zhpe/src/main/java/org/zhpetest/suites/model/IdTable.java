@@ -1,5 +1,7 @@
 package org.zhpetest.suites.model;
 
+import static org.zhpetest.suites.model.Unplayable.require;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,7 @@ final class IdTable<T> {
   }
 
   void checkUnused(int id) {
-    Unplayable.unless(!things.containsKey(id), "an id that is not in use");
+    require(!things.containsKey(id), "an id that is not in use");
   }
 
   void put(int id, T thing) {

@@ -1,7 +1,9 @@
 package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
+import static org.zhpetest.suites.model.Unplayable.require;
 
+import java.time.Duration;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Rig;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceDriver;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
@@ -18,11 +21,15 @@ import org.zhpetest.suites.internal.reference.Registered;
 
 /** Plays one sequence, and holds its clients and all that their steps have made. */
 final class Player implements AutoCloseable {
-  final TargetTraits traits;
+  final Rig rig;
+
+  /** How long to wait for a completion, a message or an interrupt. */
+  final Duration timeout;
+
   final ReferenceDriver expected = new ReferenceDriver();
   final InFlight inFlight = new InFlight(this);
   final RequestSteps requests = new RequestSteps(this);
-  final QueueSteps queueSteps = new QueueSteps(this);
+  final QueueSteps queueSteps;
   final CommandSteps commands = new CommandSteps(this);
   final CpuSteps cpu = new CpuSteps(this);
 
@@ -37,8 +44,10 @@ final class Player implements AutoCloseable {
   private final Map<UuidOwner, Uuid> latestUuids = new EnumMap<>(UuidOwner.class);
   private final Set<Uuid> allUuids = new HashSet<>();
 
-  Player(TargetTraits traits) {
-    this.traits = traits;
+  Player(Rig rig, Duration timeout) {
+    this.rig = rig;
+    this.timeout = timeout;
+    queueSteps = new QueueSteps(this);
     on(Step.Init.class, step -> open(step.client()).init());
     on(Step.OpenAgain.class, step -> open(step.client()).openAgain(step.otherThread()));
     on(Step.End.class, this::end);
@@ -82,11 +91,11 @@ final class Player implements AutoCloseable {
 
   /** Starts the client and opens the device, if that is still to do. */
   OpenClient open(UuidOwner name) {
-    Unplayable.unless(name.isClient(), "a client, not FAM");
+    require(name.isClient(), "a client, not FAM");
     OpenClient client = openClients.get(name);
     if (client == null) {
       ClientProcess process =
-          processes.computeIfAbsent(name, unused -> new ClientProcess(name, traits.rig()));
+          processes.computeIfAbsent(name, unused -> new ClientProcess(name, rig));
       client = new OpenClient(name, process, expected.open(), uuid -> named(name, uuid));
       openClients.put(name, client);
     }
@@ -113,7 +122,7 @@ final class Player implements AutoCloseable {
   /** A receive queue, once no message is on its way. */
   TrackedInbox idleInbox(int id) {
     TrackedInbox inbox = inboxes.get(id);
-    Unplayable.unless(inbox.isLive(), "an inbox that has not been freed");
+    require(inbox.isLive(), "an inbox that has not been freed");
     inFlight.settle();
     return inbox;
   }
@@ -127,7 +136,7 @@ final class Player implements AutoCloseable {
     if (client == null) {
       throw new Unplayable("a client that has the device open");
     }
-    Unplayable.unless(
+    require(
         step.by() == Step.Ending.CLOSE || step.client() != UuidOwner.A,
         "a child, to end its process");
     TrackedQueue.checkBusy(step.busy());

@@ -1,9 +1,11 @@
 package org.zhpetest.suites.model;
 
 import static org.zhpetest.suites.model.Checks.check;
+import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
@@ -23,13 +25,11 @@ final class QueueSteps {
   private static final long KNOWN_SLICE_BITS = Request.SLICE_DEMAND | 0xf;
 
   private final Player player;
+  private final QueueRules rules;
 
   QueueSteps(Player player) {
     this.player = player;
-  }
-
-  private QueueRules rules() {
-    return new QueueRules(player.traits.rig().slices());
+    rules = new QueueRules(player.rig.slices());
   }
 
   void newQueue(Step.NewQueue step) {
@@ -37,7 +37,7 @@ final class QueueSteps {
     List<TrackedQueue> others = player.queues.filter(TrackedQueue::isLive).toList();
     Request.XqAlloc request =
         new Request.XqAlloc(step.entries(), step.completions(), 0, 0, (int) step.slices());
-    Errno status = rules().allocate(request);
+    Errno status = rules.allocate(request);
     checkModest(others.size(), step.slices(), status, Math.max(step.entries(), step.completions()));
     OpenClient client = player.open(step.client());
     if (!client.expected.afterInit(status).isOk()) {
@@ -45,14 +45,13 @@ final class QueueSteps {
       return;
     }
 
-    TrackedQueue queue =
-        new TrackedQueue(client, new XdmQueue(client.driver, request), player.traits);
+    TrackedQueue queue = new TrackedQueue(client, new XdmQueue(client.driver, request), player);
     player.queues.put(step.id(), queue);
     Response.XqInfo info = queue.xdm.info();
     int entries = QueueRules.ringFor(step.entries());
     checkRing(entries, info.cmdq());
     checkRing(QueueRules.ringFor(Math.max(entries, step.completions())), info.cmplq());
-    checkSlice(rules().slicesFor(request.sliceMask()), info.slice());
+    checkSlice(request.sliceMask(), info.slice());
     check(
         others.stream().noneMatch(other -> other.xdm.context() == queue.xdm.context()),
         "%s was given out twice",
@@ -61,14 +60,14 @@ final class QueueSteps {
 
   void newInbox(Step.NewInbox step) {
     player.inboxes.checkUnused(step.id());
-    Unplayable.unless(step.context() >= 0, "a context, or 0 for any");
+    require(step.context() >= 0, "a context, or 0 for any");
     Request.RqAlloc any = new Request.RqAlloc(step.entries(), (int) step.slices());
     Request.RqAllocSpecific specific = new Request.RqAllocSpecific(step.entries(), step.context());
     Request<Response.RqAlloc> request = step.context() == 0 ? any : specific;
     Errno status =
         step.context() == 0
-            ? rules().allocate(any)
-            : rules().allocate(specific, inboxAt(step.context()).isPresent());
+            ? rules.allocate(any)
+            : rules.allocate(specific, inboxAt(step.context()).isPresent());
     checkModest(
         player.inboxes.where(TrackedInbox::isLive).size(), step.slices(), status, step.entries());
     OpenClient client = player.open(step.client());
@@ -80,10 +79,10 @@ final class QueueSteps {
     RdmQueue rdm = new RdmQueue(client.driver, request);
     Response.RqInfo info = rdm.info();
     check(inboxAt(rdm.context()).isEmpty(), "%s was given out twice", rdm);
-    player.inboxes.put(step.id(), new TrackedInbox(client, rdm, player.traits));
+    player.inboxes.put(step.id(), new TrackedInbox(client, rdm, player));
     checkRing(QueueRules.ringFor(step.entries()), info.cmplq());
     if (step.context() == 0) {
-      checkSlice(rules().slicesFor(any.sliceMask()), info.slice());
+      checkSlice(any.sliceMask(), info.slice());
     }
     check(
         info.queue() > 0
@@ -97,10 +96,7 @@ final class QueueSteps {
   }
 
   Optional<TrackedInbox> inboxAt(int context) {
-    return player
-        .inboxes
-        .filter(inbox -> inbox.isLive() && inbox.rdm.context() == context)
-        .findAny();
+    return player.inboxes.filter(each -> each.isLive() && each.rdm.context() == context).findAny();
   }
 
   void freeQueue(Step.FreeQueue step) {
@@ -109,16 +105,12 @@ final class QueueSteps {
     OpenClient client = player.open(step.client());
     Response.XqInfo info = named.xdm.info();
     Optional<TrackedQueue> owned =
-        player
-            .queues
-            .filter(queue -> queue.isLive() && queue.client.equals(client))
-            .filter(queue -> queue.xdm.context() == named.xdm.context())
-            .findAny();
+        queuesOf(client).filter(queue -> queue.xdm.context() == named.xdm.context()).findAny();
     if (owned.isEmpty() || client.expected.uuid() == null) {
       client.call(new Request.XqFree(info), client.expected.afterInit(Errno.EINVAL));
       return;
     }
-    Unplayable.unless(owned.get().equals(named), "a queue that has not been given out again");
+    require(owned.get().equals(named), "a queue that has not been given out again");
     player.inFlight.settle();
     named.abandon(step.busy());
     named.xdm.close();
@@ -137,7 +129,7 @@ final class QueueSteps {
       client.call(new Request.RqFree(info), client.expected.afterInit(Errno.EINVAL));
       return;
     }
-    Unplayable.unless(owned.get().equals(named), "an inbox that has not been given out again");
+    require(owned.get().equals(named), "an inbox that has not been given out again");
     player.inFlight.settle();
     named.abandon();
     named.rdm.close();
@@ -147,32 +139,27 @@ final class QueueSteps {
 
   /** Leaves a client's queues for the driver to free. */
   void abandon(OpenClient client, int busy) {
-    player
-        .queues
-        .filter(queue -> queue.isLive() && queue.client.equals(client))
-        .forEach(queue -> queue.abandon(busy));
+    queuesOf(client).forEach(queue -> queue.abandon(busy));
     player.inboxes.filter(inbox -> inbox.client.equals(client)).forEach(TrackedInbox::abandon);
   }
 
+  private Stream<TrackedQueue> queuesOf(OpenClient client) {
+    return player.queues.filter(queue -> queue.isLive() && queue.client.equals(client));
+  }
+
   private static void checkModest(int queues, long slices, Errno status, int entries) {
-    Unplayable.unless(queues < MOST_QUEUES, "fewer queues");
-    Unplayable.unless((slices & ~KNOWN_SLICE_BITS) == 0, "known bits in the slice mask");
-    Unplayable.unless(!status.isOk() || entries <= LARGEST_RING, "a smaller ring");
+    require(queues < MOST_QUEUES, "fewer queues");
+    require((slices & ~KNOWN_SLICE_BITS) == 0, "known bits in the slice mask");
+    require(!status.isOk() || entries <= LARGEST_RING, "a smaller ring");
   }
 
   private static void checkRing(int entries, Response.Ring ring) {
-    check(
-        ring.ent() == entries && ring.size() == entries * Hardware.ENTRY_BYTES,
-        "Expected a ring of %d entries but got %s",
-        entries,
-        ring);
+    boolean right = ring.ent() == entries && ring.size() == entries * Hardware.ENTRY_BYTES;
+    check(right, "Expected a ring of %d entries but got %s", entries, ring);
   }
 
-  private static void checkSlice(List<Integer> allowed, int slice) {
-    check(
-        allowed.contains(slice),
-        "Expected a queue of the slices %s but got one of %d",
-        allowed,
-        slice);
+  private void checkSlice(int mask, int slice) {
+    List<Integer> may = rules.slicesFor(mask);
+    check(may.contains(slice), "Expected a queue of the slices %s but got one of %d", may, slice);
   }
 }

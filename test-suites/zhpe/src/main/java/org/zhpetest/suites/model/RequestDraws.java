@@ -1,10 +1,14 @@
 package org.zhpetest.suites.model;
 
+import static org.zhpetest.suites.model.ClientProcess.MEMORY_BYTES;
+import static org.zhpetest.suites.model.ClientProcess.PAGE;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.harness.Need;
 import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.Registration;
 import org.zhpetest.suites.internal.reference.Imported;
@@ -95,8 +99,7 @@ final class RequestDraws {
     Predicate<Registered> fits =
         region ->
             region.has(Access.REMOTE)
-                && (!window
-                    || (region.range(0, 0).offset() | region.length()) % ClientProcess.PAGE == 0);
+                && (!window || (region.range(0, 0).offset() | region.length()) % PAGE == 0);
     if (player.regions.where(fits.and(Registered::isLive)).isEmpty() || dice.oneIn(8)) {
       return exported(client());
     }
@@ -121,7 +124,7 @@ final class RequestDraws {
       case 0 ->
           dice.bitsOf(Access.GET_REMOTE, Access.GET_REMOTE, Access.PUT_REMOTE, Access.LOCAL, 0);
       case 1 -> Access.REMOTE | userFlags();
-      case 2, 3 -> player.traits.loadStore() ? windowAccess() : Access.GET_REMOTE;
+      case 2, 3 -> player.rig.has(Need.LOAD_STORE) ? windowAccess() : Access.GET_REMOTE;
       default -> Access.REMOTE;
     };
   }
@@ -135,14 +138,13 @@ final class RequestDraws {
 
   private Step anyRegion(UuidOwner client) {
     return switch (dice.below(10)) {
-      case 0, 1 ->
-          new Step.Register(dice.newId(), client, 0, ClientProcess.BYTES, Registration.ZMMU_ONLY);
+      case 0, 1 -> new Step.Register(dice.newId(), client, 0, MEMORY_BYTES, Registration.ZMMU_ONLY);
       case 2, 3 -> region(client, Access.LOCAL | Access.REMOTE);
       case 4 -> region(client, Access.LOCAL | Access.GET_REMOTE | Access.INDIVIDUAL);
       case 5 -> region(client, EXPORTED | dice.bitsOf(userFlags(), userFlags(), Access.REQ_CPU));
       case 6 ->
           new Step.Register(
-              dice.newId(), client, 0, ClientProcess.BYTES, Access.ZMMU_ONLY | dice.below(16));
+              dice.newId(), client, 0, MEMORY_BYTES, Access.ZMMU_ONLY | dice.below(16));
       case 7 ->
           new Step.Register(dice.newId(), client, dice.oneOf(-1, 0), dice.oneOf(0, 64), EXPORTED);
       default -> region(client, dice.below(256));
@@ -150,12 +152,12 @@ final class RequestDraws {
   }
 
   private Step region(UuidOwner client, long access) {
-    int span = player.traits.iommu() ? ClientProcess.BYTES : ClientProcess.PAGE;
+    int span = player.rig.has(Need.IOMMU) ? MEMORY_BYTES : PAGE;
     int length = dice.oneIn(4) ? dice.size(span) : span - dice.size(span) + 1;
-    int offset = dice.offset(span - length) + span * dice.below(ClientProcess.BYTES / span);
+    int offset = dice.offset(span - length) + span * dice.below(MEMORY_BYTES / span);
     if (dice.oneIn(3)) {
-      offset &= -ClientProcess.PAGE;
-      length = Math.max(ClientProcess.PAGE, length & -ClientProcess.PAGE);
+      offset &= -PAGE;
+      length = Math.max(PAGE, length & -PAGE);
     }
     return new Step.Register(dice.newId(), client, offset, length, access);
   }

@@ -1,6 +1,9 @@
 package org.zhpetest.suites.model;
 
 import static org.zhpetest.suites.model.Checks.check;
+import static org.zhpetest.suites.model.ClientProcess.MEMORY_BYTES;
+import static org.zhpetest.suites.model.ClientProcess.PAGE;
+import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +17,7 @@ import org.zhpetest.api.raw.ProtocolException;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Need;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.Registered;
@@ -47,22 +51,20 @@ final class RequestSteps {
     int offset = Math.max(0, step.offset());
     boolean zmmuOnly = (step.access() & Access.ZMMU_ONLY) != 0;
     player.regions.checkUnused(step.id());
-    Unplayable.unless(
+    require(
         (step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY)) == 0,
         "known access bits");
-    Unplayable.unless(
-        step.length() >= 0 && offset + step.length() <= ClientProcess.BYTES,
+    require(
+        step.length() >= 0 && offset + step.length() <= MEMORY_BYTES,
         "a range of the client's memory");
-    Unplayable.unless(
-        step.length() > 0 || offset % ClientProcess.PAGE == 0, "an empty range to start a page");
-    Unplayable.unless(
-        !zmmuOnly || (mapped && step.length() == ClientProcess.BYTES),
-        "ZMMU_ONLY to span all the memory");
-    Unplayable.unless(
-        player.traits.iommu() || offset % ClientProcess.PAGE + step.length() <= ClientProcess.PAGE,
+    require(step.length() > 0 || offset % PAGE == 0, "an empty range to start a page");
+    require(
+        !zmmuOnly || (mapped && step.length() == MEMORY_BYTES), "ZMMU_ONLY to span all the memory");
+    require(
+        player.rig.has(Need.IOMMU) || offset % PAGE + step.length() <= PAGE,
         "an IOMMU, to cross a page");
     OpenClient client = player.open(step.client());
-    Unplayable.unless(client.expected.regions().size() < MOST_REGIONS, "fewer regions");
+    require(client.expected.regions().size() < MOST_REGIONS, "fewer regions");
 
     long vaddr = mapped ? client.process.memory.address() + offset : UNMAPPED;
     Request.MrReg request = new Request.MrReg(vaddr, step.length(), step.access());
@@ -99,7 +101,7 @@ final class RequestSteps {
     Optional<OpenClient> owner = player.holderOf(region.file);
     OpenClient client = player.open(step.client());
     // Whether two processes have their memory at one address is chance.
-    Unplayable.unless(
+    require(
         owner.equals(Optional.of(client)) || client.expected.regions().isEmpty(),
         "the region's own client, or one without regions");
     player.inFlight.settle();
@@ -134,8 +136,8 @@ final class RequestSteps {
             : famUuid(client, step.of());
     Errno status = client.expected.freeUuid(uuid);
     if (status.isOk()) {
-      Unplayable.unless(step.of().isClient(), "a driver that can free a FAM's UUID");
-      Unplayable.unless(
+      require(step.of().isClient(), "a driver that can free a FAM's UUID");
+      require(
           step.of() != step.client() || !player.expected.isImported(uuid),
           "nobody to have imported the client's UUID");
       client.expected.freedUuid(uuid);
@@ -150,13 +152,13 @@ final class RequestSteps {
 
   void importRegion(Step.ImportRegion step) {
     Registered region = player.regions.get(step.region());
-    Unplayable.unless(region.has(Access.REMOTE), "a region with remote access");
-    Unplayable.unless((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
+    require(region.has(Access.REMOTE), "a region with remote access");
+    require((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
     if ((step.access() & CPU_ACCESS) != 0) {
-      Unplayable.unless(player.traits.loadStore(), "load/store");
-      Unplayable.unless(
+      require(player.rig.has(Need.LOAD_STORE), "load/store");
+      require(
           (step.access() & Access.REQ_CPU) != 0
-              && (region.request.vaddr() | region.length()) % ClientProcess.PAGE == 0
+              && (region.request.vaddr() | region.length()) % PAGE == 0
               && player.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
                   < MOST_WINDOWS,
           "REQ_CPU, a region of whole pages and fewer windows");
@@ -168,7 +170,7 @@ final class RequestSteps {
   }
 
   void importFam(Step.ImportFam step) {
-    Unplayable.unless(!step.of().isClient() && step.page() >= 0, "a page of FAM");
+    require(!step.of().isClient() && step.page() >= 0, "a page of FAM");
     OpenClient client = player.open(step.client());
     long address = step.page() * Memory.PAGE_BYTES;
     importMemory(step.id(), client, Import.requestPage(famUuid(client, step.of()), address), null);
@@ -177,7 +179,7 @@ final class RequestSteps {
   private void importMemory(
       int id, OpenClient client, Request.RmrImport request, @Nullable Registered region) {
     player.imports.checkUnused(id);
-    Unplayable.unless(client.expected.imports().size() < MOST_IMPORTS, "fewer imports");
+    require(client.expected.imports().size() < MOST_IMPORTS, "fewer imports");
     Errno status = client.expected.importMemory(request);
     List<Imported> others = player.expected.imports().toList();
     List<Imported> sharers =
@@ -188,7 +190,7 @@ final class RequestSteps {
     // HPE's driver shares an entry whatever its length and access, and a repeat uses freed memory.
     Predicate<Imported> harmless =
         other -> other.request.equals(request) && !other.file.equals(client.expected);
-    Unplayable.unless(
+    require(
         !status.isOk() || sharers.stream().allMatch(harmless),
         "no import of that address, but for an equal one by another client");
     Optional<Response.RmrImport> answer = client.call(request, status);

@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.zhpetest.api.os.Deadline;
@@ -31,6 +30,11 @@ final class Search {
     }
   }
 
+  /** Adds each step to {@code played} before it plays it. */
+  private interface Script {
+    void run(Player player, List<Step> played);
+  }
+
   private final Experiments experiments;
   private final Duration timeout;
   private boolean mayRepeat = true;
@@ -42,16 +46,14 @@ final class Search {
 
   /** Draws and plays this many steps. */
   void explore(Mix mix, long seed, int length) {
-    Optional<Found> found =
-        experiment(
-            seed,
-            timeout,
-            (player, played) -> {
-              Generator generator = new Generator(player, mix, seed);
-              while (played.size() < length) {
-                playIfPossible(player, generator::next, played);
-              }
-            });
+    Script draw =
+        (player, played) -> {
+          Generator generator = new Generator(player, mix, seed);
+          while (played.size() < length) {
+            playIfPossible(player, generator::next, played);
+          }
+        };
+    Optional<Found> found = experiment(seed, timeout, draw);
     if (found.isPresent()) {
       experiments.save(found.get().sequence.fileContents());
       throw report(shrink(found.get()), ", shrunk from " + found.get().steps().size());
@@ -60,13 +62,10 @@ final class Search {
 
   /** Plays a saved sequence. To leave out a step of it would be to pass without having tried. */
   void replay(Sequence sequence, int plays) {
+    Script all =
+        (player, played) -> sequence.steps().forEach(step -> playOrSkipTest(player, step, played));
     for (int play = 0; play < plays; play++) {
-      Optional<Found> found =
-          experiment(
-              sequence.seed() + play,
-              timeout,
-              (player, played) ->
-                  sequence.steps().forEach(step -> playOrSkipTest(player, step, played)));
+      Optional<Found> found = experiment(sequence.seed() + play, timeout, all);
       if (found.isPresent()) {
         throw report(found.get(), ", in play " + (play + 1));
       }
@@ -79,7 +78,7 @@ final class Search {
       player.play(step);
     } catch (Unplayable e) {
       String where = ", for step " + played.size() + ": " + StepText.of(step);
-      player.traits.rig().require(false, e.getMessage() + where);
+      player.rig.require(false, e.getMessage() + where);
     }
   }
 
@@ -93,16 +92,15 @@ final class Search {
     }
   }
 
-  private Optional<Found> experiment(
-      long seed, Duration limit, BiConsumer<Player, List<Step>> script) {
+  private Optional<Found> experiment(long seed, Duration limit, Script script) {
     // The experiment has a thread of its own, which may still be running if it hung.
     List<Step> played = Collections.synchronizedList(new ArrayList<>());
     Optional<Experiments.Failure> failure =
         experiments.run(
             seed,
             rig -> {
-              try (Player player = new Player(new TargetTraits(rig, limit))) {
-                script.accept(player, played);
+              try (Player player = new Player(rig, limit)) {
+                script.run(player, played);
                 player.finish();
               }
             });
@@ -111,13 +109,11 @@ final class Search {
   }
 
   private Optional<Found> play(Sequence sequence, Duration limit, int plays) {
+    Script playable =
+        (player, played) ->
+            sequence.steps().forEach(step -> playIfPossible(player, () -> step, played));
     for (int play = 0; play < plays && mayRepeat; play++) {
-      Optional<Found> found =
-          experiment(
-              sequence.seed() + play,
-              limit,
-              (player, played) ->
-                  sequence.steps().forEach(step -> playIfPossible(player, () -> step, played)));
+      Optional<Found> found = experiment(sequence.seed() + play, limit, playable);
       if (found.isPresent()) {
         return found;
       }

@@ -33,7 +33,7 @@ final class TrackedInbox {
 
   final OpenClient client;
   final RdmQueue rdm;
-  private final TargetTraits traits;
+  private final Player player;
 
   /** Unread or on their way, in the order of submission. */
   private final List<Sent> unread = new ArrayList<>();
@@ -44,10 +44,10 @@ final class TrackedInbox {
   private boolean live = true;
   private boolean stopped;
 
-  TrackedInbox(OpenClient client, RdmQueue rdm, TargetTraits traits) {
+  TrackedInbox(OpenClient client, RdmQueue rdm, Player player) {
     this.client = client;
     this.rdm = rdm;
-    this.traits = traits;
+    this.player = player;
   }
 
   boolean isLive() {
@@ -67,7 +67,7 @@ final class TrackedInbox {
   }
 
   /** Comes before the messages are submitted. */
-  void expect(int messages, InFlight inFlight) {
+  void expect(int messages) {
     if (!live || stopped) {
       return;
     }
@@ -76,7 +76,7 @@ final class TrackedInbox {
       expecting = true;
       boolean interrupts = unread.isEmpty();
       int before = triggered();
-      inFlight.onceSettled(() -> settled(interrupts, before));
+      player.inFlight.onceSettled(() -> settled(interrupts, before));
     }
   }
 
@@ -107,17 +107,17 @@ final class TrackedInbox {
     expecting = false;
     wave++;
     check(dueToBeRefused == 0, "%s took %d messages more than it holds", rdm, dueToBeRefused);
-    if (interrupts && !Deadline.spinUntil(traits.timeout(), () -> triggered() != triggeredBefore)) {
-      throw traits.rig().timedOut("No interrupt", "for a message to the empty " + rdm);
+    if (interrupts && !Deadline.spinUntil(player.timeout, () -> triggered() != triggeredBefore)) {
+      throw player.rig.timedOut("No interrupt", "for a message to the empty " + rdm);
     }
   }
 
   void receive(int most) {
     Message message = new Message();
     for (int taken = 0; taken < most && !unread.isEmpty(); taken++) {
-      if (!rdm.poll(message, traits.timeout())) {
+      if (!rdm.poll(message, player.timeout)) {
         String details = "of " + unread.size() + " unread\n" + rdm.dump();
-        throw traits.rig().timedOut("No message", details);
+        throw player.rig.timedOut("No message", details);
       }
       unread.remove(placeOf(message));
     }
@@ -153,8 +153,8 @@ final class TrackedInbox {
   void toggle() {
     if (stopped) {
       rdm.start();
-    } else if (!rdm.stop(traits.timeout())) {
-      throw traits.rig().timedOut(rdm + " was still active", "after it was stopped");
+    } else if (!rdm.stop(player.timeout)) {
+      throw player.rig.timedOut(rdm + " was still active", "after it was stopped");
     }
     stopped = !stopped;
   }

@@ -1,6 +1,7 @@
 package org.zhpetest.suites.model;
 
 import static java.util.Objects.requireNonNull;
+import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -9,6 +10,7 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
+import org.zhpetest.harness.Need;
 
 /** A command queue, and what each command in it must complete with. */
 final class TrackedQueue {
@@ -24,7 +26,7 @@ final class TrackedQueue {
 
   final OpenClient client;
   final XdmQueue xdm;
-  private final TargetTraits traits;
+  private final Player player;
 
   /** By index, oldest first. */
   private final Map<Integer, Sent> outstanding = new LinkedHashMap<>();
@@ -32,10 +34,10 @@ final class TrackedQueue {
   private boolean live = true;
   private boolean tailIsBehind;
 
-  TrackedQueue(OpenClient client, XdmQueue xdm, TargetTraits traits) {
+  TrackedQueue(OpenClient client, XdmQueue xdm, Player player) {
     this.client = client;
     this.xdm = xdm;
-    this.traits = traits;
+    this.player = player;
   }
 
   boolean isLive() {
@@ -95,7 +97,7 @@ final class TrackedQueue {
   }
 
   static void checkBusy(int busy) {
-    Unplayable.unless(busy >= 0 && busy <= MOST_BUSY, "0 to 63 busy commands");
+    require(busy >= 0 && busy <= MOST_BUSY, "0 to 63 busy commands");
   }
 
   /** Starts commands that nobody will wait for. */
@@ -110,9 +112,9 @@ final class TrackedQueue {
   private void takeCompletion() {
     moveTail();
     Completion completion = new Completion();
-    if (!xdm.poll(completion, traits.timeout())) {
+    if (!xdm.poll(completion, player.timeout)) {
       Command oldest = outstanding.values().iterator().next().command;
-      throw traits.rig().timedOut("No completion", "for " + oldest + "\n" + xdm.dump());
+      throw player.rig.timedOut("No completion", "for " + oldest + "\n" + xdm.dump());
     }
     Sent sent = requireNonNull(outstanding.get(completion.index()));
     try {
@@ -128,12 +130,13 @@ final class TrackedQueue {
           e);
     }
     outstanding.remove(completion.index());
-    if (completion.status() != Status.SUCCESS) {
-      traits.rig().expectRefusedDma();
+    if (completion.status() == Status.SUCCESS) {
+      return;
     }
-    if (completion.status() != Status.SUCCESS && traits.haltsOnError()) {
-      if (!xdm.stop(traits.timeout())) {
-        throw traits.rig().timedOut(xdm + " was still active", "after it was stopped");
+    player.rig.expectRefusedDma();
+    if (!player.rig.has(Need.QUEUES_SURVIVE_ERRORS)) {
+      if (!xdm.stop(player.timeout)) {
+        throw player.rig.timedOut(xdm + " was still active", "after it was stopped");
       }
       xdm.start();
     }

@@ -11,7 +11,7 @@ final class Unplayable extends RuntimeException {
     super(need, null, false, false);
   }
 
-  static void unless(boolean met, String need) {
+  static void require(boolean met, String need) {
     if (!met) {
       throw new Unplayable(need);
     }

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
@@ -166,11 +165,10 @@ final class OrderingSuite {
     LocalBuffer local = sender.buffer(rig.background(far.length()));
     for (int round = 0; round < ROUNDS; round++) {
       local.initial().copyTo(local.memory(), 0);
-      List<Command> commands =
-          new ArrayList<>(
-              LongStream.range(0, gets)
-                  .mapToObj(i -> new Command().get(remote.at(i * size), local.at(i * size), size))
-                  .toList());
+      List<Command> commands = new ArrayList<>();
+      for (long at = 0; at < far.length(); at += size) {
+        commands.add(new Command().get(remote.at(at), local.at(at), size));
+      }
       commands.add(new Command().sync());
 
       List<Pending> submitted = queue.submitTogether(commands);

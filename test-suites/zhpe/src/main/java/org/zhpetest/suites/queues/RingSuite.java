@@ -29,6 +29,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.BadCommand;
 import org.zhpetest.suites.internal.CommandKind;
+import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
 import org.zhpetest.suites.internal.Slices;
 
@@ -103,12 +104,8 @@ final class RingSuite {
 
     Memory registers = queue.xdm().registers();
 
-    assertThat(Register.XDM_COMMAND_HEAD.read(registers))
-        .as("command head")
-        .isEqualTo(count % info.cmdq().ent());
-    assertThat(Register.XDM_COMPLETION_TAIL.read(registers))
-        .as("completion tail")
-        .isEqualTo(count % info.cmplq().ent());
+    Register.XDM_COMMAND_HEAD.assertHolds(registers, count % info.cmdq().ent());
+    Register.XDM_COMPLETION_TAIL.assertHolds(registers, count % info.cmplq().ent());
   }
 
   @ZhpeTest(
@@ -118,7 +115,7 @@ final class RingSuite {
   void index(Rig rig, Sender sender) {
     XdmQueue queue = sender.device().xdmQueue(INDICES);
     Command nop = new Command().nop();
-    Completion completion = new Completion();
+
     int batch = 1000;
 
     // The queue refuses a completion whose index is not outstanding.
@@ -128,9 +125,7 @@ final class RingSuite {
       }
       queue.ring();
       while (queue.outstanding() > 0) {
-        if (!queue.poll(completion, rig.timeout())) {
-          throw rig.timedOut("No completion", "\n" + queue.dump());
-        }
+        Completion completion = RawQueue.await(rig, queue, nop);
         if (completion.status() != Status.SUCCESS) {
           throw new AssertionError("A NOP failed: " + completion);
         }

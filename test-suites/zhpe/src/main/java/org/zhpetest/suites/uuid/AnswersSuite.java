@@ -1,26 +1,40 @@
 package org.zhpetest.suites.uuid;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.PeerMessage.ALREADY_THERE;
+import static org.zhpetest.suites.internal.PeerMessage.Answer.withoutKeys;
 import static org.zhpetest.suites.internal.PeerMessage.GCID_MISMATCH;
 import static org.zhpetest.suites.internal.PeerMessage.NOT_LOCAL;
 import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
 import static org.zhpetest.suites.internal.PeerMessage.OK;
 import static org.zhpetest.suites.internal.PeerMessage.UNKNOWN_OPCODE;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
+import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
 
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.harness.Child;
+import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.DriverQueue;
+import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
 import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.internal.PeerMessage.Answer;
+import org.zhpetest.suites.internal.Release;
 
-/** What a driver answers to the messages of others. */
+/**
+ * What a driver answers to the messages of others. No request shows a leaked UUID, but these do.
+ */
 @Tag("uuid")
 @ZhpeSuite("uuid")
 final class AnswersSuite {
@@ -38,12 +52,10 @@ final class AnswersSuite {
     Uuid owner = peer.uuid();
     Uuid importer = Uuid.of(owner.gcid(), owner.low());
 
-    Answer first = peer.ask(PeerMessage.UUID_IMPORT, importer, owner);
-    Answer second = peer.ask(PeerMessage.UUID_IMPORT, importer, owner);
+    Answer first = peer.ask(UUID_IMPORT, importer, owner);
+    Answer second = peer.ask(UUID_IMPORT, importer, owner);
     List<Integer> frees =
-        Stream.generate(() -> peer.ask(PeerMessage.UUID_FREE, importer, owner).status())
-            .limit(2)
-            .toList();
+        Stream.generate(() -> peer.ask(UUID_FREE, importer, owner).status()).limit(2).toList();
 
     int shared = first.readOnlyKey() & ((1 << KEY_BITS) - 1);
     assertThat(first).isEqualTo(new Answer(OK, 2 << KEY_BITS | shared, 3 << KEY_BITS | shared));
@@ -63,19 +75,13 @@ final class AnswersSuite {
     Uuid unknown = Uuid.of(own.gcid(), own.low());
     Uuid foreign = Uuid.of(own.gcid() ^ Uuid.MAX_GCID, own.low());
 
-    for (int opcode : List.of(PeerMessage.UUID_IMPORT, PeerMessage.UUID_FREE)) {
-      assertThat(
-              List.of(
-                  peer.ask(opcode, foreign, own),
-                  peer.ask(opcode, own, foreign),
-                  peer.ask(opcode, own, unknown)))
-          .as("the answers to opcode %d", opcode)
-          .containsExactly(
-              new Answer(GCID_MISMATCH, 0, 0),
-              new Answer(NOT_LOCAL, 0, 0),
-              new Answer(NO_UUID, 0, 0));
+    for (int opcode : List.of(UUID_IMPORT, UUID_FREE)) {
+      String what = "the answer to opcode " + opcode;
+      assertThat(peer.ask(opcode, foreign, own)).as(what).isEqualTo(withoutKeys(GCID_MISMATCH));
+      assertThat(peer.ask(opcode, own, foreign)).as(what).isEqualTo(withoutKeys(NOT_LOCAL));
+      assertThat(peer.ask(opcode, own, unknown)).as(what).isEqualTo(withoutKeys(NO_UUID));
     }
-    assertThat(peer.ask(PeerMessage.UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
+    assertThat(peer.ask(UUID_TEARDOWN, foreign, own).status()).isEqualTo(GCID_MISMATCH);
   }
 
   @ZhpeTest(
@@ -90,7 +96,7 @@ final class AnswersSuite {
     long ring = DriverQueue.entries(rig);
 
     for (long sent = 0; sent < ring + BEYOND_THE_LAP; sent++) {
-      assertThat(peer.ask(PeerMessage.UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
+      assertThat(peer.ask(UUID_FREE, own, unknown).status()).isEqualTo(NO_UUID);
     }
   }
 
@@ -104,14 +110,71 @@ final class AnswersSuite {
     PeerDriver peer = new PeerDriver(rig);
     Uuid own = peer.uuid();
 
-    peer.send(PeerMessage.VERSION + 1, PeerMessage.UUID_FREE, own, own);
-    peer.send(PeerMessage.VERSION, PeerMessage.UUID_FREE | PeerMessage.REPLY, own, own);
+    peer.send(PeerMessage.VERSION + 1, UUID_FREE, own, own);
+    peer.send(PeerMessage.VERSION, UUID_FREE | PeerMessage.REPLY, own, own);
 
     // An answer to either would come before these.
-    for (int opcode : List.of(0, PeerMessage.UUID_TEARDOWN + 1)) {
+    for (int opcode : List.of(0, UUID_TEARDOWN + 1)) {
       assertThat(peer.ask(opcode, own, own).status())
           .as("the status for opcode %d", opcode)
           .isEqualTo(UNKNOWN_OPCODE);
     }
+  }
+
+  @ZhpeTest(
+      id = "forgets-own",
+      rule = "A UUID that its process has given up can be neither imported nor torn down.",
+      sourced = "zhpe_uuid.c zhpe_free_local_uuid")
+  void own(@Sweep Release by, Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
+    Client other = new Client(child.rig());
+    Uuid gone = other.init().uuid();
+    Uuid own = peer.uuid();
+
+    if (by == Release.FREE) {
+      other.ok(new Request.UuidFree(gone));
+    } else {
+      child.end(Child.End.EXIT);
+    }
+
+    assertThat(peer.ask(UUID_IMPORT, own, gone).status()).as("IMPORT").isEqualTo(NO_UUID);
+    assertThat(peer.ask(UUID_TEARDOWN, gone, own).status()).as("TEARDOWN").isEqualTo(NO_UUID);
+  }
+
+  @ZhpeTest(
+      id = "forgets-closed-importer",
+      rule = "A close sends a FREE message for each UUID that the process had imported.",
+      sourced = "zhpe_uuid.c zhpe_notify_remote_uuids",
+      needs = Need.LOOPBACK)
+  void closedImporter(Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
+    Client other = new Client(child.rig());
+    Uuid importer = other.init().uuid();
+    Uuid own = peer.uuid();
+    other.ok(new Request.UuidImport(own, 0));
+    assertThat(peer.ask(UUID_IMPORT, importer, own).status())
+        .as("IMPORT again")
+        .isEqualTo(ALREADY_THERE);
+
+    child.end(Child.End.EXIT);
+
+    assertThat(peer.ask(UUID_FREE, importer, own).status()).as("FREE again").isEqualTo(NO_UUID);
+  }
+
+  @ZhpeTest(
+      id = "forgets-importers",
+      rule = "A close drops the UUIDs that the driver knew only as the process's importers.",
+      sourced = "zhpe_uuid.c teardown_local_uuid")
+  void importers(Rig rig, Child child) {
+    PeerDriver peer = new PeerDriver(rig);
+    Client owner = new Client(child.rig());
+    Uuid importer = MadeUp.alias(owner);
+    assertThat(peer.ask(UUID_IMPORT, importer, owner.init().uuid()).status()).isEqualTo(OK);
+
+    child.end(Child.End.EXIT);
+
+    assertThat(peer.ask(UUID_TEARDOWN, importer, owner.init().uuid()).status())
+        .as("TEARDOWN of the importer")
+        .isEqualTo(NO_UUID);
   }
 }

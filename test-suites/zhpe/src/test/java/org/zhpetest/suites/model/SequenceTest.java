@@ -62,8 +62,8 @@ class SequenceTest {
           format 1;toggle inbox=9999999999 | line 2: inbox must be a number
           format 1;init client=d           | line 2: client must be one of [a, b, c,
           """)
-  void whatIsWrongIsNamed(String lines, String complaint) {
+  void whatIsWrongIsNamed(String lines, String message) {
     assertThatThrownBy(() -> Sequence.parse(List.of(lines.split(";", -1))))
-        .hasMessageStartingWith(complaint);
+        .hasMessageStartingWith(message);
   }
 }

@@ -91,10 +91,8 @@ public final class ReferenceFile {
     } else if (remote && (access & Access.INDIVIDUAL) == 0 && sharedEntry().isEmpty()) {
       return afterInit(Errno.ENOENT);
     }
-    return afterInit(
-        regions.containsKey(new RegionKey(request.vaddr(), request.len(), access))
-            ? Errno.EEXIST
-            : Errno.OK);
+    boolean duplicate = regions.containsKey(new RegionKey(request.vaddr(), request.len(), access));
+    return afterInit(duplicate ? Errno.EEXIST : Errno.OK);
   }
 
   public Registered registered(
@@ -141,10 +139,8 @@ public final class ReferenceFile {
 
   /** zhpe_memreg.c zhpe_user_req_RMR_IMPORT. */
   public Errno importMemory(Request.RmrImport request) {
-    return afterInit(
-        (request.access() & Access.REMOTE) != 0 && importedUuids.contains(request.uuid())
-            ? Errno.OK
-            : Errno.EINVAL);
+    boolean valid = (request.access() & Access.REMOTE) != 0 && hasImported(request.uuid());
+    return afterInit(valid ? Errno.OK : Errno.EINVAL);
   }
 
   public Imported imported(
