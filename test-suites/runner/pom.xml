@@ -251,39 +251,20 @@
       <build>
         <plugins>
           <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
             <executions>
               <execution>
+                <id>compatible</id>
                 <phase>verify</phase>
                 <goals>
-                  <goal>cmp</goal>
+                  <goal>exec</goal>
                 </goals>
                 <configuration>
-                  <oldVersion>
-                    <file>
-                      <path>${api.baseline}</path>
-                    </file>
-                  </oldVersion>
-                  <newVersion>
-                    <file>
-                      <path>${project.build.directory}/zhpe-test.jar</path>
-                    </file>
-                  </newVersion>
-                  <parameter>
-                    <includes>
-                      <include>org.zhpetest</include>
-                    </includes>
-                    <excludes>
-                      <exclude>org.zhpetest.*.internal</exclude>
-                      <exclude>org.zhpetest.suites</exclude>
-                    </excludes>
-                    <onlyModified>true</onlyModified>
-                    <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                    <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                    <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                  </parameter>
+                  <executable>${repository.root}/ci/compatible</executable>
+                  <arguments>
+                    <argument>${api.baseline}</argument>
+                  </arguments>
                 </configuration>
               </execution>
             </executions>

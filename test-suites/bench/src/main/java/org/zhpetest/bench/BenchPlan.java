@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.options.NodeAddress;
 
 /**
  * Everything that a run needs to know, in a form that can be sent to another JVM.
@@ -34,7 +34,7 @@ public record BenchPlan(
    * @param nextNode the simulator's
    */
   public record Far(
-      @Nullable PeerAddress peer, boolean nextNode, Target.@Nullable Fam fam, boolean bringUp) {
+      @Nullable NodeAddress peer, boolean nextNode, Target.@Nullable Fam fam, boolean bringUp) {
     String kind() {
       return fam != null ? "FAM" : peer != null || nextNode ? "a peer" : "loopback";
     }

@@ -71,7 +71,7 @@ final class BenchRun {
       measureOn(target);
       return;
     }
-    Duration limit = TestScope.callPatience(plan.timing().timeout());
+    Duration limit = TestScope.callTimeout(plan.timing().timeout());
     // The first start builds the companion module and boots the kernel.
     listener.accept(new RunEvent.Beat(FIRST_BOOT_SECONDS));
     try (GuestNodes nodes = new GuestNodes(vm, limit, limit)) {

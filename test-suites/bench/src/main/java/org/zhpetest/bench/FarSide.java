@@ -11,7 +11,7 @@ import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.Offer;
 import org.zhpetest.harness.Peer;
 import org.zhpetest.harness.TestScope;
-import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.peer.PeerConnection;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.puppet.PuppetHost;
@@ -46,7 +46,7 @@ interface FarSide {
     BenchPlan.Far far = plan.far();
     Duration timeout = plan.timing().timeout();
     Target.Fam fam = far.fam();
-    PeerAddress address = far.peer();
+    NodeAddress address = far.peer();
     if (fam != null) {
       Uuid uuid = Uuid.of(fam.gcid(), 1);
       device.importFam(uuid);
@@ -60,7 +60,7 @@ interface FarSide {
               far, device, new DeviceOwner(visit.process().get(), visit.lockableBytes()), closer)
           : offered(far, self, visit.offered(), timeout);
     } else if (far.nextNode()) {
-      Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callPatience(timeout));
+      Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callTimeout(timeout));
       closer.accept(puppet);
       return process(
           far,

@@ -6,7 +6,7 @@ import java.util.function.BooleanSupplier;
 import org.apiguardian.api.API;
 
 /** The moment at which a wait gives up. */
-@API(status = API.Status.INTERNAL)
+@API(status = API.Status.EXPERIMENTAL)
 public record Deadline(long nanoTime) {
   private static final Duration LONGEST = Duration.ofDays(36500);
   private static final int SPINS = 200;

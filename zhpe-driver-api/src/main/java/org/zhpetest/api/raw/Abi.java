@@ -5,15 +5,15 @@ import org.apiguardian.api.API;
 
 /** The structs of one request and of its response. */
 @API(status = API.Status.INTERNAL)
-public record Abi(Opcode opcode, Struct request, Struct response) {
+public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) {
   public static final int VERSION_1 = 1;
   public static final int RESPONSE_BIT = 0x80;
 
-  public static final int HEADER_BYTES = Struct.HEADER.size();
-  public static final Struct.Member VERSION = Struct.HEADER.member("version");
-  public static final Struct.Member OPCODE = Struct.HEADER.member("opcode");
-  public static final Struct.Member INDEX = Struct.HEADER.member("index");
-  public static final Struct.Member STATUS = Struct.HEADER.member("status");
+  public static final int HEADER_BYTES = MessageLayout.HEADER.size();
+  public static final MessageLayout.Member VERSION = MessageLayout.HEADER.member("version");
+  public static final MessageLayout.Member OPCODE = MessageLayout.HEADER.member("opcode");
+  public static final MessageLayout.Member INDEX = MessageLayout.HEADER.member("index");
+  public static final MessageLayout.Member STATUS = MessageLayout.HEADER.member("status");
 
   /** In the order of their opcodes. */
   private static final List<Abi> ALL =
@@ -36,7 +36,7 @@ public record Abi(Opcode opcode, Struct request, Struct response) {
 
   private static <R extends Response> Abi row(
       Opcode opcode, Class<? extends Request<R>> request, Class<R> response) {
-    return new Abi(opcode, Struct.ofMessage(request), Struct.ofMessage(response));
+    return new Abi(opcode, MessageLayout.ofMessage(request), MessageLayout.ofMessage(response));
   }
 
   public static Abi of(Opcode opcode) {
@@ -44,7 +44,7 @@ public record Abi(Opcode opcode, Struct request, Struct response) {
   }
 
   public static Abi of(Request<?> request) {
-    Struct struct = Struct.ofMessage(request.getClass());
+    MessageLayout struct = MessageLayout.ofMessage(request.getClass());
     return ALL.stream().filter(abi -> abi.request.equals(struct)).findFirst().orElseThrow();
   }
 }

@@ -24,7 +24,7 @@ public final class Codec {
     byte[] bytes = header(abi.response(), abi.opcode().number() | Abi.RESPONSE_BIT, index);
     Abi.STATUS.put(bytes, -status.number());
     if (body != null) {
-      Struct.ofMessage(body.getClass()).write(body, bytes);
+      MessageLayout.ofMessage(body.getClass()).write(body, bytes);
     }
     return bytes;
   }
@@ -51,7 +51,7 @@ public final class Codec {
     if (message instanceof Request<?> request) {
       text.add(Abi.of(request).opcode().name());
     }
-    Struct.ofMessage(message.getClass())
+    MessageLayout.ofMessage(message.getClass())
         .forEachValue(message, (name, value) -> text.add(name + "=" + text(value)));
     return text.toString();
   }
@@ -86,7 +86,7 @@ public final class Codec {
     }
   }
 
-  private static byte[] header(Struct struct, int opcode, int index) {
+  private static byte[] header(MessageLayout struct, int opcode, int index) {
     byte[] bytes = new byte[struct.size()];
     Abi.VERSION.put(bytes, Abi.VERSION_1);
     Abi.OPCODE.put(bytes, opcode);

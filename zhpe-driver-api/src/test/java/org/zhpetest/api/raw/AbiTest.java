@@ -53,7 +53,7 @@ class AbiTest {
     return table;
   }
 
-  private static Map<String, Place> places(Struct struct) {
+  private static Map<String, Place> places(MessageLayout struct) {
     Map<String, Place> places = new HashMap<>(Map.of("*", new Place(0, struct.size() * 8)));
     struct
         .members()
@@ -90,7 +90,7 @@ class AbiTest {
     assertThat(Codec.encodeResponse(abi, 7, Errno.OK, body)).isEqualTo(response);
   }
 
-  private static byte[] randomBody(Struct struct, int opcode, long seed) {
+  private static byte[] randomBody(MessageLayout struct, int opcode, long seed) {
     byte[] noise = new byte[struct.size()];
     new Random(seed).nextBytes(noise);
     byte[] bytes = Arrays.copyOf(new byte[] {1, (byte) opcode, 7}, struct.size());

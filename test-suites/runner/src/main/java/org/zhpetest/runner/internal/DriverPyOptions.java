@@ -8,7 +8,7 @@ import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.TargetOptions;
-import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.options.RunOptions;
 import org.zhpetest.harness.zhpe.DriverOptions;
 import picocli.CommandLine.Option;
@@ -104,7 +104,7 @@ final class DriverPyOptions {
           options.with(
               DriverOptions.PEER,
               Stream.of(flags.text(DriverOptions.PEER).orElseThrow().split(",", -1))
-                  .map(peer -> PeerAddress.parse(peer, number).toString())
+                  .map(peer -> NodeAddress.parse(peer, number).toString())
                   .collect(joining(",")));
     }
     if (postMortem && !flags.has(RunOptions.UNTIL_FAILURE)) {

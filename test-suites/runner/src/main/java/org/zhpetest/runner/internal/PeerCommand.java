@@ -29,7 +29,7 @@ import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.core.target.TargetOptions;
-import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.options.RunOptions;
 import org.zhpetest.harness.peer.PeerException;
 import org.zhpetest.harness.peer.PeerServer;
@@ -61,7 +61,7 @@ final class PeerCommand implements Callable<Integer> {
       names = {"-p", "--port"},
       paramLabel = "PORT",
       description = "Default: 42042. With 0, any free one.")
-  private String port = Integer.toString(PeerAddress.DEFAULT_PORT);
+  private String port = Integer.toString(NodeAddress.DEFAULT_PORT);
 
   @Option(
       names = {"-n", "--nodes"},
@@ -106,8 +106,8 @@ final class PeerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     int number = (int) Numbers.parse("--port", port, nodes.isEmpty() ? 0 : 1, 65535);
-    List<PeerAddress> addresses =
-        nodes.stream().map(node -> PeerAddress.parse(node, number)).toList();
+    List<NodeAddress> addresses =
+        nodes.stream().map(node -> NodeAddress.parse(node, number)).toList();
     refuseIf(listen != null && !nodes.isEmpty(), "--listen and --nodes exclude each other");
     refuseIf(
         requester && responder,
@@ -126,20 +126,20 @@ final class PeerCommand implements Callable<Integer> {
     return requester;
   }
 
-  private int request(Options options, List<PeerAddress> addresses) {
+  private int request(Options options, List<NodeAddress> addresses) {
     // Not the suite by name, which would be required: driver.py can serve less than half of it.
     Options ofRun =
         options
             .with(RunOptions.TEST, "peer/*")
             .with(
                 DriverOptions.PEER,
-                addresses.stream().map(PeerAddress::toString).collect(joining(",")))
+                addresses.stream().map(NodeAddress::toString).collect(joining(",")))
             .with(DriverOptions.BRINGUP, bringUp ? true : null)
             .with(RunOptions.OUT, out);
     return Run.of(ofRun, Catalog.shipped(), console()).exitStatus();
   }
 
-  private int respond(Options options, List<PeerAddress> addresses, int number)
+  private int respond(Options options, List<NodeAddress> addresses, int number)
       throws InterruptedException {
     Duration limit = options.get(RunOptions.TIMEOUT);
     Target target = TargetChoice.of(options).resolve();
@@ -159,7 +159,7 @@ final class PeerCommand implements Callable<Integer> {
     try (ServerSocket listener = new ServerSocket(number, BACKLOG, InetAddress.getByName(host))) {
       say(
           "Listening at "
-              + new PeerAddress(
+              + new NodeAddress(
                   listener.getInetAddress().getHostAddress(), listener.getLocalPort()));
       if (!listener.getInetAddress().isLoopbackAddress()) {
         say("There is no authentication: whoever can connect can act as this user.");
@@ -167,17 +167,17 @@ final class PeerCommand implements Callable<Integer> {
       server.serve(listener);
     } catch (IOException e) {
       throw new BadInputException(
-          "cannot listen at " + new PeerAddress(host, number) + ": " + e.getMessage());
+          "cannot listen at " + new NodeAddress(host, number) + ": " + e.getMessage());
     }
   }
 
   /** The others may never hang up, so the first error ends them all. */
-  private static void dial(PeerServer server, List<PeerAddress> addresses)
+  private static void dial(PeerServer server, List<NodeAddress> addresses)
       throws InterruptedException {
     ExecutorService threads = Executors.newFixedThreadPool(addresses.size());
-    CompletionService<PeerAddress> calls = new ExecutorCompletionService<>(threads);
+    CompletionService<NodeAddress> calls = new ExecutorCompletionService<>(threads);
     try {
-      for (PeerAddress address : addresses) {
+      for (NodeAddress address : addresses) {
         Future<?> unused = calls.submit(() -> server.dial(address), address);
       }
       for (int ended = 0; ended < addresses.size(); ended++) {

@@ -115,7 +115,8 @@ class CatalogTest {
   void everyConfirmedTestExists() throws IOException {
     assertThat(
             Files.readAllLines(Tool.ROOT.resolve("datafiles/confirmed.txt")).stream()
-                .filter(line -> line.matches("[\\w-]+/.*")))
+                .filter(line -> line.matches("[\\w-]+/.*"))
+                .map(line -> line.split(" ", 2)[0]))
         .isNotEmpty()
         .isSubsetOf(CASES.stream().map(Case::testId).toList());
   }

@@ -21,7 +21,7 @@ import org.zhpetest.core.input.Times;
 import org.zhpetest.core.process.CpuMask;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.harness.options.PeerAddress;
+import org.zhpetest.harness.options.NodeAddress;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -165,7 +165,7 @@ final class PlanOptions {
             + target.name()
             + "; for its next node, give --peer alone");
     return new BenchPlan.Far(
-        PeerAddress.parse(peer, PeerAddress.DEFAULT_PORT), false, null, bringUp);
+        NodeAddress.parse(peer, NodeAddress.DEFAULT_PORT), false, null, bringUp);
   }
 
   private BenchPlan.Timing timing(TargetChoice choice) {

@@ -128,7 +128,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
             new HuntRecord(folder(), header(defects, first, seedsInWords), seedsInWords, console);
         OnSignal onSignal = new OnSignal(() -> record.conclude("the hunt was interrupted"))) {
       for (SeededDefect defect : defects) {
-        Finding finding = new Finding(defect);
+        HuntResult finding = new HuntResult(defect);
         for (int round = 0; round < seeds; round++) {
           finding.add(first + round, hunt.search(defect, first + round, finding.catchers()));
         }
@@ -157,16 +157,16 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
         Header.FORMAT,
         TargetChoice.SIM,
         DESCRIPTION,
-        Finding.SUITE,
+        HuntResult.SUITE,
         false,
         first,
         1,
         System.currentTimeMillis(),
         Map.of(),
         facts,
-        defects.stream().map(Finding::idOf).toList(),
+        defects.stream().map(HuntResult::idOf).toList(),
         List.of(),
-        defects.stream().map(Finding::idOf).toList(),
+        defects.stream().map(HuntResult::idOf).toList(),
         List.of(),
         Map.of());
   }

@@ -26,7 +26,7 @@ final class HuntRecord implements AutoCloseable {
     this.console = console;
   }
 
-  synchronized void add(Finding finding) {
+  synchronized void add(HuntResult finding) {
     if (outcome == null) {
       Result result = finding.result();
       journal.finished(result);

@@ -19,7 +19,7 @@ import org.apiguardian.api.API;
  * in the same order: {@code rspZaddr} is {@code rsp_zaddr}, and a record is a nested struct.
  */
 @API(status = API.Status.INTERNAL)
-public final class Struct {
+public final class MessageLayout {
   /** The members that are narrower in C than the {@code int} of their records. */
   private static final Set<String> U8 =
       Set.of("version", "opcode", "traffic_class", "priority", "slice_mask", "slice", "queue");
@@ -28,13 +28,13 @@ public final class Struct {
 
   private record Header(int version, int opcode, int index, int status) {}
 
-  static final Struct HEADER = new Struct(Header.class).addComponents();
+  static final MessageLayout HEADER = new MessageLayout(Header.class).addComponents();
 
-  private static final ClassValue<Struct> MESSAGES =
+  private static final ClassValue<MessageLayout> MESSAGES =
       new ClassValue<>() {
         @Override
-        protected Struct computeValue(Class<?> type) {
-          return new Struct(type).addNested("hdr", HEADER).addComponents();
+        protected MessageLayout computeValue(Class<?> type) {
+          return new MessageLayout(type).addNested("hdr", HEADER).addComponents();
         }
       };
 
@@ -89,21 +89,21 @@ public final class Struct {
     }
   }
 
-  private Struct(Class<?> type) {
+  private MessageLayout(Class<?> type) {
     this.type = type;
   }
 
   /** The struct of a request or response: the header, and then the record's components. */
-  static Struct ofMessage(Class<?> type) {
+  static MessageLayout ofMessage(Class<?> type) {
     return MESSAGES.get(type);
   }
 
-  private Struct addComponents() {
+  private MessageLayout addComponents() {
     for (RecordComponent component : type.getRecordComponents()) {
       String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
       Class<?> part = component.getType();
       if (Records.isNested(part)) {
-        addNested(name, new Struct(part).addComponents());
+        addNested(name, new MessageLayout(part).addComponents());
       } else if (part == Uuid.class) {
         members.put(name, new Member(reserve(16, 1), 16));
       } else {
@@ -114,7 +114,7 @@ public final class Struct {
     return this;
   }
 
-  private Struct addNested(String name, Struct inner) {
+  private MessageLayout addNested(String name, MessageLayout inner) {
     int start = reserve(inner.size(), inner.alignment);
     inner.members.forEach(
         (innerName, member) ->

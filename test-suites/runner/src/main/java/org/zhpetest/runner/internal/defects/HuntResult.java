@@ -16,7 +16,7 @@ import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.harness.subject.Case;
 
 /** What became of one defect, over all seeds. */
-final class Finding {
+final class HuntResult {
   static final String SUITE = "defects";
 
   private final SeededDefect defect;
@@ -27,7 +27,7 @@ final class Finding {
   private Optional<Cause> outage = Optional.empty();
   private boolean ranATest;
 
-  Finding(SeededDefect defect) {
+  HuntResult(SeededDefect defect) {
     this.defect = defect;
   }
 
