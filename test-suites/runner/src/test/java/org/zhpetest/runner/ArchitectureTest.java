@@ -148,7 +148,7 @@ class ArchitectureTest {
         .layer("faults")
         .definedBy("..sim.internal.faults..")
         .layer("attach")
-        .definedBy("..sim.internal.attach..")
+        .definedBy("..sim.internal.attach..", "..sim.internal.embedded..")
         .whereLayer("fabric")
         .mayNotAccessAnyLayer()
         .whereLayer("bridge")
