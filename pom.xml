@@ -61,6 +61,11 @@
       </dependency>
       <dependency>
         <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.18.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
         <artifactId>commons-text</artifactId>
         <version>1.11.0</version>
       </dependency>
@@ -217,6 +222,7 @@
               <sourceFileExcludes>
                 <sourceFileExclude>**/internal/**</sourceFileExclude>
                 <sourceFileExclude>org/zhpetest/suites/**</sourceFileExclude>
+                <sourceFileExclude>org/zhpetest/bench/**</sourceFileExclude>
                 <sourceFileExclude>org/zhpetest/runner/**</sourceFileExclude>
                 <sourceFileExclude>org/zhpetest/mutation/**</sourceFileExclude>
               </sourceFileExcludes>

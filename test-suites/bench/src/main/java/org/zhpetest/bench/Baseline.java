@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.TextFile;
-import org.zhpetest.harness.results.JsonFile;
+import org.zhpetest.harness.results.Json;
+import org.zhpetest.harness.results.Verdict;
 
 /** Earlier results, and what they make of new ones. */
 public final class Baseline {
@@ -39,10 +42,7 @@ public final class Baseline {
   public Baseline(Path file, double tolerance) {
     this.file = file;
     this.tolerance = tolerance;
-    String what = "the baseline";
-    earlier =
-        TextFile.withinHeap(
-            what, file, () -> parse(new JsonFile(what, "what bench --json writes", file)));
+    earlier = TextFile.withinHeap("the baseline", file, this::parse);
     for (Row row : earlier.results()) {
       if (row.figures() != null) {
         figures.put(row.workload(), row.figures());
@@ -66,19 +66,19 @@ public final class Baseline {
    * Adds the comparison. What looks slower counts only if it is slower in new runs too, since a
    * machine can be disturbed for as long as all the first ones take.
    */
-  public Report judge(Report now, Function<List<Workload>, List<Row>> measureAgain) {
-    List<Workload> measured =
-        now.results().stream().filter(row -> row.figures() != null).map(Row::workload).toList();
+  Report judge(Report now, Function<List<Workload>, List<Row>> measureAgain) {
+    Set<Workload> unmeasured = new LinkedHashSet<>(figures.keySet());
+    now.results().stream()
+        .filter(row -> row.figures() != null)
+        .map(Row::workload)
+        .forEach(unmeasured::remove);
     Summary summary =
         new Summary(
             file.toString(),
             tolerance,
             Conditions.differences(earlier.conditions(), now.conditions()),
             Conditions.differences(earlier.subject(), now.subject()),
-            workloads().stream()
-                .filter(each -> !measured.contains(each))
-                .map(Workload::id)
-                .toList());
+            unmeasured.stream().map(Workload::id).toList());
     if (!summary.incomparable.isEmpty()) {
       return now.compared(now.results(), summary);
     }
@@ -86,12 +86,12 @@ public final class Baseline {
     now.results().forEach(row -> rows.put(row.workload(), compare(row)));
     List<Workload> suspects =
         rows.values().stream().filter(Baseline::looksSlower).map(Row::workload).toList();
-    if (!suspects.isEmpty() && now.count(Row.State.FAILED) == 0) {
+    if (!suspects.isEmpty() && now.count(Verdict.FAILED) == 0) {
       for (Row again : measureAgain.apply(suspects)) {
         Row first = requireNonNull(rows.get(again.workload()));
-        if (again.status() == Row.State.FAILED) {
+        if (again.status() == Verdict.FAILED) {
           rows.put(again.workload(), again);
-        } else if (again.status() == Row.State.PASSED) {
+        } else if (again.status() == Verdict.PASSED) {
           Change second = requireNonNull(compare(again).baseline());
           rows.put(
               again.workload(), first.with(requireNonNull(first.baseline()).checkedBy(second)));
@@ -102,7 +102,7 @@ public final class Baseline {
   }
 
   private static boolean looksSlower(Row row) {
-    return row.baseline() != null && row.baseline().verdict().looksSlower();
+    return row.changeIs(Change.Verdict::looksSlower);
   }
 
   private Row compare(Row row) {
@@ -116,8 +116,8 @@ public final class Baseline {
             : Change.between(before, row.figures(), row.workload().depth(), tolerance));
   }
 
-  private Report parse(JsonFile saved) {
-    JsonNode tree = saved.tree();
+  private Report parse() {
+    JsonNode tree = read(JsonNode.class);
     if (!tree.path("kind").asText().equals(Report.KIND)) {
       throw refusal("is not what bench --json writes");
     } else if (tree.path("format").asInt() != Report.FORMAT) {
@@ -126,7 +126,11 @@ public final class Baseline {
     } else if (!isWhole(tree)) {
       throw refusal("is damaged: it lacks its conditions, a workload or the figures of a run");
     }
-    return saved.as(Report.class);
+    return read(Report.class);
+  }
+
+  private <T> T read(Class<T> type) {
+    return Json.read("the baseline", "what bench --json writes", file, type);
   }
 
   private static boolean isWhole(JsonNode tree) {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
@@ -26,7 +27,7 @@ public record BenchPlan(
     Timing timing,
     List<Integer> cpus,
     long seed,
-    Talk talk) {
+    Interaction interaction) {
 
   /**
    * Where commands go: to at most one of these, or else to this process's own memory.
@@ -52,19 +53,20 @@ public record BenchPlan(
   }
 
   /** What to tell the user, and when to wait for them. */
-  public record Talk(int verbosity, boolean keyboard, boolean postMortem) {}
+  public record Interaction(int verbosity, boolean keyboard, boolean postMortem) {}
 
   Target resolve() {
     return new TargetChoice(
             Optional.of(target),
             Optional.ofNullable(devfile).map(Path::of),
-            List.of(),
+            Stream.ofNullable(far.fam).toList(),
             settings,
             vmOptions)
         .resolveShared();
   }
 
-  public BenchPlan only(List<Workload> some) {
-    return new BenchPlan(target, devfile, settings, vmOptions, far, some, timing, cpus, seed, talk);
+  BenchPlan only(List<Workload> some) {
+    return new BenchPlan(
+        target, devfile, settings, vmOptions, far, some, timing, cpus, seed, interaction);
   }
 }

@@ -1,8 +1,5 @@
 package org.zhpetest.bench;
 
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,6 +7,7 @@ import java.util.function.Supplier;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Shortage;
 import org.zhpetest.api.raw.ProtocolException;
+import org.zhpetest.bench.RunEvent.Unmeasured;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.target.Machine;
@@ -22,6 +20,7 @@ import org.zhpetest.harness.guard.KernelState;
 import org.zhpetest.harness.peer.PeerException;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.report.Failures;
+import org.zhpetest.harness.report.Keyboard;
 import org.zhpetest.harness.results.Cause;
 import org.zhpetest.harness.results.Finding;
 import org.zhpetest.harness.results.Verdict;
@@ -45,23 +44,16 @@ final class BenchRun {
     this.listener = listener;
   }
 
-  /** The last event is always {@link RunEvent.Ended} or {@link RunEvent.Refused}. */
+  /** The last event is always {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
   static void run(BenchPlan plan, Consumer<RunEvent> listener) {
     try {
       new BenchRun(plan, listener).measureAll();
       listener.accept(new RunEvent.Ended());
     } catch (BadInputException | NoTargetException | PeerException | Puppet.Gone e) {
       listener.accept(
-          new RunEvent.Refused(e instanceof BadInputException, String.valueOf(e.getMessage())));
+          new RunEvent.Aborted(e instanceof BadInputException, String.valueOf(e.getMessage())));
     } catch (Exception | Error e) {
-      StringWriter trace = new StringWriter();
-      e.printStackTrace(new PrintWriter(trace));
-      listener.accept(
-          new RunEvent.Refused(
-              false,
-              Failures.sentence(e)
-                  .orElse(
-                      "stopped by an error of its own, with no verdict on the driver:\n" + trace)));
+      listener.accept(new RunEvent.Aborted(false, Failures.describe(e)));
     }
   }
 
@@ -73,7 +65,7 @@ final class BenchRun {
     }
     Duration limit = TestScope.callTimeout(plan.timing().timeout());
     // The first start builds the companion module and boots the kernel.
-    listener.accept(new RunEvent.Beat(FIRST_BOOT_SECONDS));
+    listener.accept(new RunEvent.Heartbeat(FIRST_BOOT_SECONDS));
     try (GuestNodes nodes = new GuestNodes(vm, limit, limit)) {
       if (plan.far().nextNode()) {
         nodes.bootAll();
@@ -91,18 +83,16 @@ final class BenchRun {
 
   private void reportFaultsOfGuests(Target target) {
     if (target instanceof GuestNodes nodes) {
-      nodes
-          .takeFaults()
-          .forEach(fault -> listener.accept(new RunEvent.Unmeasured(Row.State.FAILED, fault)));
+      nodes.takeFaults().forEach(fault -> listener.accept(Unmeasured.failed(fault)));
     }
   }
 
   private void measureOn(Target target) throws Exception {
     Outage outage = new Outage(target);
     try (Machine machine = target.start(plan.seed())) {
-      listener.accept(new RunEvent.Found(Conditions.of(plan, target, machine)));
+      listener.accept(Conditions.of(plan, target, machine));
       checkAccess(target, machine);
-      measureAll(target, machine);
+      measureWorkloads(target, machine);
     } catch (RuntimeException | Error e) {
       Shortage.lookFor(e);
       outage.check();
@@ -110,7 +100,7 @@ final class BenchRun {
     }
   }
 
-  private void measureAll(Target target, Machine machine) throws Exception {
+  private void measureWorkloads(Target target, Machine machine) throws Exception {
     try (Affinity affinity = new Affinity(plan.cpus())) {
       KernelState state = new KernelState(machine.taint());
       for (Workload workload : plan.workloads()) {
@@ -120,11 +110,10 @@ final class BenchRun {
         RunEvent outcome =
             timeouts < MOST_TIMEOUTS
                 ? attempt(target, machine, affinity, workload)
-                : new RunEvent.Unmeasured(
-                    Row.State.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
+                : new Unmeasured(
+                    Verdict.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
         List<Finding> faults = kernel.findings();
-        boolean failed =
-            outcome instanceof RunEvent.Unmeasured trouble && trouble.state() == Row.State.FAILED;
+        boolean failed = outcome instanceof Unmeasured missing && missing.state() == Verdict.FAILED;
         // No outage excuses a fault of a real kernel.
         if (faults.isEmpty() ? failed : !target.hasRealKernel()) {
           outage.check();
@@ -134,9 +123,7 @@ final class BenchRun {
         if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
           throw new NoTargetException(Finding.textOf(faults));
         } else if (!faults.isEmpty()) {
-          listener.accept(
-              new RunEvent.Unmeasured(
-                  Row.State.FAILED, Finding.textOf(faults) + "\n" + kernel.excerpt()));
+          listener.accept(Unmeasured.failed(Finding.textOf(faults) + "\n" + kernel.excerpt()));
         }
         if (target.whyCrashed().isPresent()) {
           return;
@@ -157,76 +144,56 @@ final class BenchRun {
   private RunEvent attempt(Target target, Machine machine, Affinity affinity, Workload workload)
       throws Exception {
     String dump = "";
-    try (LoadGenerator crew = new LoadGenerator(this::beat)) {
+    try (LoadGenerator load = new LoadGenerator(this::beat)) {
       try {
-        crew.setUp(plan, target, machine, workload);
-        crew.pin(affinity, plan.cpus());
-        return new RunEvent.Measured(measure(crew, workload));
+        load.setUp(plan, target, machine, workload);
+        load.pin(affinity, plan.cpus());
+        return measure(load, workload);
       } catch (AssertionError | ErrnoException | ProtocolException e) {
         Shortage.lookFor(e);
-        dump = crew.dump().map(text -> "\n" + text).orElse("");
-        if (plan.talk().postMortem()) {
-          pause(
-              workload.id() + " failed: " + e.getMessage() + dump + "\nThe device is still open",
-              crew);
-        }
+        dump = load.dump().map(text -> "\n" + text).orElse("");
+        String failure = workload.id() + " failed: " + e.getMessage() + dump;
+        pauseIf(plan.interaction().postMortem(), failure + "\nThe device is still open", load);
         throw e;
       }
     } catch (UnmetNeed e) {
-      return new RunEvent.Unmeasured(Row.State.NOT_RUN, String.valueOf(e.getMessage()));
+      return new Unmeasured(Verdict.NOT_RUN, String.valueOf(e.getMessage()));
     } catch (AssertionError | ErrnoException | ProtocolException e) {
       timeouts += e instanceof DeadlineExceeded ? 1 : 0;
-      return new RunEvent.Unmeasured(Row.State.FAILED, e.getMessage() + dump);
+      return Unmeasured.failed(e.getMessage() + dump);
     }
   }
 
-  private Measurement measure(LoadGenerator crew, Workload workload) throws IOException {
-    Stopwatch stopwatch = new Stopwatch(crew, plan.timing(), workload);
-    if (plan.talk().keyboard()) {
-      pause(workload.id() + " is set up", crew);
-    }
+  private Measurement measure(LoadGenerator load, Workload workload) {
+    Stopwatch stopwatch = new Stopwatch(load, plan.timing(), workload);
+    pauseIf(plan.interaction().keyboard(), workload.id() + " is set up", load);
     stopwatch.warmUp();
-    note(1, () -> workload.id() + ": " + crew.describe());
-    Measurement measurement =
-        stopwatch.measure(
-            burst ->
-                note(
-                    2,
-                    () ->
-                        "  "
-                            + burst.commands()
-                            + " commands in "
-                            + burst.nanos()
-                            + " ns, "
-                            + burst.allocatedBytes()
-                            + " bytes allocated"));
-    if (plan.talk().keyboard()) {
-      pause(workload.id() + " is done", crew);
-    }
+    note(1, () -> workload.id() + ": " + load.describe());
+    Measurement measurement = stopwatch.measure(burst -> note(2, () -> "  " + burst));
+    pauseIf(plan.interaction().keyboard(), workload.id() + " is done", load);
     return measurement;
   }
 
   private void note(int verbosity, Supplier<String> text) {
-    if (plan.talk().verbosity() >= verbosity) {
+    if (plan.interaction().verbosity() >= verbosity) {
       listener.accept(new RunEvent.Note(text.get()));
     }
   }
 
-  /** Lets the user attach a debugger or a profiler. The end of the input does not wait. */
-  private void pause(String why, LoadGenerator crew) throws IOException {
-    listener.accept(new RunEvent.Note(why + ": " + crew.describe() + "\nPress Enter to go on."));
-    listener.accept(new RunEvent.Beat(FOR_EVER_SECONDS));
-    int key;
-    do {
-      key = System.in.read();
-    } while (key != '\n' && key >= 0);
-    listener.accept(new RunEvent.Beat(0));
+  /** Lets the user attach a debugger or a profiler. */
+  private void pauseIf(boolean wanted, String why, LoadGenerator load) {
+    if (wanted) {
+      listener.accept(new RunEvent.Note(why + ": " + load.describe() + "\nPress Enter to go on."));
+      listener.accept(new RunEvent.Heartbeat(FOR_EVER_SECONDS));
+      Keyboard.awaitEnter(text -> listener.accept(new RunEvent.Note(text)));
+      listener.accept(new RunEvent.Heartbeat(0));
+    }
   }
 
   private void beat() {
     if (System.nanoTime() - lastBeat > BEAT_NANOS) {
       lastBeat = System.nanoTime();
-      listener.accept(new RunEvent.Beat(0));
+      listener.accept(new RunEvent.Heartbeat(0));
     }
   }
 }

@@ -1,6 +1,7 @@
 package org.zhpetest.bench;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.EnumNamingStrategies;
+import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -15,22 +16,15 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   private static final double RISK = 0.01;
 
   /** The worst comes first. */
+  @EnumNaming(EnumNamingStrategies.CamelCaseStrategy.class)
   enum Verdict {
-    @JsonProperty("slower")
     SLOWER("SLOWER"),
-    @JsonProperty("doubtful")
     DOUBTFUL("looks slower, but too noisy to tell"),
-    @JsonProperty("unconfirmed")
     UNCONFIRMED("slower once, but not again"),
-    @JsonProperty("tooFewRuns")
     TOO_FEW_RUNS("too few runs to tell"),
-    @JsonProperty("tooNoisy")
     TOO_NOISY("too noisy to tell"),
-    @JsonProperty("same")
     SAME("same"),
-    @JsonProperty("faster")
     FASTER("faster"),
-    @JsonProperty("absent")
     ABSENT("not in the baseline");
 
     final String spoken;
@@ -96,16 +90,21 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   @Override
   public String toString() {
-    return verdict.spoken
-        + (speed == null
-            ? ""
-            : String.format(
-                Locale.ROOT,
-                ": %s %+.0f%% (%+.0f%% to %+.0f%%)",
-                metric,
-                percent(speed.estimate()),
-                Math.min(percent(speed.least()), percent(speed.most())),
-                Math.max(percent(speed.least()), percent(speed.most()))));
+    if (speed == null) {
+      return verdict.spoken;
+    }
+    double one = percent(speed.least());
+    double other = percent(speed.most());
+    String bounds =
+        String.format(
+            Locale.ROOT, "%+.0f%% to %+.0f%%", Math.min(one, other), Math.max(one, other));
+    return String.format(
+        Locale.ROOT,
+        "%s: %s %+.0f%% (%s)",
+        verdict.spoken,
+        metric,
+        percent(speed.estimate()),
+        bounds);
   }
 
   private double percent(double ratio) {

@@ -1,12 +1,14 @@
 package org.zhpetest.bench;
 
-import static java.util.stream.Collectors.joining;
-
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.StringJoiner;
 
 /** Lines of a figure against size, on logarithmic axes, as SVG. */
 final class Chart {
@@ -16,6 +18,8 @@ final class Chart {
   private static final int RIGHT = WIDTH - 20;
   private static final int TOP = 15;
   private static final int BOTTOM = HEIGHT - 45;
+  private static final int MIDDLE_X = (LEFT + RIGHT) / 2;
+  private static final int MIDDLE_Y = (TOP + BOTTOM) / 2;
   private static final int MOST_TICKS = 9;
 
   /** Okabe and Ito's, which the colour-blind can tell apart. */
@@ -24,7 +28,10 @@ final class Chart {
 
   private static final List<String> DASHES = List.of("none", "7 4", "2 3");
 
-  private final StringBuilder svg = new StringBuilder();
+  private final StringBuilder html = new StringBuilder();
+  private final String title;
+  private final String unit;
+  private final Map<String, List<Point>> lines;
   private final int firstPower;
   private final int lastPower;
   private final int firstDecade;
@@ -33,122 +40,79 @@ final class Chart {
   /** Its value must be positive. */
   record Point(long bytes, double value) {}
 
-  private Chart(List<Point> all) {
-    firstPower =
-        (int) Math.floor(all.stream().mapToDouble(point -> log2(point.bytes)).min().orElseThrow());
-    lastPower =
-        Math.max(
-            firstPower + 1,
-            (int)
-                Math.ceil(
-                    all.stream().mapToDouble(point -> log2(point.bytes)).max().orElseThrow()));
-    firstDecade =
-        (int)
-            Math.floor(
-                all.stream().mapToDouble(point -> Math.log10(point.value)).min().orElseThrow());
-    lastDecade =
-        1
-            + (int)
-                Math.floor(
-                    all.stream().mapToDouble(point -> Math.log10(point.value)).max().orElseThrow());
+  Chart(String title, String unit, Map<String, List<Point>> lines) {
+    this.title = title;
+    this.unit = unit;
+    this.lines = lines;
+    List<Point> all = lines.values().stream().flatMap(List::stream).toList();
+    LongSummaryStatistics sizes = all.stream().mapToLong(Point::bytes).summaryStatistics();
+    DoubleSummaryStatistics values = all.stream().mapToDouble(Point::value).summaryStatistics();
+    firstPower = (int) Math.floor(log2(sizes.getMin()));
+    lastPower = Math.max(firstPower + 1, (int) Math.ceil(log2(sizes.getMax())));
+    firstDecade = (int) Math.floor(Math.log10(values.getMin()));
+    lastDecade = (int) Math.floor(Math.log10(values.getMax())) + 1;
   }
 
   /** A figure with its caption and legend; nothing if there are no lines. */
-  static String html(String title, String unit, boolean simulated, Map<String, List<Point>> lines) {
+  String html(boolean simulated) {
     if (lines.isEmpty()) {
       return "";
     }
-    Chart chart = new Chart(lines.values().stream().flatMap(List::stream).toList());
-    chart.drawAxes(unit);
+    draw("<figure><figcaption>%s</figcaption>", title);
+    draw("<svg role='img' aria-label='%s' viewBox='0 0 %d %d'>", title, WIDTH, HEIGHT);
+    drawAxes();
     if (simulated) {
-      // Inside the picture, so that it stays when that is copied elsewhere.
-      chart.draw(
-          "<text x='%d' y='%d' class='mark'>SIMULATED</text>",
-          (LEFT + RIGHT) / 2, (TOP + BOTTOM) / 2);
+      // The mark is inside the picture, so that it stays when that is copied elsewhere.
+      draw("<text x='%d' y='%d' class='mark'>SIMULATED</text>", MIDDLE_X, MIDDLE_Y);
     }
-    StringBuilder legend = new StringBuilder();
-    int number = 0;
-    for (Map.Entry<String, List<Point>> line : lines.entrySet()) {
-      String colour = COLOURS.get(number % COLOURS.size());
-      String pen =
-          "stroke='"
-              + colour
-              + "' stroke-width='2' stroke-dasharray='"
-              + DASHES.get(number++ / COLOURS.size() % DASHES.size())
-              + "'";
-      String name = Page.escape(line.getKey());
-      chart.drawLine(name, line.getValue(), colour, pen, unit);
-      legend.append(
-          "<li><svg width='26' height='10'><path d='M0 5h26' "
-              + pen
-              + "/></svg> "
-              + name
-              + "</li>");
-    }
-    return "<figure><figcaption>"
-        + title
-        + "</figcaption><svg role='img' aria-label='"
-        + title
-        + "' viewBox='0 0 "
-        + WIDTH
-        + " "
-        + HEIGHT
-        + "'>\n"
-        + chart.svg
-        + "</svg><ul>"
-        + legend
-        + "</ul></figure>\n";
+    List<String> legend = new ArrayList<>();
+    lines.forEach((name, points) -> legend.add(drawLine(legend.size(), Page.escape(name), points)));
+    draw("</svg><ul>%s</ul></figure>", String.join("", legend));
+    return html.toString();
   }
 
-  private void drawAxes(String unit) {
-    for (int power = firstPower;
-        power <= lastPower;
-        power += 1 + (lastPower - firstPower) / MOST_TICKS) {
+  private void drawAxes() {
+    int stride = 1 + (lastPower - firstPower) / MOST_TICKS;
+    for (int power = firstPower; power <= lastPower; power += stride) {
       double x = x(1L << power);
-      draw(
-          "<path d='M%.1f %dV%d' class='grid'/><text x='%.1f' y='%d'>%s</text>",
-          x, TOP, BOTTOM, x, BOTTOM + 17, Table.size(1L << power));
+      draw("<path d='M%.1f %dV%d' class='grid'/>", x, TOP, BOTTOM);
+      draw("<text x='%.1f' y='%d'>%s</text>", x, BOTTOM + 17, Table.size(1L << power));
     }
     for (int decade = firstDecade; decade <= lastDecade; decade++) {
       double y = y(Math.pow(10, decade));
-      draw(
-          "<path d='M%d %.1fH%d' class='grid'/><text x='%d' y='%.1f' class='end'>%s</text>",
-          LEFT,
-          y,
-          RIGHT,
-          LEFT - 6,
-          y + 4,
-          BigDecimal.ONE.scaleByPowerOfTen(decade).toPlainString());
+      String label = BigDecimal.ONE.scaleByPowerOfTen(decade).toPlainString();
+      draw("<path d='M%d %.1fH%d' class='grid'/>", LEFT, y, RIGHT);
+      draw("<text x='%d' y='%.1f' class='end'>%s</text>", LEFT - 6, y + 4, label);
     }
-    draw("<text x='%d' y='%d'>bytes</text>", (LEFT + RIGHT) / 2, HEIGHT - 8);
-    draw("<text transform='translate(14 %d) rotate(-90)'>%s</text>", (TOP + BOTTOM) / 2, unit);
+    draw("<text x='%d' y='%d'>bytes</text>", MIDDLE_X, HEIGHT - 8);
+    draw("<text transform='translate(14 %d) rotate(-90)'>%s</text>", MIDDLE_Y, unit);
   }
 
-  private void drawLine(String name, List<Point> points, String colour, String pen, String unit) {
-    draw(
-        "<polyline fill='none' %s points='%s'/>",
-        pen,
-        points.stream()
-            .sorted(Comparator.comparingLong(Point::bytes))
-            .map(point -> String.format(Locale.ROOT, "%.1f,%.1f", x(point.bytes), y(point.value)))
-            .collect(joining(" ")));
-    for (Point point : points) {
-      draw(
-          "<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'><title>%s, %s bytes: %s"
-              + " %s</title></circle>",
-          x(point.bytes),
-          y(point.value),
-          colour,
-          name,
-          Table.size(point.bytes),
-          Table.number(point.value),
-          unit);
+  /** Returns the line's entry for the legend. */
+  private String drawLine(int number, String name, List<Point> points) {
+    String colour = COLOURS.get(number % COLOURS.size());
+    String dashes = DASHES.get(number / COLOURS.size() % DASHES.size());
+    String pen = "stroke='" + colour + "' stroke-width='2' stroke-dasharray='" + dashes + "'";
+    StringJoiner path = new StringJoiner(" ");
+    for (Point point : points.stream().sorted(Comparator.comparingLong(Point::bytes)).toList()) {
+      double x = x(point.bytes);
+      double y = y(point.value);
+      path.add(String.format(Locale.ROOT, "%.1f,%.1f", x, y));
+      draw("<circle cx='%.1f' cy='%.1f' r='3.5' fill='%s'>", x, y, colour);
+      String value = Table.number(point.value) + " " + unit;
+      draw("<title>%s, %s bytes: %s</title></circle>", name, Table.size(point.bytes), value);
     }
+    draw("<polyline fill='none' pointer-events='none' %s points='%s'/>", pen, path);
+    return "<li><svg width='26' height='10'><path d='M0 5h26' "
+        + pen
+        + "/></svg> "
+        + name
+        + "</li>";
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
   private void draw(String format, Object... values) {
-    svg.append(String.format(Locale.ROOT, format, values)).append('\n');
+    html.append(String.format(Locale.ROOT, format, values)).append('\n');
   }
 
   private double x(long bytes) {

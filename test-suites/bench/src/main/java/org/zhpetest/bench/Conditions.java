@@ -15,7 +15,7 @@ import org.zhpetest.api.os.ModuleParameters;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
-import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.harness.vm.GuestNodes;
 
 /**
  * What the figures depend on.
@@ -23,70 +23,57 @@ import org.zhpetest.core.target.TargetChoice;
  * @param conditions what must be the same for two results to be compared
  * @param subject what is under test, and may differ
  */
-public record Conditions(
-    boolean simulated, Map<String, String> conditions, Map<String, String> subject) {
+record Conditions(boolean simulated, Map<String, String> conditions, Map<String, String> subject)
+    implements RunEvent {
   private static final Set<String> MISBEHAVIOUR = Set.of("fault", "defect");
 
   /** Found in the JVM that has the driver. */
   static Conditions of(BenchPlan plan, Target target, Machine machine) {
     ModuleParameters parameters = machine.host().parameters();
     String platform = parameters.text("platform");
+    boolean vm = target instanceof GuestNodes;
+    // Carbon is HPE's own simulator, under a real kernel.
+    boolean simulated = vm || !target.hasRealKernel() || platform.equals("carbon");
+    BenchPlan.Timing timing = plan.timing();
+    String duration = Text.seconds(Duration.ofNanos(timing.durationNanos()));
     Map<String, String> conditions = new TreeMap<>();
-    Map<String, String> subject = new TreeMap<>();
+    conditions.put("target", plan.target() + (simulated ? ", simulated" : ""));
     conditions.put("platform", platform);
     conditions.put("far side", plan.far().kind());
     conditions.put("CPU", cpuModel());
     conditions.put("CPUs", Integer.toString(Runtime.getRuntime().availableProcessors()));
     conditions.put("pinned to", plan.cpus().isEmpty() ? "none" : plan.cpus().toString());
     conditions.put("Java", Integer.toString(Runtime.version().feature()));
-    BenchPlan.Timing timing = plan.timing();
-    conditions.put(
-        "length",
-        timing.commands() > 0
-            ? timing.commands() + " commands"
-            : Text.seconds(Duration.ofNanos(timing.durationNanos())));
+    conditions.put("length", timing.commands() > 0 ? timing.commands() + " commands" : duration);
     conditions.put("warm-up", Text.seconds(Duration.ofNanos(timing.warmUpNanos())));
+    if (vm) {
+      // Figures of commands that a guest submitted cannot be compared with these.
+      conditions.put("submitted by", "the host");
+    }
+    Map<String, String> subject = new TreeMap<>();
     subject.put("driver version", target.driverVersion());
     subject.put("kernel", target.kernelRelease());
     parameters.values().forEach((name, value) -> subject.put("parameter " + name, value));
-    // Carbon is HPE's own simulator, under a real kernel.
-    return new Conditions(
-        !target.hasRealKernel() || platform.equals("carbon"), conditions, subject);
-  }
-
-  /** With what only the command knows. */
-  public Conditions on(Target target, TargetChoice choice) {
-    Map<String, String> allConditions = new TreeMap<>(conditions);
-    Map<String, String> allSubject = new TreeMap<>(subject);
-    boolean simulator = simulated || choice.isVm();
-    allConditions.put("target", target.name() + (simulator ? ", simulated" : ""));
-    if (choice.isVm()) {
-      // Figures of commands that a guest submitted cannot be compared with these.
-      allConditions.put("submitted by", "the host");
+    for (Map.Entry<String, String> setting : plan.settings().entrySet()) {
+      Map<String, String> facts = MISBEHAVIOUR.contains(setting.getKey()) ? subject : conditions;
+      facts.put("simulator " + setting.getKey(), setting.getValue());
     }
-    choice
-        .simulatorSettings()
-        .forEach(
-            (name, value) ->
-                (MISBEHAVIOUR.contains(name) ? allSubject : allConditions)
-                    .put("simulator " + name, value));
-    return new Conditions(simulator, allConditions, allSubject);
+    return new Conditions(simulated, conditions, subject);
   }
 
   /** Each fact of either that the other does not share. */
   static List<String> differences(Map<String, String> before, Map<String, String> now) {
+
     return Stream.concat(before.keySet().stream(), now.keySet().stream())
         .distinct()
         .sorted()
         .filter(name -> !Objects.equals(before.get(name), now.get(name)))
-        .map(
-            name ->
-                name
-                    + " was "
-                    + before.getOrDefault(name, "not set")
-                    + " and is "
-                    + now.getOrDefault(name, "not set"))
+        .map(name -> name + " was " + shown(before, name) + " and is " + shown(now, name))
         .toList();
+  }
+
+  private static String shown(Map<String, String> facts, String name) {
+    return facts.getOrDefault(name, "not set");
   }
 
   private static String cpuModel() {

@@ -2,80 +2,57 @@ package org.zhpetest.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
-import java.util.List;
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Locale;
-import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
 import org.zhpetest.core.Text;
+import org.zhpetest.harness.results.Json;
 
 /** The figures for a spreadsheet. Each line stands alone, so that files can be joined. */
 public final class Csv {
+  /** Each column is the field of that name in bench.json, unless {@link #cell} says otherwise. */
   private static final String HEADINGS =
       "format,target,simulated,start,op,bytes,depth,queues,threads,via,fence,window,ringEntries,slice,status,baseline,message,"
           + "opsPerSecond,bytesPerSecond,spread,minNanos,p50Nanos,p90Nanos,p99Nanos,p999Nanos,maxNanos,commands,runs";
-  private static final int COLUMNS = HEADINGS.split(",", -1).length;
 
   private Csv() {}
 
   public static String text(Report report) {
-    return HEADINGS
-        + "\n"
-        + report.results().stream().map(row -> line(report, row) + "\n").collect(joining());
-  }
-
-  private static String line(Report report, Row row) {
-    Workload workload = row.workload();
-    List<Object> cells =
-        new ArrayList<>(
-            List.of(
-                report.format(),
-                report.target(),
-                report.simulated(),
-                report.start(),
-                workload.op(),
-                workload.bytes(),
-                workload.depth(),
-                workload.queues(),
-                workload.threads(),
-                workload.via(),
-                workload.fence(),
-                workload.window(),
-                workload.ringEntries(),
-                Objects.toString(workload.slice(), ""),
-                stored(row.status()),
-                row.baseline() == null ? "" : stored(row.baseline().verdict()),
-                quoted(Text.firstLine(Objects.toString(row.message(), "")))));
-    Row.Figures figures = row.figures();
-    if (figures != null) {
-      Row.Latency latency = figures.latencyNanos();
-      cells.addAll(
-          List.of(
-              String.format(Locale.ROOT, "%.1f", figures.opsPerSecond()),
-              Math.round(figures.bytesPerSecond()),
-              String.format(Locale.ROOT, "%.3f", figures.spread()),
-              latency.min(),
-              latency.p50(),
-              latency.p90(),
-              latency.p99(),
-              latency.p999(),
-              latency.max(),
-              figures.commands(),
-              figures.runs().size()));
+    JsonNode tree = Json.MAPPER.valueToTree(report);
+    StringJoiner lines = new StringJoiner("\n", "", "\n").add(HEADINGS);
+    for (JsonNode row : tree.path("results")) {
+      lines.add(
+          Stream.of(HEADINGS.split(","))
+              .map(heading -> cell(heading, tree, row))
+              .collect(joining(",")));
     }
-    return cells.stream().map(Object::toString).collect(joining(","))
-        + ",".repeat(COLUMNS - cells.size());
+    return lines.toString();
   }
 
-  private static String stored(Enum<?> constant) {
-    return BenchJson.MAPPER.convertValue(constant, String.class);
+  private static String cell(String heading, JsonNode report, JsonNode row) {
+    JsonNode field = row.findPath(heading.replace("Nanos", ""));
+    return switch (heading) {
+      case "format", "target", "simulated", "start" -> report.path(heading).asText();
+      case "baseline" -> field.path("verdict").asText();
+      case "message" -> quoted(Text.firstLine(field.asText()));
+      case "opsPerSecond" -> rounded(field, 1);
+      case "bytesPerSecond" -> rounded(field, 0);
+      case "spread" -> rounded(field, 3);
+      case "runs" -> field.isMissingNode() ? "" : Integer.toString(field.size());
+      default -> field.asText();
+    };
+  }
+
+  private static String rounded(JsonNode number, int decimals) {
+    return number.isMissingNode()
+        ? ""
+        : String.format(Locale.ROOT, "%." + decimals + "f", number.asDouble());
   }
 
   /** A spreadsheet would run text that starts like a formula. */
-  static String quoted(String text) {
-    return text.isEmpty()
-        ? ""
-        : '"'
-            + Text.printable(text).replaceFirst("^(?=\\s*[-=+@])", "'").replace("\"", "\"\"")
-            + '"';
+  private static String quoted(String text) {
+    return StringEscapeUtils.escapeCsv(Text.printable(text).replaceFirst("^(?=\\s*[-=+@])", "'"));
   }
 }

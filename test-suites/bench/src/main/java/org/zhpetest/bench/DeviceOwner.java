@@ -69,13 +69,11 @@ final class DeviceOwner implements AutoCloseable {
   }
 
   XdmQueue commandQueue(int entries, @Nullable Integer slice) {
-    int binding = 0x80;
+    int slices = slice == null ? 0 : Request.SLICE_DEMAND | (1 << slice);
+    String where = slice == null ? "" : " on slice " + slice + ", if the bridge has that";
     return queue(
-        () ->
-            device.xdmQueue(
-                new Request.XqAlloc(entries, slice == null ? 0 : binding | (1 << slice))),
-        "more free command queues"
-            + (slice == null ? "" : " on slice " + slice + ", if the bridge has that"));
+        () -> device.xdmQueue(new Request.XqAlloc(entries, slices)),
+        "more free command queues" + where);
   }
 
   RdmQueue receiveQueue(int entries) {

@@ -3,6 +3,8 @@ package org.zhpetest.bench;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.zhpetest.api.Device;
+import org.zhpetest.api.RemoteRegion;
+import org.zhpetest.api.os.Host;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.core.NoTargetException;
@@ -62,12 +64,8 @@ interface FarSide {
     } else if (far.nextNode()) {
       Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callTimeout(timeout));
       closer.accept(puppet);
-      return process(
-          far,
-          device,
-          new DeviceOwner(
-              new PuppetHost(puppet, machine.host().parameters()), machine.lockableBytes()),
-          closer);
+      Host host = new PuppetHost(puppet, machine.host().parameters());
+      return process(far, device, new DeviceOwner(host, machine.lockableBytes()), closer);
     } else if (!machine.host().parameters().isSet("genz_loopback")) {
       throw new UnmetNeed("--peer or --fam, since the driver has genz_loopback=0");
     }
@@ -85,21 +83,17 @@ interface FarSide {
 
   private static FarSide offered(
       BenchPlan.Far far, DeviceOwner self, Peer.Offered offered, Duration timeout) {
-    Offer largest =
-        offered
-            .largestUsable()
-            .orElseThrow(
-                () ->
-                    new NoTargetException(
-                        "peer " + far.peer() + " offers no aligned region for GET and PUT"));
-    importPeer(far, self.device(), offered.owner());
-    return new DmaSide(
-        self,
+    Offer largest = offered.largestUsable().orElse(null);
+    if (largest == null) {
+      throw new NoTargetException(
+          "peer " + far.peer() + " offers no aligned region for GET and PUT");
+    }
+    Uuid owner = offered.owner();
+    importPeer(far, self.device(), owner);
+    RemoteRegion region =
         self.device()
-            .importRegion(
-                offered.owner(), largest.responderAddress(), largest.length(), Access.REMOTE),
-        "the peer's region",
-        timeout);
+            .importRegion(owner, largest.responderAddress(), largest.length(), Access.REMOTE);
+    return new DmaSide(self, region, "the peer's region", timeout);
   }
 
   private static void importPeer(BenchPlan.Far far, Device importer, Uuid peer) {

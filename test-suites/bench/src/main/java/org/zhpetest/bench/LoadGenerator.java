@@ -14,18 +14,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.vm.GuestNodes;
 
 /** The device, queues, memory and threads of one workload. */
 final class LoadGenerator implements AutoCloseable {
-  /** Each second of extra patience covers this many bytes in flight. */
+  /** The timeout grows by a second for each so many bytes in flight. */
   private static final long BYTES_PER_SECOND = 16 << 20;
 
-  private final Runnable beat;
+  private final Runnable heartbeat;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private final List<QueuePump> lanes = new ArrayList<>();
+  private final List<QueuePump> pumps = new ArrayList<>();
   private final List<Submitter> submitters = new ArrayList<>();
   private final List<Histogram> latencies = new ArrayList<>();
   private Duration timeout = Duration.ZERO;
@@ -36,11 +37,16 @@ final class LoadGenerator implements AutoCloseable {
     double perSecond() {
       return commands * 1e9 / nanos;
     }
+
+    @Override
+    public String toString() {
+      return commands + " commands in " + nanos + " ns, " + allocatedBytes + " bytes allocated";
+    }
   }
 
-  /** {@code beat} is called while there is progress, or a wait that has its own deadline. */
-  LoadGenerator(Runnable beat) {
-    this.beat = beat;
+  /** {@code heartbeat} is called while there is progress, or a wait that has its own deadline. */
+  LoadGenerator(Runnable heartbeat) {
+    this.heartbeat = heartbeat;
   }
 
   /** Not the constructor, so that what it got before a failure is closed. */
@@ -60,17 +66,17 @@ final class LoadGenerator implements AutoCloseable {
         Histogram histogram = Measurement.newHistogram();
         latencies.add(histogram);
         for (int queue = 0; queue < workload.queues(); queue++) {
-          lanes.add(
+          pumps.add(
               new QueuePump(
                   workload,
                   self.commandQueue(workload.ringEntries(), workload.slice()),
-                  RepeatedCommand.of(workload, self, far, plan.seed() + lanes.size(), timeout),
+                  RepeatedCommand.of(workload, self, far, plan.seed() + pumps.size(), timeout),
                   histogram));
-          beat.run();
+          heartbeat.run();
         }
         submitters.add(
             new Submitter(
-                lanes.subList(thread * workload.queues(), lanes.size()), timeout, yields));
+                pumps.subList(thread * workload.queues(), pumps.size()), timeout, yields));
       }
     } finally {
       // It closes before the far side, whose close would take the imports away under it.
@@ -87,44 +93,40 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   long longestBurst() {
-    return lanes.get(0).longestBurst();
+    return pumps.get(0).longestBurst();
   }
 
   /** Prepares, times and verifies so many commands on each queue. */
   Burst burst(long commands) {
-    for (QueuePump lane : lanes) {
-      lane.prepare(commands);
-      beat.run();
+    for (QueuePump pump : pumps) {
+      pump.prepare(commands);
+      heartbeat.run();
     }
     AtomicInteger gate = new AtomicInteger(submitters.size());
     List<Future<Submitter.Span>> running =
         submitters.stream().map(each -> each.run(commands, gate)).toList();
     List<Submitter.Span> spans = new ArrayList<>();
-    RuntimeException trouble = null;
-    AssertionError finding = null;
+    Throwable failure = null;
     // All threads end before any failure is reported, which dumps their queues.
     for (Future<Submitter.Span> each : running) {
       try {
         spans.add(await(each));
-      } catch (AssertionError e) {
-        finding = e;
-      } catch (RuntimeException e) {
-        trouble = e;
+      } catch (AssertionError | RuntimeException e) {
+        // An unexpected exception may be the cause of another thread's failed check.
+        failure = failure instanceof RuntimeException ? failure : e;
       }
     }
-    if (trouble != null) {
-      throw trouble;
-    } else if (finding != null) {
-      throw finding;
+    if (failure != null) {
+      return ExceptionUtils.rethrow(failure);
     }
-    for (QueuePump lane : lanes) {
-      lane.verify(commands, timeout);
-      beat.run();
+    for (QueuePump pump : pumps) {
+      pump.verify(commands, timeout);
+      heartbeat.run();
     }
     long start = spans.stream().mapToLong(Submitter.Span::start).min().orElseThrow();
     long end = spans.stream().mapToLong(Submitter.Span::end).max().orElseThrow();
     return new Burst(
-        commands * lanes.size(),
+        commands * pumps.size(),
         Math.max(1, end - start),
         spans.stream().mapToLong(Submitter.Span::allocatedBytes).sum());
   }
@@ -143,15 +145,15 @@ final class LoadGenerator implements AutoCloseable {
         + ProcessHandle.current().pid()
         + ", UUID "
         + uuid
-        + lanes.stream().map(lane -> "\n  " + lane).collect(joining());
+        + pumps.stream().map(pump -> "\n  " + pump).collect(joining());
   }
 
   /** The registers and rings of the first queue that still waits for a completion, if any. */
   Optional<String> dump() {
-    return lanes.stream()
-        .filter(lane -> lane.queue.outstanding() > 0)
+    return pumps.stream()
+        .filter(pump -> pump.queue.outstanding() > 0)
         .findFirst()
-        .map(lane -> lane + "\n" + lane.queue.dump());
+        .map(pump -> pump + "\n" + pump.queue.dump());
   }
 
   /** The work ends by itself when it makes no progress. */
@@ -160,17 +162,12 @@ final class LoadGenerator implements AutoCloseable {
       try {
         return work.get(1, TimeUnit.SECONDS);
       } catch (TimeoutException stillRunning) {
-        beat.run();
+        heartbeat.run();
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new IllegalStateException("interrupted while measuring", e);
       } catch (ExecutionException e) {
-        if (e.getCause() instanceof Error error) {
-          throw error;
-        }
-        throw e.getCause() instanceof RuntimeException failure
-            ? failure
-            : new IllegalStateException(e);
+        return ExceptionUtils.rethrow(e.getCause());
       }
     }
   }

@@ -2,18 +2,17 @@ package org.zhpetest.bench;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
-import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 
 /**
  * One workload's figures in one run.
  *
- * @param histogram the latencies, as HdrHistogram encodes them, in Base64
+ * @param histogram the latencies, as HdrHistogram encodes them
  */
 record Measurement(
-    double opsPerSecond, long commands, long nanos, long allocatedBytes, String histogram) {
+    double opsPerSecond, long commands, long nanos, long allocatedBytes, ByteBuffer histogram)
+    implements RunEvent {
   private static final int DIGITS = 3;
 
   static Histogram newHistogram() {
@@ -23,21 +22,16 @@ record Measurement(
   static Measurement of(
       double opsPerSecond, List<LoadGenerator.Burst> bursts, Histogram latencies) {
     ByteBuffer encoded = ByteBuffer.allocate(latencies.getNeededByteBufferCapacity());
-    int length = latencies.encodeIntoCompressedByteBuffer(encoded);
+    int length = latencies.encodeIntoByteBuffer(encoded);
     return new Measurement(
         opsPerSecond,
         bursts.stream().mapToLong(LoadGenerator.Burst::commands).sum(),
         bursts.stream().mapToLong(LoadGenerator.Burst::nanos).sum(),
         bursts.stream().mapToLong(LoadGenerator.Burst::allocatedBytes).sum(),
-        Base64.getEncoder().encodeToString(Arrays.copyOf(encoded.array(), length)));
+        ByteBuffer.wrap(Arrays.copyOf(encoded.array(), length)));
   }
 
   Histogram latencies() {
-    try {
-      return Histogram.decodeFromCompressedByteBuffer(
-          ByteBuffer.wrap(Base64.getDecoder().decode(histogram)), 0);
-    } catch (DataFormatException e) {
-      throw new IllegalStateException("a run sent a damaged histogram", e);
-    }
+    return Histogram.decodeFromByteBuffer(histogram.duplicate(), 0);
   }
 }

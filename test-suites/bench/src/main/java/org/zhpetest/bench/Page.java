@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 import org.zhpetest.core.Text;
 
 /** The report: one page that has no script and asks nothing of the network. */
 final class Page {
-  private static final String HEAD =
+  @SuppressWarnings("InlineFormatString") // The page is too long to stand in the method.
+  private static final String PAGE =
       """
       <!DOCTYPE html>
       <html lang="en"><meta charset="utf-8">
@@ -33,46 +33,42 @@ final class Page {
       th, td { padding: 3px 10px; border-bottom: 1px solid #ddd; text-align: right; }
       .words { text-align: left; }
       </style>
+      <title>%1$s</title>
+      <h1>%1$s</h1>
+      <pre class='status%2$s'>%3$s</pre>
+      %4$s<h2>Figures</h2>
+      %5$s<h2>Conditions</h2>
+      %6$s</html>
       """;
 
   private Page() {}
 
   static String html(Report report) {
-    String title = escape(report.title());
     List<List<String>> facts =
         new ArrayList<>(List.of(List.of("fact", "value"), List.of("start", report.start())));
-    Stream.of(report.conditions(), report.subject())
-        .forEach(map -> map.forEach((name, value) -> facts.add(List.of(name, value))));
-    return HEAD
-        + "<title>"
-        + title
-        + "</title>\n<h1>"
-        + title
-        + "</h1>\n"
-        + "<pre class='status"
-        + report.exitStatus()
-        + "'>"
-        + escape(String.join("\n", report.findings()))
-        + "</pre>\n"
-        + Chart.html(
+    report.conditions().forEach((name, value) -> facts.add(List.of(name, value)));
+    report.subject().forEach((name, value) -> facts.add(List.of(name, value)));
+    Chart latency =
+        new Chart(
             "Median latency against size",
             "microseconds",
-            report.simulated(),
-            lines(report, figures -> Math.max(1, figures.latencyNanos().p50()) / 1e3))
-        + Chart.html(
+            lines(report, figures -> Math.max(1, figures.latencyNanos().p50()) / 1e3));
+    Chart bandwidth =
+        new Chart(
             "Bandwidth against size",
             "MiB/s",
-            report.simulated(),
-            lines(report, figures -> figures.bytesPerSecond() / (1 << 20)))
-        + "<h2>Figures</h2>\n"
-        + table(Table.cells(report), Table::holdsWords)
-        + "<h2>Conditions</h2>\n"
-        + table(facts, heading -> true)
-        + "</html>\n";
+            lines(report, figures -> figures.bytesPerSecond() / (1 << 20)));
+    return PAGE.formatted(
+        escape(report.title()),
+        report.exitStatus(),
+        escape(String.join("\n", report.findings())),
+        latency.html(report.simulated()) + bandwidth.html(report.simulated()),
+        table(Table.cells(report), Table::holdsWords),
+        table(facts, heading -> true));
   }
 
   static String escape(String text) {
-    return Text.printable(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;");
+    return Text.html(Text.printable(text));
   }
 
   /** One line for the workloads that differ only in size. */
@@ -82,13 +78,8 @@ final class Page {
     for (Row row : report.results()) {
       Workload workload = row.workload();
       if (row.figures() != null && workload.bytes() > 0) {
-        String name =
-            (workload.op()
-                    + " depth="
-                    + workload.depth()
-                    + " "
-                    + String.join(" ", workload.particulars()))
-                .strip();
+        String others = String.join(" ", workload.particulars());
+        String name = (workload.op() + " depth=" + workload.depth() + " " + others).strip();
         lines
             .computeIfAbsent(name, each -> new ArrayList<>())
             .add(new Chart.Point(workload.bytes(), value.applyAsDouble(row.figures())));
@@ -107,14 +98,9 @@ final class Page {
       String tag = line == 0 ? "th" : "td";
       html.append("<tr>");
       for (int column = 0; column < cells.get(line).size(); column++) {
+        String style = holdsWords.test(cells.get(0).get(column)) ? " class='words'" : "";
         html.append(
-            "<"
-                + tag
-                + (holdsWords.test(cells.get(0).get(column)) ? " class='words'>" : ">")
-                + escape(cells.get(line).get(column))
-                + "</"
-                + tag
-                + ">");
+            "<" + tag + style + ">" + escape(cells.get(line).get(column)) + "</" + tag + ">");
       }
       html.append("</tr>\n");
     }

@@ -19,7 +19,7 @@ final class QueuePump {
   private static final int NONE = -1;
 
   final XdmQueue queue;
-  private final RepeatedCommand traffic;
+  private final RepeatedCommand repeated;
   private final Histogram latencies;
   private final int depth;
   private final int window;
@@ -37,11 +37,11 @@ final class QueuePump {
   private int badStatus;
   private int timedIndex = NONE;
   private long timedSince;
-  private int dice = 1;
+  private int random = 1;
 
-  QueuePump(Workload workload, XdmQueue queue, RepeatedCommand traffic, Histogram latencies) {
+  QueuePump(Workload workload, XdmQueue queue, RepeatedCommand repeated, Histogram latencies) {
     this.queue = queue;
-    this.traffic = traffic;
+    this.repeated = repeated;
     this.latencies = latencies;
     depth = workload.depth();
     window = Math.max(1, workload.window());
@@ -51,11 +51,11 @@ final class QueuePump {
   }
 
   long longestBurst() {
-    return traffic.longestBurst();
+    return repeated.longestBurst();
   }
 
   void prepare(long commands) {
-    command = fenced ? traffic.prepare().fenced() : traffic.prepare();
+    command = fenced ? repeated.prepare().fenced() : repeated.prepare();
     unsent = commands;
     unfinished = commands;
   }
@@ -88,8 +88,8 @@ final class QueuePump {
     int timed = NONE;
     if (timedIndex == NONE) {
       // Any of the batch, since its first waits less than its last.
-      dice = dice * 1664525 + 1013904223;
-      timed = (int) ((Integer.toUnsignedLong(dice) * count) >>> Integer.SIZE);
+      random = random * 1664525 + 1013904223;
+      timed = (int) ((Integer.toUnsignedLong(random) * count) >>> Integer.SIZE);
       timedSince = System.nanoTime();
     }
     for (int i = 0; i < count; i++) {
@@ -107,16 +107,11 @@ final class QueuePump {
   void verify(long commands, Duration timeout) {
     if (failures > 0) {
       throw new AssertionError(
-          failures
-              + " of "
-              + commands
-              + " commands failed, the last with status "
-              + Status.describe(badStatus)
-              + ": "
-              + command);
+          "%s of %s commands failed, the last with status %s: %s"
+              .formatted(failures, commands, Status.describe(badStatus), command));
     }
     Verifier.run(queue, new Command().sync(), timeout);
-    traffic.verify(commands, completion);
+    repeated.verify(commands, completion);
   }
 
   @Override

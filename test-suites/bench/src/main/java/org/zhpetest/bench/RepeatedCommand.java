@@ -30,25 +30,19 @@ interface RepeatedCommand {
       case PUT -> {
         Area to = far.area(guarded);
         Area from = self.localArea(bytes).fill(payload);
-        yield new Copy(
-            new Command().put(from.address(), to.address(), bytes),
-            payload,
-            new GuardedArea(to, bytes, seed));
+        Command put = new Command().put(from.address(), to.address(), bytes);
+        yield new Copy(put, payload, new GuardedArea(to, bytes, seed));
       }
       case GET -> {
         Area from = far.area(bytes).fill(payload);
         Area to = self.localArea(guarded);
-        yield new Copy(
-            new Command().get(from.address(), to.address(), bytes),
-            payload,
-            new GuardedArea(to, bytes, seed));
+        Command get = new Command().get(from.address(), to.address(), bytes);
+        yield new Copy(get, payload, new GuardedArea(to, bytes, seed));
       }
       case PUT_IMM -> {
         Area to = far.area(guarded);
-        yield new Copy(
-            new Command().putImmediate(to.address(), payload.toArray()),
-            payload,
-            new GuardedArea(to, bytes, seed));
+        Command put = new Command().putImmediate(to.address(), payload.toArray());
+        yield new Copy(put, payload, new GuardedArea(to, bytes, seed));
       }
       case GET_IMM -> new Fetch(far.area(bytes).fill(payload), payload);
       case ENQA ->
@@ -80,11 +74,8 @@ interface RepeatedCommand {
 
     @Override
     public void verify(long commands, Completion last) {
-      Verifier.same(
-          "The last completion has the wrong data",
-          Bytes.of(last.data((int) payload.length())),
-          payload,
-          0);
+      Bytes fetched = Bytes.of(last.data((int) payload.length()));
+      Verifier.same("The last completion has the wrong data", fetched, payload, 0);
     }
   }
 }

@@ -13,6 +13,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.target.Target;
+import org.zhpetest.harness.results.Json;
+import org.zhpetest.harness.results.Verdict;
 
 /** All that the command found, as {@code --json} prints it and {@code --baseline} reads it. */
 public record Report(
@@ -29,16 +31,16 @@ public record Report(
   static final int FORMAT = 1;
   static final String KIND = "zhpe-test bench";
 
-  public static Report of(Target target, Conditions setting, Instant start, List<Row> rows) {
+  static Report of(Target target, Conditions found, Instant start, List<Row> rows) {
     return new Report(
         FORMAT,
         KIND,
         target.name(),
         target.description(),
-        setting.simulated(),
+        found.simulated(),
         start.truncatedTo(ChronoUnit.SECONDS).toString(),
-        setting.conditions(),
-        setting.subject(),
+        found.conditions(),
+        found.subject(),
         rows,
         null);
   }
@@ -48,23 +50,21 @@ public record Report(
         format, kind, target, description, simulated, start, conditions, subject, rows, summary);
   }
 
-  long count(Row.State status) {
+  long count(Verdict status) {
     return results.stream().filter(row -> row.status() == status).count();
   }
 
   long countChanges(Predicate<Change.Verdict> which) {
-    return results.stream()
-        .filter(row -> row.baseline() != null && which.test(row.baseline().verdict()))
-        .count();
+    return results.stream().filter(row -> row.changeIs(which)).count();
   }
 
   @JsonProperty
   public int exitStatus() {
-    if (count(Row.State.FAILED) > 0 || countChanges(Change.Verdict.SLOWER::equals) > 0) {
+    if (count(Verdict.FAILED) > 0 || countChanges(Change.Verdict.SLOWER::equals) > 0) {
       return ExitStatus.FAILED;
     }
     boolean judged =
-        baseline == null ? count(Row.State.PASSED) > 0 : countChanges(Change.Verdict::isJudged) > 0;
+        baseline == null ? count(Verdict.PASSED) > 0 : countChanges(Change.Verdict::isJudged) > 0;
     return judged && undecided().isEmpty() ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
   }
 
@@ -72,10 +72,10 @@ public record Report(
   private List<String> undecided() {
     List<String> lines = new ArrayList<>();
     for (Row row : results) {
-      if (row.baseline() != null && !row.baseline().verdict().isJudged()) {
+      if (row.changeIs(verdict -> !verdict.isJudged())) {
         lines.add("NO VERDICT: " + row.id() + " " + row.baseline());
       } else if (baseline != null
-          && row.status() == Row.State.NOT_RUN
+          && row.status() == Verdict.NOT_RUN
           && baseline.unmeasured().contains(row.id())) {
         lines.add("NO VERDICT: " + row.id() + " ran for the baseline, but could not run now");
       }
@@ -83,14 +83,14 @@ public record Report(
     return lines;
   }
 
-  public String title() {
-    return (simulated ? "SIMULATED figures" : "Figures")
-        + " of target "
-        + target
-        + ": "
-        + description
-        + "; far side: "
-        + conditions.get("far side");
+  String title() {
+    String figures = simulated ? "SIMULATED figures" : "Figures";
+    return "%s of target %s: %s; far side: %s"
+        .formatted(figures, target, description, conditions.get("far side"));
+  }
+
+  public String toJson() {
+    return Json.MAPPER.valueToTree(this).toPrettyString() + "\n";
   }
 
   /** What went wrong or was left out, and then the verdict. */
@@ -98,11 +98,8 @@ public record Report(
     List<String> lines = new ArrayList<>();
     for (Row row : results) {
       if (row.message() != null) {
-        lines.add(
-            (row.status() == Row.State.FAILED ? "FAILED " : "Not run: ")
-                + row.id()
-                + ": "
-                + row.message().strip().replace("\n", "\n    "));
+        String heading = (row.status() == Verdict.FAILED ? "FAILED " : "Not run: ") + row.id();
+        lines.add(heading + ": " + row.message().strip().replace("\n", "\n    "));
       }
     }
     if (baseline != null) {
@@ -111,42 +108,33 @@ public record Report(
           .unmeasured()
           .forEach(id -> lines.add("In the baseline, but not measured now: " + id));
       results.stream()
-          .filter(
-              row -> row.baseline() != null && row.baseline().verdict() == Change.Verdict.SLOWER)
+          .filter(row -> row.changeIs(Change.Verdict.SLOWER::equals))
           .forEach(row -> lines.add("REGRESSION " + row.id() + " is " + row.baseline()));
       lines.addAll(undecided());
-      lines.add(comparison(baseline));
+      String against =
+          countChanges(Change.Verdict::isJudged) > 0 ? "Against " : "NOT COMPARABLE with ";
+      lines.add(against + baseline.file() + ": " + comparison(baseline));
     }
-    lines.add(
-        count(Row.State.PASSED)
-            + " measured and verified, "
-            + count(Row.State.FAILED)
-            + " failed, "
-            + count(Row.State.NOT_RUN)
-            + " not run, on "
-            + target
-            + (simulated ? " (simulated: these figures say nothing about hardware)" : ""));
+    String counts =
+        "%s measured and verified, %s failed, %s not run"
+            .formatted(count(Verdict.PASSED), count(Verdict.FAILED), count(Verdict.NOT_RUN));
+    String caveat = simulated ? " (simulated: these figures say nothing about hardware)" : "";
+    lines.add(counts + ", on " + target + caveat);
     return lines;
   }
 
   private String comparison(Baseline.Summary summary) {
     if (!summary.incomparable().isEmpty()) {
-      return "NOT COMPARABLE with "
-          + summary.file()
-          + ": "
-          + String.join("; ", summary.incomparable());
+      return String.join("; ", summary.incomparable());
     }
     String counts =
         Arrays.stream(Change.Verdict.values())
             .filter(verdict -> countChanges(verdict::equals) > 0)
             .map(verdict -> countChanges(verdict::equals) + " " + verdict.spoken)
             .collect(joining("; "));
-    return (countChanges(Change.Verdict::isJudged) > 0 ? "Against " : "NOT COMPARABLE with ")
-        + summary.file()
-        + ": "
-        + (counts.isEmpty() ? "nothing was measured" : counts)
-        + (countChanges(Change.Verdict.TOO_FEW_RUNS::equals) > 0
-            ? " (both need --runs 5 or more)"
-            : "");
+    boolean tooFew = countChanges(Change.Verdict.TOO_FEW_RUNS::equals) > 0;
+    return counts.isEmpty()
+        ? "nothing was measured"
+        : counts + (tooFew ? " (both need --runs 5 or more)" : "");
   }
 }

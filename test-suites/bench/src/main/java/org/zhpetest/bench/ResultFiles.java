@@ -2,8 +2,6 @@ package org.zhpetest.bench;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,7 +56,7 @@ public final class ResultFiles {
       }
       putAside();
     } catch (IOException e) {
-      throw unwritable(e);
+      throw new OutputFolder(folder).unwritable(e);
     }
   }
 
@@ -68,7 +66,7 @@ public final class ResultFiles {
       Files.createDirectories(folder);
       Files.delete(Files.createFile(json));
     } catch (IOException e) {
-      throw unwritable(e);
+      throw new OutputFolder(folder).unwritable(e);
     }
   }
 
@@ -77,7 +75,7 @@ public final class ResultFiles {
       // Another bench may have ended meanwhile.
       putAside();
       // The JSON comes first, since it is what marks the others as this program's.
-      WholeFile.write(json, draft -> Files.writeString(draft, BenchJson.pretty(report)));
+      WholeFile.write(json, draft -> Files.writeString(draft, report.toJson()));
       WholeFile.write(csv, draft -> Files.writeString(draft, Csv.text(report)));
       WholeFile.write(page, draft -> Files.writeString(draft, Page.html(report)));
     } catch (IOException e) {
@@ -90,15 +88,5 @@ public final class ResultFiles {
   private void putAside() throws IOException {
     new OutputFolder(folder)
         .putAside(Stream.of(page, csv, json).map(file -> file.getFileName().toString()).toList());
-  }
-
-  private BadInputException unwritable(IOException cause) {
-    String why =
-        cause instanceof AccessDeniedException
-            ? "permission denied"
-            : cause instanceof FileAlreadyExistsException file
-                ? file.getFile() + " is in the way"
-                : cause.getMessage();
-    return new BadInputException("cannot write results to " + folder + ": " + why);
   }
 }

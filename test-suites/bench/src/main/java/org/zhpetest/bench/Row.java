@@ -1,32 +1,24 @@
 package org.zhpetest.bench;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.harness.results.Verdict;
 
 /**
  * One workload's result over all runs, as it is stored. Only one that passed has figures.
  *
  * @param baseline how it compares, if there is one
  */
-public record Row(
+record Row(
     String id,
     Workload workload,
-    State status,
+    Verdict status,
     @Nullable String message,
     @Nullable Figures figures,
     @Nullable Change baseline) {
-  enum State {
-    @JsonProperty("passed")
-    PASSED,
-    @JsonProperty("failed")
-    FAILED,
-    @JsonProperty("notRun")
-    NOT_RUN
-  }
-
   /**
    * The rates are the median of the runs; the rest is over all of them.
    *
@@ -50,7 +42,7 @@ public record Row(
   /** One run. */
   record Sample(double opsPerSecond, long medianNanos) {}
 
-  static Row without(Workload workload, State status, String why) {
+  static Row without(Workload workload, Verdict status, String why) {
     return new Row(workload.id(), workload, status, why, null, null);
   }
 
@@ -64,11 +56,7 @@ public record Row(
     }
     double[] rates = runs.stream().mapToDouble(Measurement::opsPerSecond).sorted().toArray();
     double rate = Statistics.median(rates);
-    return new Row(
-        workload.id(),
-        workload,
-        State.PASSED,
-        null,
+    Figures figures =
         new Figures(
             rate,
             rate * workload.bytes(),
@@ -85,8 +73,13 @@ public record Row(
             runs.stream().mapToLong(Measurement::commands).sum(),
             runs.stream().mapToLong(Measurement::nanos).sum() / 1e9,
             runs.stream().mapToLong(Measurement::allocatedBytes).sum(),
-            samples),
-        null);
+            samples);
+    return new Row(workload.id(), workload, Verdict.PASSED, null, figures, null);
+  }
+
+  /** Whether it was compared with a baseline, and came to such a verdict. */
+  boolean changeIs(Predicate<Change.Verdict> which) {
+    return baseline != null && which.test(baseline.verdict());
   }
 
   Row with(Change change) {

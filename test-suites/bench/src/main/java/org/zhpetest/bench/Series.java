@@ -1,5 +1,6 @@
 package org.zhpetest.bench;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
@@ -10,143 +11,128 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.RunEvent.Unmeasured;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.process.Threads;
+import org.zhpetest.harness.results.Verdict;
 
-/** Repeated runs of one plan, and what they came to. */
-public final class Series {
+/** Repeated runs of some workloads, and what they came to. */
+final class Series {
   /** A new JVM's first use of the native libraries is slow, and no fault of the driver's. */
   private static final Duration START_UP = Duration.ofSeconds(30);
 
-  private final BenchPlan plan;
-  private final Launcher launcher;
-  private final Duration watchdog;
-  private final Consumer<String> notes;
+  private final Benchmark benchmark;
   private final Map<Workload, List<Measurement>> measurements = new LinkedHashMap<>();
-  private final Map<Workload, RunEvent.Unmeasured> unmeasured = new LinkedHashMap<>();
-  private @Nullable Conditions setting;
+  private final Map<Workload, Unmeasured> unmeasured = new LinkedHashMap<>();
+  private @Nullable Conditions conditions;
 
-  public Series(BenchPlan plan, Launcher launcher, Duration watchdog, Consumer<String> notes) {
-    this.plan = plan;
-    this.launcher = launcher;
-    this.watchdog = watchdog;
-    this.notes = notes;
+  private Series(Benchmark benchmark) {
+    this.benchmark = benchmark;
   }
 
   /** Stops after a run in which something failed, since no figure can make up for that. */
-  public Series run(int runs) {
-    for (int run = 1; run <= runs && !hasFailed(); run++) {
-      List<Workload> left =
-          plan.workloads().stream().filter(each -> !unmeasured.containsKey(each)).toList();
-      if (!left.isEmpty()) {
-        notes.accept("Run " + run + " of " + runs);
-        runOnce(left);
-      }
+  static Series measure(Benchmark benchmark, List<Workload> workloads) {
+    Series series = new Series(benchmark);
+    workloads.forEach(each -> series.measurements.put(each, new ArrayList<>()));
+    List<Workload> left = new ArrayList<>(workloads);
+    for (int run = 1; run <= benchmark.runs() && !left.isEmpty() && !series.hasFailed(); run++) {
+      benchmark.notes().accept("Run " + run + " of " + benchmark.runs());
+      series.runOnce(benchmark.plan().only(List.copyOf(left)));
+      left.removeIf(series.unmeasured::containsKey);
     }
-    return this;
+    return series;
   }
 
-  public Conditions setting() {
-    if (setting == null) {
+  Conditions conditions() {
+    if (conditions == null) {
       throw new NoTargetException(
           "the run ended before it found its target"
               + unmeasured.values().stream().map(each -> ": " + each.why()).collect(joining()));
     }
-    return setting;
+    return conditions;
   }
 
-  public List<Row> rows() {
-    return plan.workloads().stream().map(this::row).toList();
+  List<Row> rows() {
+    return measurements.entrySet().stream()
+        .map(each -> row(each.getKey(), each.getValue()))
+        .toList();
   }
 
-  private Row row(Workload workload) {
-    RunEvent.Unmeasured trouble = unmeasured.get(workload);
-    List<Measurement> runs = measurements.get(workload);
-    if (trouble != null) {
-      return Row.without(workload, trouble.state(), trouble.why());
+  private Row row(Workload workload, List<Measurement> runs) {
+    Unmeasured missing = unmeasured.get(workload);
+    if (missing != null) {
+      return Row.without(workload, missing.state(), missing.why());
     }
-    return runs == null
-        ? Row.without(workload, Row.State.NOT_RUN, "the run ended before it")
+    return runs.isEmpty()
+        ? Row.without(workload, Verdict.NOT_RUN, "the run ended before it")
         : Row.of(workload, runs);
   }
 
   private boolean hasFailed() {
-    return unmeasured.values().stream().anyMatch(each -> each.state() == Row.State.FAILED);
+    return unmeasured.values().stream().anyMatch(each -> each.state() == Verdict.FAILED);
   }
 
-  private void runOnce(List<Workload> workloads) {
+  private void runOnce(BenchPlan plan) {
     BlockingQueue<RunEvent> events = new LinkedBlockingQueue<>();
-    launcher.start(plan.only(workloads), events::add);
-    Workload current = workloads.get(0);
-    Duration patience = watchdog.plus(START_UP);
-    boolean reachedDriver = false;
-    while (true) {
-      RunEvent event = next(events, patience);
-      if (event == null && !reachedDriver) {
-        throw new NoTargetException(
-            "the JVM of a run did not start within " + Text.seconds(patience));
-      } else if (event == null) {
-        fail(
-            current,
-            "The run hung: no sign of life for "
-                + Text.seconds(patience)
-                + ". Is a request stuck in the driver?");
-        return;
-      }
-      reachedDriver |= event instanceof RunEvent.Found;
-      patience =
-          watchdog
-              .plus(reachedDriver ? Duration.ZERO : START_UP)
-              .plusSeconds(event instanceof RunEvent.Beat beat ? beat.silentSeconds() : 0);
-      if (event instanceof RunEvent.Ended) {
-        return;
-      } else if (event instanceof RunEvent.Refused refused) {
-        if (hasFailed()) {
-          notes.accept("The run then ended: " + refused.why());
-          return;
-        }
-        throw refused.badInput()
-            ? new BadInputException(refused.why())
-            : new NoTargetException(refused.why());
-      } else if (event instanceof RunEvent.Note note) {
-        notes.accept(note.text());
-      } else if (event instanceof RunEvent.Found found) {
-        setting = found.setting();
-      } else if (event instanceof RunEvent.Began began) {
-        current = began.workload();
-      } else if (event instanceof RunEvent.Measured measured) {
-        measurements
-            .computeIfAbsent(current, each -> new ArrayList<>())
-            .add(measured.measurement());
-      } else if (event instanceof RunEvent.Unmeasured trouble) {
-        note(current, trouble);
-      }
+    if (benchmark.runs() == 1) {
+      Threads.start("bench run", () -> BenchRun.run(plan, events::add));
     }
-  }
-
-  private void fail(Workload workload, String why) {
-    note(workload, new RunEvent.Unmeasured(Row.State.FAILED, why));
-  }
-
-  private void note(Workload workload, RunEvent.Unmeasured trouble) {
-    unmeasured.merge(
-        workload,
-        trouble,
-        (first, second) ->
-            new RunEvent.Unmeasured(
-                first.state() == Row.State.FAILED ? first.state() : second.state(),
-                first.why() + "\n" + second.why()));
-  }
-
-  private static @Nullable RunEvent next(BlockingQueue<RunEvent> events, Duration patience) {
-    try {
-      return events.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    try (ForkedRun fork =
+        benchmark.runs() == 1 ? null : new ForkedRun(plan, benchmark.target(), events::add)) {
+      follow(events, plan.workloads().get(0));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new IllegalStateException("interrupted while waiting for a run", e);
+    }
+  }
+
+  /** Takes a run's events until it ends or hangs. */
+  private void follow(BlockingQueue<RunEvent> events, Workload current)
+      throws InterruptedException {
+    boolean reachedDriver = false;
+    long silentSeconds = 0;
+    while (true) {
+      Duration timeout =
+          benchmark
+              .watchdog()
+              .plus(reachedDriver ? Duration.ZERO : START_UP)
+              .plusSeconds(silentSeconds);
+      RunEvent event = events.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      silentSeconds = event instanceof RunEvent.Heartbeat beat ? beat.silentSeconds() : 0;
+      if (event == null && !reachedDriver) {
+        throw new NoTargetException(
+            "the JVM of a run did not start within " + Text.seconds(timeout));
+      } else if (event == null) {
+        String hung = "The run hung: no sign of life for " + Text.seconds(timeout);
+        unmeasured.merge(
+            current,
+            Unmeasured.failed(hung + ". Is a request stuck in the driver?"),
+            Unmeasured::and);
+        return;
+      } else if (event instanceof RunEvent.Ended) {
+        return;
+      } else if (event instanceof RunEvent.Aborted aborted && hasFailed()) {
+        benchmark.notes().accept("The run then ended: " + aborted.why());
+        return;
+      } else if (event instanceof RunEvent.Aborted aborted) {
+        throw aborted.badInput()
+            ? new BadInputException(aborted.why())
+            : new NoTargetException(aborted.why());
+      } else if (event instanceof RunEvent.Note note) {
+        benchmark.notes().accept(note.text());
+      } else if (event instanceof Conditions found) {
+        conditions = found;
+        reachedDriver = true;
+      } else if (event instanceof RunEvent.Began began) {
+        current = began.workload();
+      } else if (event instanceof Measurement measurement) {
+        requireNonNull(measurements.get(current)).add(measurement);
+      } else if (event instanceof Unmeasured missing) {
+        unmeasured.merge(current, missing, Unmeasured::and);
+      }
     }
   }
 }

@@ -22,13 +22,13 @@ final class Stopwatch {
   private static final @Nullable CompilationMXBean COMPILER =
       ManagementFactory.getCompilationMXBean();
 
-  private final LoadGenerator crew;
+  private final LoadGenerator load;
   private final BenchPlan.Timing timing;
   private final Workload workload;
   private double commandsPerNano;
 
-  Stopwatch(LoadGenerator crew, BenchPlan.Timing timing, Workload workload) {
-    this.crew = crew;
+  Stopwatch(LoadGenerator load, BenchPlan.Timing timing, Workload workload) {
+    this.load = load;
     this.timing = timing;
     this.workload = workload;
   }
@@ -52,7 +52,7 @@ final class Stopwatch {
         quietSince = now;
       }
     }
-    crew.takeLatencies();
+    load.takeLatencies();
   }
 
   Measurement measure(Consumer<LoadGenerator.Burst> watcher) {
@@ -73,12 +73,12 @@ final class Stopwatch {
             ? 1e9 * timing.commands() * workload.allQueues() / nanos
             : Statistics.median(
                 bursts.stream().mapToDouble(LoadGenerator.Burst::perSecond).toArray());
-    return Measurement.of(perSecond, bursts, crew.takeLatencies());
+    return Measurement.of(perSecond, bursts, load.takeLatencies());
   }
 
   private LoadGenerator.Burst burst(long wanted) {
-    long commands = Math.min(wanted, crew.longestBurst());
-    LoadGenerator.Burst burst = crew.burst(commands);
+    long commands = Math.min(wanted, load.longestBurst());
+    LoadGenerator.Burst burst = load.burst(commands);
     // A burst that was held up must not make the next one too short to fill the queue many times.
     commandsPerNano = Math.max(commandsPerNano / 2, (double) commands / burst.nanos());
     return burst;

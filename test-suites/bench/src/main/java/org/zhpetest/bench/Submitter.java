@@ -18,7 +18,7 @@ final class Submitter implements AutoCloseable {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final int SPINS_BETWEEN_LOOKS = 256;
 
-  private final QueuePump[] lanes;
+  private final QueuePump[] pumps;
   private final Duration timeout;
   private final boolean yields;
   private final ExecutorService thread =
@@ -28,9 +28,9 @@ final class Submitter implements AutoCloseable {
   record Span(long start, long end, long allocatedBytes) {}
 
   /** One that {@code yields} gives its core away in a long wait, since a simulator may need it. */
-  Submitter(List<QueuePump> lanes, Duration timeout, boolean yields) {
+  Submitter(List<QueuePump> pumps, Duration timeout, boolean yields) {
     this.yields = yields;
-    this.lanes = lanes.toArray(QueuePump[]::new);
+    this.pumps = pumps.toArray(QueuePump[]::new);
     this.timeout = timeout;
   }
 
@@ -39,45 +39,40 @@ final class Submitter implements AutoCloseable {
   }
 
   /**
-   * Runs so many commands on each prepared lane, once all threads have counted down {@code gate}.
+   * Runs so many commands on each prepared queue, once all threads have counted down {@code gate}.
    */
   Future<Span> run(long commands, AtomicInteger gate) {
-    return thread.submit(
-        () -> {
-          gate.decrementAndGet();
-          Deadline.spinUntil(timeout, () -> gate.get() == 0);
-          // A simulator's bridge has dozed off while the last burst was verified.
-          Verifier.run(lanes[0].queue, new Command().nop(), timeout);
-          long patience = timeout.toNanos();
-          long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
-          long start = System.nanoTime();
-          long missing = loop(commands * lanes.length, patience);
-          long end = System.nanoTime();
-          long allocated = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
-          if (missing > 0) {
-            throw new DeadlineExceeded(
-                "No completion came",
-                timeout,
-                "after "
-                    + (commands * lanes.length - missing)
-                    + " of "
-                    + commands * lanes.length
-                    + " commands");
-          }
-          return new Span(start, end, allocated);
-        });
+    return thread.submit(() -> time(commands * pumps.length, gate));
   }
 
-  /** Returns how many commands had not completed when patience ran out. */
+  private Span time(long commands, AtomicInteger gate) {
+    gate.decrementAndGet();
+    Deadline.spinUntil(timeout, () -> gate.get() == 0);
+    // This wakes a simulator's bridge, which went idle while the last burst was verified.
+    Verifier.run(pumps[0].queue, new Command().nop(), timeout);
+    long timeoutNanos = timeout.toNanos();
+    long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
+    long start = System.nanoTime();
+    long completed = commands - loop(commands, timeoutNanos);
+    long end = System.nanoTime();
+    long allocated = THREADS.getCurrentThreadAllocatedBytes() - allocatedBefore;
+    if (completed < commands) {
+      throw new DeadlineExceeded(
+          "No completion came", timeout, "after " + completed + " of " + commands + " commands");
+    }
+    return new Span(start, end, allocated);
+  }
+
+  /** Returns how many commands had not completed when the timeout passed. */
   @SuppressWarnings("ThreadPriorityCheck")
-  private long loop(long commands, long patience) {
+  private long loop(long commands, long timeoutNanos) {
     long left = commands;
     long idle = 0;
     long idleSince = 0;
     while (left > 0) {
       int taken = 0;
-      for (QueuePump lane : lanes) {
-        taken += lane.pump();
+      for (QueuePump pump : pumps) {
+        taken += pump.pump();
       }
       left -= taken;
       if (taken > 0) {
@@ -87,7 +82,7 @@ final class Submitter implements AutoCloseable {
       } else {
         long now = System.nanoTime();
         idleSince = idle == SPINS_BETWEEN_LOOKS ? now : idleSince;
-        if (now - idleSince > patience || Thread.currentThread().isInterrupted()) {
+        if (now - idleSince > timeoutNanos || Thread.currentThread().isInterrupted()) {
           break;
         } else if (yields) {
           Thread.yield();

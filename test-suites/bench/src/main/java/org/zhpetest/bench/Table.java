@@ -6,32 +6,24 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.zhpetest.core.Text;
+import org.zhpetest.harness.results.Verdict;
 
 /** The figures for people, as cells and as text for the console. */
 public final class Table {
   private static final MathContext DIGITS = new MathContext(3);
   private static final List<String> HEADINGS =
       List.of(
-          "op",
-          "bytes",
-          "depth",
-          "with",
-          "ops/s",
-          "spread",
-          "MiB/s",
-          "min us",
-          "p50 us",
-          "p90 us",
-          "p99 us",
-          "p99.9 us",
-          "max us",
-          "baseline");
+          "op,bytes,depth,with,ops/s,spread,MiB/s,min us,p50 us,p90 us,p99 us,p99.9 us,max us,baseline"
+              .split(","));
   private static final Set<String> WORDS = Set.of("op", "with", "baseline");
 
   private Table() {}
@@ -54,53 +46,35 @@ public final class Table {
   public static String text(Report report) {
     List<List<String>> cells = cells(report);
     List<String> headings = cells.get(0);
-    String layout =
-        IntStream.range(0, headings.size())
-            .mapToObj(
-                column ->
-                    "%"
-                        + (holdsWords(headings.get(column)) ? "-" : "")
-                        + cells.stream()
-                            .mapToInt(line -> line.get(column).length())
-                            .max()
-                            .orElseThrow()
-                        + "s")
-            .collect(joining("  "));
+    StringJoiner layout = new StringJoiner("  ");
+    for (String heading : headings) {
+      int column = headings.indexOf(heading);
+      int width = cells.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow();
+      layout.add((holdsWords(heading) ? "%-" : "%") + width + "s");
+    }
     return cells.stream()
-        .map(line -> String.format(layout, line.toArray()).stripTrailing() + "\n")
-        .collect(joining());
+        .map(line -> String.format(layout.toString(), line.toArray()).stripTrailing() + "\n")
+        .collect(joining("", Text.printable(report.title()) + "\n\n", "\n"));
   }
 
   private static List<String> line(Row row) {
     Workload workload = row.workload();
-    List<String> cells =
-        new ArrayList<>(
-            List.of(
-                workload.op(),
-                size(workload.bytes()),
-                Integer.toString(workload.depth()),
-                String.join(",", workload.particulars())));
+    List<String> cells = new ArrayList<>(List.of(workload.op(), size(workload.bytes())));
+    cells.add(Integer.toString(workload.depth()));
+    cells.add(String.join(",", workload.particulars()));
     Row.Figures figures = row.figures();
     if (figures == null) {
-      cells.add(row.status() == Row.State.FAILED ? "FAILED" : "not run");
+      cells.add(row.status() == Verdict.FAILED ? "FAILED" : "not run");
     } else {
-      Row.Latency latency = figures.latencyNanos();
+      Row.Latency nanos = figures.latencyNanos();
       cells.add(number(figures.opsPerSecond()));
       cells.add(figures.runs().size() < 2 ? "" : Math.round(100 * figures.spread()) + "%");
       cells.add(workload.bytes() == 0 ? "" : number(figures.bytesPerSecond() / (1 << 20)));
-      LongStream.of(
-              latency.min(),
-              latency.p50(),
-              latency.p90(),
-              latency.p99(),
-              latency.p999(),
-              latency.max())
-          .forEach(nanos -> cells.add(number(nanos / 1e3)));
+      LongStream.of(nanos.min(), nanos.p50(), nanos.p90(), nanos.p99(), nanos.p999(), nanos.max())
+          .forEach(latency -> cells.add(number(latency / 1e3)));
       cells.add(Objects.toString(row.baseline(), ""));
     }
-    while (cells.size() < HEADINGS.size()) {
-      cells.add("");
-    }
+    cells.addAll(Collections.nCopies(HEADINGS.size() - cells.size(), ""));
     return cells;
   }
 

@@ -34,11 +34,9 @@ final class Verifier {
       long length = Math.min(CHUNK_BYTES, expected.length() - offset);
       if (!Arrays.equals(
           actual.range(offset, length).toArray(), expected.range(offset, length).toArray())) {
+        String unsteady = "it read differently from one moment to the next";
         throw new AssertionError(
-            what
-                + ": "
-                + Difference.describe(actual, expected, base)
-                    .orElse("it read differently from one moment to the next"));
+            what + ": " + Difference.describe(actual, expected, base).orElse(unsteady));
       }
     }
   }

@@ -56,12 +56,8 @@ public record Workload(
         window < 0 || window > depth, "--window " + window + " is more than the depth, " + depth);
     refuseIf(
         queues < 1 || threads < 1 || (long) queues * threads > MAX_QUEUES,
-        threads
-            + " threads with "
-            + queues
-            + " queues each do not fit a bridge's "
-            + MAX_QUEUES
-            + " queues");
+        "%s threads with %s queues each do not fit a bridge's %s queues"
+            .formatted(threads, queues, MAX_QUEUES));
     refuseIf(slice != null && (slice < 0 || slice >= Hw.SLICES), "there is no slice " + slice);
   }
 
@@ -70,21 +66,14 @@ public record Workload(
    */
   public static Operation operation(String name) {
     String wanted = String.valueOf(name);
-    return Arrays.stream(Operation.values())
-        .filter(
-            each ->
-                Choices.is(wanted, each.name())
-                    || (each.isAtomic() && Choices.is(wanted, "ATM_" + each.name())))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "unknown operation '"
-                        + name
-                        + "'; there are "
-                        + Arrays.stream(Operation.values())
-                            .map(Workload::nameOf)
-                            .collect(joining(", "))));
+    for (Operation each : Operation.values()) {
+      if (Choices.is(wanted, each.name())
+          || (each.isAtomic() && Choices.is(wanted, "ATM_" + each.name()))) {
+        return each;
+      }
+    }
+    String known = Arrays.stream(Operation.values()).map(Workload::nameOf).collect(joining(", "));
+    throw new BadInputException("unknown operation '" + name + "'; there are " + known);
   }
 
   public static String nameOf(Operation operation) {
@@ -129,7 +118,7 @@ public record Workload(
         .collect(joining(",", op + "[", "]"));
   }
 
-  private static void refuseIf(boolean wrong, String why) {
+  public static void refuseIf(boolean wrong, String why) {
     if (wrong) {
       throw new BadInputException(why);
     }

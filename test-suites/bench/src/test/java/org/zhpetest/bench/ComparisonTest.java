@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.zhpetest.harness.results.Verdict;
 
 /** The statistics of {@code --baseline}, on made-up runs. */
 class ComparisonTest {
@@ -72,8 +73,7 @@ class ComparisonTest {
     Report usual = report("a device", row("100 101 99 102 98"));
     Report slow = report("a device", row("80 81 79 82 78"));
     Baseline baseline =
-        new Baseline(
-            Files.writeString(folder.resolve("old.json"), "\ufeff" + BenchJson.pretty(usual)), 0.1);
+        new Baseline(Files.writeString(folder.resolve("old.json"), "\ufeff" + usual.toJson()), 0.1);
 
     Report passing = baseline.judge(slow, suspects -> usual.results());
 
@@ -82,7 +82,7 @@ class ComparisonTest {
     assertThat(baseline.judge(slow, suspects -> slow.results()).exitStatus()).isOne();
     assertThat(
             baseline
-                .judge(slow, suspects -> List.of(Row.without(NOP, Row.State.FAILED, "wrong")))
+                .judge(slow, suspects -> List.of(Row.without(NOP, Verdict.FAILED, "wrong")))
                 .exitStatus())
         .isOne();
   }
@@ -109,7 +109,7 @@ class ComparisonTest {
   @Test
   void aWorkloadThatIsNotInTheBaselineLeavesNoVerdict() throws IOException {
     Row steady = row("100 101 99 102 98");
-    String saved = BenchJson.pretty(report("a device", steady));
+    String saved = report("a device", steady).toJson();
     Baseline baseline = new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
 
     Report judged = baseline.judge(besideSteadySync(steady), suspects -> List.of());
@@ -121,7 +121,7 @@ class ComparisonTest {
   @Test
   void aRegressionOutweighsANoisyWorkload() throws IOException {
     Row slow =
-        new Row(SYNC.id(), SYNC, Row.State.PASSED, null, figures("80 81 79 82 78", 1000), null);
+        new Row(SYNC.id(), SYNC, Verdict.PASSED, null, figures("80 81 79 82 78", 1000), null);
 
     Report judged =
         baselineOfTwo()
@@ -146,7 +146,7 @@ class ComparisonTest {
 
   @Test
   void aWorkloadThatNoLongerRunsLeavesNoVerdict() throws IOException {
-    Report now = besideSteadySync(Row.without(NOP, Row.State.NOT_RUN, "needs a peer"));
+    Report now = besideSteadySync(Row.without(NOP, Verdict.NOT_RUN, "needs a peer"));
 
     Report judged = baselineOfTwo().judge(now, suspects -> List.of());
 
@@ -156,7 +156,7 @@ class ComparisonTest {
 
   @Test
   void textFromADeviceStaysText() {
-    Report report = report("<script>", Row.without(NOP, Row.State.FAILED, "=1+\"<b>\",2"));
+    Report report = report("<script>", Row.without(NOP, Verdict.FAILED, "=1+\"<b>\",2"));
 
     assertThat(Page.html(report))
         .contains("&lt;script&gt;", "&lt;b&gt;")
@@ -164,14 +164,40 @@ class ComparisonTest {
     assertThat(Csv.text(report)).contains(",\"'=1+\"\"<b>\"\",2\",");
   }
 
+  @Test
+  void eachCellOfTheCsvIsUnderItsHeading() {
+    Workload put = new Workload("put", 64, 8, 2, 3, "buffer", true, 4, 32, 1);
+    Row.Figures figures =
+        new Row.Figures(
+            10.25,
+            656.4,
+            0.5,
+            new Row.Latency(11, 12, 13, 14, 15, 16, 17, 18),
+            19,
+            20,
+            21,
+            List.of(new Row.Sample(22, 23)));
+    Change change = new Change(Change.Verdict.TOO_FEW_RUNS, null, null);
+    Report report =
+        report(
+            "",
+            new Row(put.id(), put, Verdict.PASSED, null, figures, change),
+            Row.without(NOP, Verdict.NOT_RUN, "needs a peer"));
+
+    assertThat(Csv.text(report).lines().skip(1))
+        .containsExactly(
+            "1,device,false,,put,64,8,2,3,buffer,true,4,32,1,passed,tooFewRuns,,10.3,656,0.500,11,12,13,14,15,16,19,1",
+            "1,device,false,,nop,0,1,1,1,ring,false,0,1024,,notRun,,needs a peer,,,,,,,,,,,");
+  }
+
   private Baseline baselineOfTwo() throws IOException {
-    String saved = BenchJson.pretty(besideSteadySync(row("100 101 99 102 98")));
+    String saved = besideSteadySync(row("100 101 99 102 98")).toJson();
     return new Baseline(Files.writeString(folder.resolve("old.json"), saved), 0.1);
   }
 
   private static Report besideSteadySync(Row row) {
     Row.Figures steady = figures("100 101 99 102 98", 1000);
-    return report("a device", row, new Row(SYNC.id(), SYNC, Row.State.PASSED, null, steady, null));
+    return report("a device", row, new Row(SYNC.id(), SYNC, Verdict.PASSED, null, steady, null));
   }
 
   private static Report report(String description, Row... rows) {
@@ -189,7 +215,7 @@ class ComparisonTest {
   }
 
   private static Row row(String rates) {
-    return new Row(NOP.id(), NOP, Row.State.PASSED, null, figures(rates, 1000), null);
+    return new Row(NOP.id(), NOP, Verdict.PASSED, null, figures(rates, 1000), null);
   }
 
   private static Row.Figures figures(String rates, long medianNanos) {

@@ -34,12 +34,12 @@ class QueuePumpTest {
         Device device = Device.open(simulator.newProcess(0))) {
       XdmQueue queue = device.xdmQueue(RING);
       Workload workload = new Workload("nop", 0, depth, 1, 1, "ring", false, window, RING, null);
-      QueuePump lane = new QueuePump(workload, queue, () -> new Command().nop(), new Histogram(3));
-      lane.prepare(commands);
+      QueuePump pump = new QueuePump(workload, queue, () -> new Command().nop(), new Histogram(3));
+      pump.prepare(commands);
 
       List<String> seen = new ArrayList<>();
       for (int done = 0; done < commands && seen.size() <= commands; ) {
-        int taken = lane.pump();
+        int taken = pump.pump();
         done += taken;
         seen.add(taken + "/" + queue.outstanding());
         awaitCompletions(queue, done + queue.outstanding());

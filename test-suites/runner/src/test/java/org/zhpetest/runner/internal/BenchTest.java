@@ -138,11 +138,11 @@ class BenchTest {
         "--sim fault=link-down:0x40@100..110 --fam 0x40 -o put_imm|10 of 200 commands failed, the"
             + " last with status 0xa2"
       })
-  void whatIsWrongTurnsItRedAndHasNoFigures(String options, String complaint) throws IOException {
+  void whatIsWrongTurnsItRedAndHasNoFigures(String options, String message) throws IOException {
     Tool tool = bench(options + (options.contains("-c ") ? "" : " -c 200") + " --depth 8");
 
     assertThat(tool.status()).as(tool.out()).isOne();
-    assertThat(tool.out()).contains("FAILED", complaint);
+    assertThat(tool.out()).contains("FAILED", message);
     assertThat(stored().get("results"))
         .anyMatch(row -> row.get("status").asText().equals("failed") && !row.has("figures"));
   }
@@ -344,12 +344,12 @@ class BenchTest {
         "--tolerance 5|needs --baseline",
         "--baseline absent.json|does not exist"
       })
-  void badInputIsNamed(String options, String complaint) {
-    assertRefused(bench(options), complaint);
+  void badInputIsNamed(String options, String message) {
+    assertRefused(bench(options), message);
   }
 
-  private static void assertRefused(Tool tool, String complaint) {
-    assertThat(tool.err()).contains(complaint);
+  private static void assertRefused(Tool tool, String message) {
+    assertThat(tool.err()).contains(message);
     assertThat(tool.status()).isEqualTo(2);
   }
 }

@@ -1,26 +1,20 @@
 package org.zhpetest.runner.internal.bench;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.Baseline;
-import org.zhpetest.bench.BenchJson;
 import org.zhpetest.bench.BenchPlan;
+import org.zhpetest.bench.Benchmark;
 import org.zhpetest.bench.Csv;
-import org.zhpetest.bench.Launcher;
 import org.zhpetest.bench.Report;
 import org.zhpetest.bench.ResultFiles;
-import org.zhpetest.bench.Series;
 import org.zhpetest.bench.Table;
 import org.zhpetest.bench.Workload;
 import org.zhpetest.core.ExitStatus;
@@ -36,6 +30,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.zhpetest.bench.Workload.refuseIf;
 
 /** {@code bench}. */
 @CommandLine.Command(
@@ -98,7 +95,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
   @Override
   public Integer call() {
     putLastResultsAside();
-    PlanOptions.refuseIf(json && csv, "--json and --csv exclude each other; --out has both files");
+    refuseIf(json && csv, "--json and --csv exclude each other; --out has both files");
     Optional<Baseline> baseline = baseline();
     List<Workload> workloads =
         baseline.isPresent() && !what.areGiven() ? baseline.get().workloads() : what.workloads();
@@ -111,43 +108,11 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
       choice.resolveShared();
     }
     BenchPlan plan = how.plan(choice, target, workloads);
-    Duration patience =
+    Duration silence =
         PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
     ResultFiles files = new ResultFiles(out);
     files.claim();
-
-    note(
-        "Measuring "
-            + workloads.size()
-            + (workloads.size() == 1 ? " workload" : " workloads")
-            + " on "
-            + target.name()
-            + ": "
-            + target.description());
-    Instant start = Instant.now();
-    Report report;
-    try (Launcher launcher = new Launcher(target, count == 1)) {
-      Series series = new Series(plan, launcher, patience, this::note).run(count);
-      Report measured =
-          Report.of(target, series.setting().on(target, choice), start, series.rows());
-      report =
-          baseline
-              .map(
-                  earlier ->
-                      earlier.judge(
-                          measured,
-                          suspects -> {
-                            note(
-                                "Measuring again what looks slower: "
-                                    + suspects.size()
-                                    + " of "
-                                    + workloads.size());
-                            return new Series(plan.only(suspects), launcher, patience, this::note)
-                                .run(count)
-                                .rows();
-                          }))
-              .orElse(measured);
-    }
+    Report report = new Benchmark(plan, target, count, silence, this::note).run(baseline);
     try {
       files.write(report);
     } catch (UncheckedIOException lost) {
@@ -160,7 +125,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
   }
 
   private Optional<Baseline> baseline() {
-    PlanOptions.refuseIf(tolerance != null && baselineFile == null, "--tolerance needs --baseline");
+    refuseIf(tolerance != null && baselineFile == null, "--tolerance needs --baseline");
     double percent = Numbers.percent("--tolerance", requireNonNullElse(tolerance, "10"), 1, 90);
     return baselineFile().map(file -> new Baseline(file, percent / 100.0));
   }
@@ -174,8 +139,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
     int fallback =
         how.waitsForTheUser() ? 1 : Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
     int count = runs == null ? fallback : (int) Numbers.parse("--runs", runs, 1, Baseline.MAX_RUNS);
-    PlanOptions.refuseIf(
-        count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
+    refuseIf(count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
     return count;
   }
 
@@ -183,14 +147,7 @@ public final class BenchCommand implements Callable<Integer>, ReplacesResults {
   private void print(Report report, Optional<Path> page) {
     CommandLine console = requireNonNull(spec).commandLine();
     PrintWriter words = json || csv ? console.getErr() : console.getOut();
-    console
-        .getOut()
-        .print(
-            json
-                ? BenchJson.pretty(report)
-                : csv
-                    ? Csv.text(report)
-                    : Text.printable(report.title()) + "\n\n" + Table.text(report) + "\n");
+    console.getOut().print(json ? report.toJson() : csv ? Csv.text(report) : Table.text(report));
     console.getOut().flush();
     page.ifPresent(file -> words.println(Text.printable("Report: " + file)));
     report.findings().forEach(line -> words.println(Text.printable(line)));

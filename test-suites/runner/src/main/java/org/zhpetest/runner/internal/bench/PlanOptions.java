@@ -1,7 +1,5 @@
 package org.zhpetest.runner.internal.bench;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -15,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.BenchPlan;
 import org.zhpetest.bench.Workload;
 import org.zhpetest.core.config.OptionGroup;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.input.Times;
 import org.zhpetest.core.process.CpuMask;
@@ -24,6 +21,8 @@ import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.options.NodeAddress;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
+import static java.util.Objects.requireNonNullElse;
+import static org.zhpetest.bench.Workload.refuseIf;
 
 /** The options that say how to measure, and against what far side. */
 final class PlanOptions {
@@ -126,22 +125,17 @@ final class PlanOptions {
   }
 
   BenchPlan plan(TargetChoice choice, Target target, List<Workload> workloads) {
-    Map<String, String> settings = new LinkedHashMap<>();
-    if (choice.isVm() || choice.isSimulator()) {
-      settings.putAll(choice.simulatorSettings());
-      choice.famModules().forEach(fam -> settings.put("fam", fam.gcid() + ":" + fam.bytes()));
-    }
     return new BenchPlan(
         target.name(),
         choice.devfile().map(Path::toString).orElse(null),
-        settings,
+        choice.simulatorSettings(),
         choice.vmOptions(),
         far(choice, target),
         workloads,
         timing(choice),
         cpus(workloads.stream().mapToInt(Workload::threads).max().orElseThrow()),
         Numbers.bits("--seed", seed),
-        new BenchPlan.Talk(verbosity.length, keyboard, postMortem));
+        new BenchPlan.Interaction(verbosity.length, keyboard, postMortem));
   }
 
   private BenchPlan.Far far(TargetChoice choice, Target target) {
@@ -159,11 +153,8 @@ final class PlanOptions {
     }
     refuseIf(
         choice.isSimulator() || choice.isVm(),
-        "--peer "
-            + peer
-            + " names a node on the device's fabric, but the target is "
-            + target.name()
-            + "; for its next node, give --peer alone");
+        "--peer %s names a node on the device's fabric, but the target is %s; for its next node, give --peer alone"
+            .formatted(peer, target.name()));
     return new BenchPlan.Far(
         NodeAddress.parse(peer, NodeAddress.DEFAULT_PORT), false, null, bringUp);
   }
@@ -183,10 +174,8 @@ final class PlanOptions {
     for (String text : cpus) {
       String[] ends = text.split("-", 2);
       int first = (int) Numbers.parse("--cpu", ends[0], 0, CpuMask.MAX_CPUS - 1);
-      IntStream.rangeClosed(
-              first,
-              (int) Numbers.parse("--cpu", ends[ends.length - 1], first, CpuMask.MAX_CPUS - 1))
-          .forEach(all::add);
+      long last = Numbers.parse("--cpu", ends[ends.length - 1], first, CpuMask.MAX_CPUS - 1);
+      IntStream.rangeClosed(first, (int) last).forEach(all::add);
     }
     refuseIf(
         !all.isEmpty() && all.size() < threads,
@@ -196,11 +185,5 @@ final class PlanOptions {
 
   static Duration seconds(String option, String text) {
     return OptionGroup.parseTimeout("--" + option, text);
-  }
-
-  static void refuseIf(boolean wrong, String why) {
-    if (wrong) {
-      throw new BadInputException(why);
-    }
   }
 }

@@ -1,5 +1,7 @@
 package org.zhpetest.runner.internal.bench;
 
+import static org.zhpetest.bench.Workload.refuseIf;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -11,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.bench.Workload;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Choices;
 import org.zhpetest.core.input.Numbers;
 import picocli.CommandLine.Option;
@@ -24,6 +25,8 @@ final class WorkloadOptions {
       List.of(64L, 1L << 10, 16L << 10, 256L << 10, 1L << 20);
   private static final List<Long> DEFAULT_DEPTHS = List.of(1L, 64L);
   private static final int MAX_WORKLOADS = 10_000;
+  private static final String TOO_MANY =
+      "these options make more than " + MAX_WORKLOADS + " combinations";
 
   @Option(
       names = {"-o", "--op"},
@@ -116,10 +119,7 @@ final class WorkloadOptions {
                 all.add(
                     workload(
                         operation, length, (int) depth, (int) queueCount, (int) threadCount, via));
-                if (all.size() > MAX_WORKLOADS) {
-                  throw new BadInputException(
-                      "these options make more than " + MAX_WORKLOADS + " combinations");
-                }
+                refuseIf(all.size() > MAX_WORKLOADS, TOO_MANY);
               }
             }
           }

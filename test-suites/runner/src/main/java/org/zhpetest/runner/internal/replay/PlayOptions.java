@@ -28,7 +28,7 @@ final class PlayOptions {
     return files.stream().map(file -> RecordingParser.read(what, file)).toList();
   }
 
-  CasePlayers stages(TargetFlags target, PrintWriter err) {
+  CasePlayers players(TargetFlags target, PrintWriter err) {
     return new CasePlayers(
         target.choice(), OptionGroup.parseTimeout("--step-timeout", timeout), err);
   }

@@ -29,8 +29,8 @@ public final class RecordCommand implements Callable<Integer> {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     PrintWriter err = spec.commandLine().getErr();
     List<Recording> scenarios = options.read("the scenario");
-    try (CasePlayers stages = options.stages(target, err)) {
-      return Recorder.record(scenarios, stages, out, err);
+    try (CasePlayers players = options.players(target, err)) {
+      return Recorder.record(scenarios, players, out, err);
     }
   }
 }

@@ -26,8 +26,8 @@ public final class ReplayCommand implements Callable<Integer> {
   public Integer call() {
     PrintWriter out = requireNonNull(spec).commandLine().getOut();
     List<Recording> recordings = options.read("the recording");
-    try (CasePlayers stages = options.stages(target, spec.commandLine().getErr())) {
-      return Replayer.replay(recordings, stages, out);
+    try (CasePlayers players = options.players(target, spec.commandLine().getErr())) {
+      return Replayer.replay(recordings, players, out);
     }
   }
 }

@@ -217,8 +217,8 @@ class ReplayCommandTest {
   void shapesTheSimulatorFromTheSourceUnlessToldOtherwise() throws IOException {
     String recording =
         """
-        source target=vm driver=12797ec kernel=6.1 platform=wildcat num_slices=2
-        source gcid=0x77 param.genz_loopback=0 wr_pusher_phyaddr=0
+        source target=vm driver=12797ec kernel=6.1 platform=wildcat slices=2
+        source genz_gcid=0x77 genz_loopback=0 wr_pusher_phyaddr=0
         case shape
         open
         i = INIT => 0 attr.num_slices=2 uuid.gcid=0x77

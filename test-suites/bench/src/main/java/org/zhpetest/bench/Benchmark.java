@@ -1,0 +1,33 @@
+package org.zhpetest.bench;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.zhpetest.core.target.Target;
+
+/**
+ * Measures a plan on a target.
+ *
+ * @param runs how often; each run has a new JVM, unless there is only one
+ * @param watchdog how long a run may make no progress
+ */
+public record Benchmark(
+    BenchPlan plan, Target target, int runs, Duration watchdog, Consumer<String> notes) {
+  public Report run(Optional<Baseline> baseline) {
+    int count = plan.workloads().size();
+    String what = count + (count == 1 ? " workload" : " workloads");
+    notes.accept("Measuring " + what + " on " + target.name() + ": " + target.description());
+    Instant start = Instant.now();
+    Series series = Series.measure(this, plan.workloads());
+    Report measured = Report.of(target, series.conditions(), start, series.rows());
+    return baseline.map(earlier -> earlier.judge(measured, this::measureAgain)).orElse(measured);
+  }
+
+  private List<Row> measureAgain(List<Workload> suspects) {
+    notes.accept(
+        "Measuring again what looks slower: " + suspects.size() + " of " + plan.workloads().size());
+    return Series.measure(this, suspects).rows();
+  }
+}

@@ -1,0 +1,91 @@
+package org.zhpetest.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.zhpetest.core.kernel.Transcript;
+import org.zhpetest.core.process.Threads;
+import org.zhpetest.core.target.Target;
+import org.zhpetest.guest.Programs;
+import org.zhpetest.guest.Tether;
+import org.zhpetest.harness.results.Json;
+
+/**
+ * A run in a JVM of its own, which reads its plan from one line and prints a line for each event.
+ */
+final class ForkedRun implements AutoCloseable {
+  /** Tells events from whatever else the JVM prints. */
+  private static final String MARK = "zhpe-bench-event ";
+
+  private static final Duration GRACE = Duration.ofSeconds(5);
+  private static final int LINES_SHOWN = 30;
+
+  private final Process process;
+  private final Transcript output = new Transcript();
+  private final Thread errors;
+
+  /**
+   * Returns at once. The last event is always {@link RunEvent.Ended} or {@link RunEvent.Aborted}.
+   */
+  ForkedRun(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
+    // The JVM gets all of this one's options but agents, which may hold a port.
+    List<String> options =
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+            .filter(option -> option.matches("(?s)-(D|X(?!run)).*"))
+            .toList();
+    process = Tether.start(new ProcessBuilder(Programs.java(options, ForkedRun.class)));
+    errors = output.follow("bench stderr", process.getErrorStream());
+    Threads.start("bench stdout", () -> relay(plan, target, listener));
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    Consumer<RunEvent> print = event -> out.println(MARK + Json.MAPPER.valueToTree(event));
+    String plan = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+    // The JSON library sets itself up at first use, which must not fall into a measurement.
+    print.accept(new RunEvent.Heartbeat(0));
+    BenchRun.run(Json.MAPPER.readValue(plan, BenchPlan.class), print);
+    System.exit(0);
+  }
+
+  private void relay(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
+    try (BufferedReader lines = process.inputReader(UTF_8)) {
+      process.outputWriter(UTF_8).append(Json.MAPPER.writeValueAsString(plan) + "\n").flush();
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        String[] parts = line.split(MARK, 2);
+        if (parts.length == 1) {
+          output.append(line + "\n");
+          continue;
+        }
+        RunEvent event = Json.MAPPER.readValue(parts[1], RunEvent.class);
+        listener.accept(event);
+        if (event instanceof RunEvent.Ended || event instanceof RunEvent.Aborted) {
+          return;
+        }
+      }
+    } catch (IOException e) {
+      output.append("(its output broke off: " + e.getMessage() + ")\n");
+    }
+    String end =
+        Threads.ended(process, GRACE) ? "ended with status " + process.exitValue() : "fell silent";
+    Threads.join(errors, GRACE);
+    String why = target.whyGone().map(gone -> gone + "; ").orElse("") + "the JVM of a run " + end;
+    listener.accept(
+        new RunEvent.Aborted(
+            false, why + "\n" + Transcript.lastLines(output.toString(), LINES_SHOWN)));
+  }
+
+  @Override
+  public void close() {
+    if (!Threads.ended(process, GRACE)) {
+      Threads.ended(process.destroyForcibly(), GRACE);
+    }
+  }
+}
