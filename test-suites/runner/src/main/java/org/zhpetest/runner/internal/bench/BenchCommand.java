@@ -1,5 +1,9 @@
 package org.zhpetest.runner.internal.bench;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static org.zhpetest.bench.Workload.refuseIf;
+
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,9 +34,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static org.zhpetest.bench.Workload.refuseIf;
 
 /** {@code bench}. */
 @CommandLine.Command(
