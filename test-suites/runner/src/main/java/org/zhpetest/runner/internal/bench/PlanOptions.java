@@ -1,5 +1,8 @@
 package org.zhpetest.runner.internal.bench;
 
+import static java.util.Objects.requireNonNullElse;
+import static org.zhpetest.bench.Workload.refuseIf;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -21,8 +24,6 @@ import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.options.NodeAddress;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
-import static java.util.Objects.requireNonNullElse;
-import static org.zhpetest.bench.Workload.refuseIf;
 
 /** The options that say how to measure, and against what far side. */
 final class PlanOptions {
