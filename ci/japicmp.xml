@@ -25,11 +25,16 @@
             </file>
           </newVersion>
           <!-- The libraries that both versions use. -->
-          <dependencies>
+          <oldClassPathDependencies>
             <dependency>
               <systemPath>${new.jar}</systemPath>
             </dependency>
-          </dependencies>
+          </oldClassPathDependencies>
+          <newClassPathDependencies>
+            <dependency>
+              <systemPath>${new.jar}</systemPath>
+            </dependency>
+          </newClassPathDependencies>
           <parameter>
             <includes>
               <include>org.zhpetest</include>

@@ -23,8 +23,6 @@ import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
 import org.zhpetest.runner.internal.options.OptionFlags;
 import org.zhpetest.runner.internal.options.ReplacesResults;
-import org.zhpetest.runner.internal.replay.RecordCommand;
-import org.zhpetest.runner.internal.replay.ReplayCommand;
 import picocli.CommandLine;
 
 /** Parses the command line, and turns every failure into a message and an exit status. */
@@ -40,8 +38,8 @@ import picocli.CommandLine;
       KernelLogCommand.class,
       DefectsCommand.class,
       BenchCommand.class,
-      ReplayCommand.class,
-      RecordCommand.class,
+      PlayCommand.Replay.class,
+      PlayCommand.RecordAnswers.class,
       IbCommand.class,
       SimCommand.class,
       PeerCommand.class,

@@ -2,7 +2,6 @@ package org.zhpetest.runner.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,13 +12,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
-import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.results.Cause;
@@ -27,11 +24,10 @@ import org.zhpetest.harness.results.CheckIds;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.runner.internal.options.SelectionFlags;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code compare}. */
 @CommandLine.Command(
@@ -40,10 +36,8 @@ import picocli.CommandLine.Spec;
         "Shows how the verdicts of run B differ from those of run A. Exits with 1 if B has new"
             + " failures, or tests that no longer run; with 125 if B has no verdict, or ran on a"
             + " stand-in for A's subject.")
-final class CompareCommand implements Callable<Integer> {
+final class CompareCommand extends Subcommand {
   private static final String ABSENT = "absent";
-
-  @Spec private @Nullable CommandSpec spec;
 
   @Parameters(
       index = "0",
@@ -147,12 +141,10 @@ final class CompareCommand implements Callable<Integer> {
             rows.forEach(lines::add);
           }
         });
-    PrintWriter console = requireNonNull(spec).commandLine().getOut();
-    console.println(Text.printable(lines + "\n\n" + totals));
+
+    say(lines + "\n\n" + totals);
     ComparedSubjects subjects = new ComparedSubjects(a, b, before, after);
-    subjects
-        .differences()
-        .forEach(line -> console.println(Text.printable("DIFFERENT SUBJECTS: " + line)));
+    subjects.differences().forEach(line -> say("DIFFERENT SUBJECTS: " + line));
     Predicate<Change> has = change -> !requireNonNull(changes.get(change)).isEmpty();
     boolean nothingRan = ofTests(after).stream().allMatch(Verdict.NOT_RUN::equals);
     boolean noVerdict = b.exitStatus() == ExitStatus.NO_VERDICT;
@@ -169,7 +161,7 @@ final class CompareCommand implements Callable<Integer> {
     } else {
       return ExitStatus.PASSED;
     }
-    console.println("NO VERDICT: " + why);
+    say("NO VERDICT: " + why);
     return ExitStatus.NO_VERDICT;
   }
 

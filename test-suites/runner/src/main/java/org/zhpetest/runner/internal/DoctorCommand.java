@@ -1,14 +1,10 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.Text;
 import org.zhpetest.harness.plan.Catalog;
@@ -16,27 +12,24 @@ import org.zhpetest.harness.plan.Subjects;
 import org.zhpetest.harness.run.Doctor;
 import org.zhpetest.harness.subject.Diagnosis;
 import org.zhpetest.runner.internal.options.OptionFlags;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code doctor}. */
 @CommandLine.Command(
     name = "doctor",
     description =
         "Checks what a run with these options needs, and gives the remedy for each lack. Exits with"
-            + " 125 if that run could not be green.",
-    sortOptions = false)
-final class DoctorCommand implements Callable<Integer> {
+            + " 125 if that run could not be green.")
+final class DoctorCommand extends Subcommand {
   private static final String ROW = "%-8s %-17s %s%n";
 
-  @Spec private @Nullable CommandSpec spec;
   @Mixin private OptionFlags flags = new OptionFlags(Subjects.options(List.of()));
 
   @Override
   public Integer call() {
-    PrintWriter out = requireNonNull(spec).commandLine().getOut();
+    PrintWriter out = out();
     Set<String> faults = new LinkedHashSet<>();
     Doctor.examine(
         flags.overProperties(flags.given()),

@@ -1,11 +1,11 @@
 package org.zhpetest.runner.internal;
 
 import static java.util.stream.Collectors.joining;
+import static org.zhpetest.runner.internal.options.Subcommand.refuseIf;
 
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.config.Options;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.options.NodeAddress;
@@ -113,11 +113,5 @@ final class DriverPyOptions {
           flags.has(RunOptions.DURATION) ? options : options.withDefault(RunOptions.REPEAT, 1);
     }
     return verbosity.length == 0 ? options : options.with(RunOptions.VERBOSITY, verbosity.length);
-  }
-
-  private static void refuseIf(boolean wrong, String why) {
-    if (wrong) {
-      throw new BadInputException(why);
-    }
   }
 }

@@ -1,16 +1,13 @@
 package org.zhpetest.runner.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.Device;
@@ -28,30 +25,26 @@ import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
-import org.zhpetest.core.config.OptionGroup;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.input.BadInputException;
-import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Outage;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.report.Keyboard;
+import org.zhpetest.runner.internal.options.Subcommand;
 import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /**
  * {@code enqa}. Its options and its messages are those of HPE's enqa.py, so either end may be that.
  */
 @CommandLine.Command(
     name = "enqa",
-    description = "Sends two messages to a receive queue, of this process or of another node.",
-    sortOptions = false)
-final class EnqaCommand implements Callable<Integer> {
+    description = "Sends two messages to a receive queue, of this process or of another node.")
+final class EnqaCommand extends Subcommand {
   private static final int MESSAGES = 2;
   private static final int XDM_ENTRIES = 256;
   private static final int RDM_ENTRIES = 1024;
@@ -64,53 +57,32 @@ final class EnqaCommand implements Callable<Integer> {
           .collect(joining())
           .getBytes(UTF_8);
 
-  @Spec private @Nullable CommandSpec spec;
+  private final Option<Boolean> receiveOnly =
+      own.toggle("RDM_only", "Only receive. It prints the GCID and the context for the sender.")
+          .alias("-R");
+  private final Option<Integer> context =
+      own.number("XDM_only", 0, MAX_CONTEXT, "Only send, to this rspctxid.").alias("-X");
+  private final Option<Integer> gcid =
+      own.number("dgcid", 0, Uuid.MAX_GCID, "The GCID of the receiver's node, for -X.").alias("-D");
+  private final Option<Integer> slice =
+      own.number("slice", 0, Hw.SLICES - 1, "The queues' slice, from 0 to 3.")
+          .alias("-s")
+          .byDefault("0");
+  private final Option<Duration> timeout =
+      own.timeout(
+          "timeout", "How long a completion or message may take. Default: 10, and 600 with -R.");
+  private final Option<Boolean> keyboard =
+      own.toggle("keyboard", "Wait for Enter before sending, and before receiving.").alias("-k");
+  private final Option<Boolean> postMortem =
+      own.toggle("post_mortem", "After a failure, wait for Enter with the queues still open.")
+          .alias("-P");
 
-  @Option(
-      names = {"-R", "--RDM_only"},
-      description = "Only receive. It prints the GCID and the context for the sender.")
-  private boolean receiveOnly;
-
-  @Option(
-      names = {"-X", "--XDM_only"},
-      paramLabel = "CONTEXT",
-      description = "Only send, to this rspctxid.")
-  private @Nullable String context;
-
-  @Option(
-      names = {"-D", "--dgcid"},
-      paramLabel = "GCID",
-      description = "The receiver's node, for -X.")
-  private @Nullable String gcid;
-
-  @Option(
-      names = {"-s", "--slice"},
-      paramLabel = "N",
-      description = "The queues' slice, from 0 to 3. Default: 0.")
-  private String slice = "0";
-
-  @Option(
-      names = "--timeout",
-      paramLabel = "TIME",
-      description = "How long a completion or message may take. Default: 10, and 600 with -R.")
-  private @Nullable String timeout;
-
-  @Option(
-      names = {"-k", "--keyboard"},
-      description = "Wait for Enter before sending, and before receiving.")
-  private boolean keyboard;
-
-  @Option(
-      names = {"-P", "--post_mortem"},
-      description = "After a failure, wait for Enter with the queues still open.")
-  private boolean postMortem;
-
-  @Option(
+  @CommandLine.Option(
       names = {"-v", "--verbosity"},
       description = "Print each completion and message.")
   private boolean[] verbosity = {};
 
-  @Option(names = "-d", paramLabel = "FILE", description = "As --devfile.")
+  @CommandLine.Option(names = "-d", paramLabel = "FILE", description = "As --devfile.")
   private @Nullable String devfile;
 
   @Mixin private TargetFlags targetOptions = new TargetFlags();
@@ -119,32 +91,23 @@ final class EnqaCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if ((context == null) != (gcid == null) || (context != null && receiveOnly)) {
-      throw new BadInputException("give -X and -D together to send, or -R alone to receive");
-    }
-    Optional<Address> far =
-        context == null || gcid == null
-            ? Optional.empty()
-            : Optional.of(
-                new Address(
-                    (int) Numbers.parse("--dgcid", gcid, 0, Uuid.MAX_GCID),
-                    (int) Numbers.parse("--XDM_only", context, 0, MAX_CONTEXT)));
-    int slices = Request.SLICE_DEMAND | 1 << Numbers.parse("--slice", slice, 0, Hw.SLICES - 1);
-    Duration limit =
-        OptionGroup.parseTimeout(
-            "--timeout", Objects.requireNonNullElse(timeout, receiveOnly ? "600" : "10"));
-    Target target = target(far.isPresent() || receiveOnly);
+    own.check(given());
+    refuseIf(
+        given().has(context) != given().has(gcid) || (given().has(context) && get(receiveOnly)),
+        "give -X and -D together to send, or -R alone to receive");
+    Optional<Address> far = find(gcid).map(node -> new Address(node, get(context)));
+    Target target = target(far.isPresent() || get(receiveOnly));
     say("Target: " + target.name() + " (" + target.description() + ")");
     Outage outage = new Outage(target);
     try (Machine machine = target.start(1);
         Device device = Device.open(machine.host())) {
-      Optional<String> failure = exchange(device, far, slices, limit);
+      Optional<String> failure = exchange(device, far);
       failure.ifPresent(unused -> outage.check());
       say(
           failure
               .map("FAILED: "::concat)
               .orElse(MESSAGES + " messages " + (far.isPresent() ? "sent" : "received intact")));
-      if (failure.isPresent() && postMortem) {
+      if (failure.isPresent() && get(postMortem)) {
         Keyboard.pause("the end", this::say);
       }
       return failure.isPresent() ? ExitStatus.FAILED : ExitStatus.PASSED;
@@ -175,29 +138,28 @@ final class EnqaCommand implements Callable<Integer> {
   }
 
   /** Returns what went wrong. */
-  private Optional<String> exchange(
-      Device device, Optional<Address> far, int slices, Duration limit) {
+  private Optional<String> exchange(Device device, Optional<Address> far) {
     if (far.isPresent()) {
-      return send(device, far.get(), slices, limit);
+      return send(device, far.get());
     }
-    RdmQueue queue = device.rdmQueue(new Request.RqAlloc(RDM_ENTRIES, slices));
+    RdmQueue queue = device.rdmQueue(new Request.RqAlloc(RDM_ENTRIES, slices()));
     say(String.format("Receiving at %s: -D %#x -X %d", queue, device.gcid(), queue.context()));
     Optional<String> unsent =
-        receiveOnly
+        get(receiveOnly)
             ? Optional.empty()
-            : send(device, new Address(device.gcid(), queue.context()), slices, limit);
-    return unsent.or(() -> receive(queue, limit));
+            : send(device, new Address(device.gcid(), queue.context()));
+    return unsent.or(() -> receive(queue));
   }
 
-  private Optional<String> send(Device device, Address to, int slices, Duration limit) {
-    XdmQueue queue = device.xdmQueue(new Request.XqAlloc(XDM_ENTRIES, slices));
+  private Optional<String> send(Device device, Address to) {
+    XdmQueue queue = device.xdmQueue(new Request.XqAlloc(XDM_ENTRIES, slices()));
     say(String.format("Sending from %s to GCID %#x, context %d", queue, to.gcid, to.context));
     pause("sending");
     Completion completion = new Completion();
     for (int sent = 1; sent <= MESSAGES; sent++) {
       queue.submit(new Command().enqueue(to.gcid, to.context, PAYLOAD));
-      if (!queue.poll(completion, limit)) {
-        return Optional.of("no completion within " + Text.seconds(limit) + "\n" + queue.dump());
+      if (!queue.poll(completion, limit())) {
+        return Optional.of("no completion within " + Text.seconds(limit()) + "\n" + queue.dump());
       } else if (completion.status() != Status.SUCCESS) {
         return Optional.of("message " + sent + " gave " + completion + "\n" + queue.dump());
       }
@@ -206,13 +168,13 @@ final class EnqaCommand implements Callable<Integer> {
     return Optional.empty();
   }
 
-  private Optional<String> receive(RdmQueue queue, Duration limit) {
+  private Optional<String> receive(RdmQueue queue) {
     pause("receiving");
     Message message = new Message();
     for (int received = 1; received <= MESSAGES; received++) {
-      if (!queue.poll(message, limit)) {
+      if (!queue.poll(message, limit())) {
         return Optional.of(
-            "no message " + received + " within " + Text.seconds(limit) + "\n" + queue.dump());
+            "no message " + received + " within " + Text.seconds(limit()) + "\n" + queue.dump());
       } else if (!Arrays.equals(message.payload(), PAYLOAD)) {
         return Optional.of(
             "message "
@@ -228,7 +190,7 @@ final class EnqaCommand implements Callable<Integer> {
   }
 
   private void pause(String next) {
-    if (keyboard) {
+    if (get(keyboard)) {
       Keyboard.pause(next, this::say);
     }
   }
@@ -239,7 +201,11 @@ final class EnqaCommand implements Callable<Integer> {
     }
   }
 
-  private void say(String line) {
-    requireNonNull(spec).commandLine().getOut().println(line);
+  private int slices() {
+    return Request.SLICE_DEMAND | 1 << get(slice);
+  }
+
+  private Duration limit() {
+    return find(timeout).orElse(Duration.ofSeconds(get(receiveOnly) ? 600 : 10));
   }
 }

@@ -1,98 +1,98 @@
 package org.zhpetest.runner.internal;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import org.zhpetest.core.config.Option;
+import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.input.SettingsFile;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.core.target.TargetOptions;
-import picocli.CommandLine.Option;
+import org.zhpetest.runner.internal.options.OptionFlags;
 
-/** The options that shape a daemon's fabric. */
-final class FabricOptions {
-  @Option(
-      names = "--config",
-      paramLabel = "FILE",
-      description = "Settings as NAME=VALUE lines. Options override them.")
-  private @Nullable Path config;
+/** The flags that shape a daemon's fabric. */
+final class FabricOptions extends OptionFlags {
+  private static final OptionGroup ALL = new OptionGroup();
+  private static final Option<Path> CONFIG =
+      ALL.path("config", "FILE", "Settings as NAME=VALUE lines. Options override them.");
+  private static final Option<String> ANY =
+      ALL.text("sim", "NAME=VALUE", "Any setting or module parameter of the simulator.")
+          .repeated(",");
 
-  @Option(names = "--nodes", paramLabel = "N", description = "How many nodes. Default: 2.")
-  private @Nullable String nodes;
+  /** The flags that each give one setting, by the setting's name. */
+  private static final Map<String, Option<String>> SETTINGS =
+      Map.of(
+          "nodes", ALL.text("nodes", "N", "How many nodes. Default: 2."),
+          "genz_gcid",
+              ALL.text("gcid", "GCID", "The GCID of the next node. The others count up.")
+                  .repeated(","),
+          "fam",
+              ALL.text("fam", "GCID[:SIZE]", "A FAM module, or none. Default: 0x40:8G.")
+                  .repeated(","),
+          "platform", ALL.text("platform", "NAME", "wildcat, pfslice or carbon. Default: wildcat."),
+          "defect", ALL.text("defect", "NAME", "Makes the simulator misbehave."),
+          "fault",
+              ALL.text(
+                      "fault",
+                      "FAULT",
+                      """
+                      A fault for the programs to meet; may be repeated. FROM and UNTIL are counts of commands, or times such as 2s:
+                      link-down:GCID[@FROM[..UNTIL]]
+                      delay:TIME[:GCID][@FROM[..UNTIL]]
+                      vanish:GCID[@FROM]
+                      no-memory[:REQUEST]@N[..LAST]\
+                      """)
+                  .repeated(","));
 
-  @Option(
-      names = "--gcid",
-      paramLabel = "GCID",
-      description = "The GCID of the next node. The others count up.")
-  private List<String> gcids = new ArrayList<>();
+  private static final Option<Long> SEED =
+      ALL.value("seed", "N", "Decides UUIDs and reordering.", Numbers::bits).byDefault("1");
 
-  @Option(
-      names = "--fam",
-      paramLabel = "GCID[:SIZE]",
-      description = "A FAM module, or none. Default: 0x40:8G.")
-  private List<String> famModules = new ArrayList<>();
-
-  @Option(
-      names = "--platform",
-      paramLabel = "NAME",
-      description = "wildcat, pfslice or carbon. Default: wildcat.")
-  private @Nullable String platform;
-
-  @Option(
-      names = "--sim",
-      paramLabel = "NAME=VALUE",
-      description = "Any setting or module parameter of the simulator.")
-  private List<String> settings = new ArrayList<>();
-
-  @Option(names = "--defect", paramLabel = "NAME", description = "Makes the simulator misbehave.")
-  private @Nullable String defect;
-
-  @Option(
-      names = "--fault",
-      paramLabel = "FAULT",
-      description = {
-        "A fault for the programs to meet; may be repeated. FROM and UNTIL are counts of commands,"
-            + " or times such as 2s:",
-        "link-down:GCID[@FROM[..UNTIL]]",
-        "delay:TIME[:GCID][@FROM[..UNTIL]]",
-        "vanish:GCID[@FROM]",
-        "no-memory[:REQUEST]@N[..LAST]"
-      })
-  private List<String> faults = new ArrayList<>();
-
-  @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description = "Decides UUIDs and reordering. Default: 1.")
-  private @Nullable String seed;
-
-  boolean areGiven() {
-    return config != null || seed != null || !settings().isEmpty();
+  FabricOptions() {
+    super(ALL);
   }
 
-  Map<String, String> settings() {
-    Options general = new Options(Map.of()).with(TargetOptions.SETTINGS, joined(settings));
-    Map<String, String> all = new LinkedHashMap<>(TargetChoice.of(general).simulatorSettings());
-    BiConsumer<String, @Nullable String> put =
-        (name, value) -> all.compute(name, (any, before) -> value == null ? before : value);
-    put.accept("nodes", nodes);
-    put.accept("genz_gcid", joined(gcids));
-    put.accept("fam", joined(famModules));
-    put.accept("platform", platform);
-    put.accept("defect", defect);
-    put.accept("fault", joined(faults));
-    return config == null ? all : FabricFile.read(config, all);
+  boolean areGiven() {
+    return !given().texts().isEmpty();
   }
 
   long seed() {
-    return seed == null ? 1 : Numbers.bits("--seed", seed);
+    return given().get(SEED);
   }
 
-  private static @Nullable String joined(List<String> values) {
-    return values.isEmpty() ? null : String.join(",", values);
+  Map<String, String> settings() {
+    Options flags = given();
+    Map<String, String> all =
+        new LinkedHashMap<>(TargetChoice.of(flags.only(List.of(ANY))).simulatorSettings());
+    SETTINGS.forEach((name, option) -> flags.find(option).ifPresent(value -> all.put(name, value)));
+    return flags.find(CONFIG).map(file -> read(file, all)).orElse(all);
+  }
+
+  /** The file's settings, under those of {@code overrides}. */
+  static Map<String, String> read(Path file, Map<String, String> overrides) {
+    List<SettingsFile.Entry> entries = SettingsFile.read("the configuration", file);
+    Set<String> names = new HashSet<>();
+    for (SettingsFile.Entry entry : entries) {
+      if (!names.add(TargetChoice.settingName(entry.name()))) {
+        throw entry.refusal(entry.name() + " is set twice");
+      }
+    }
+    SettingsFile.verify(entries, some -> TargetChoice.simulator().create(merge(some, overrides)));
+    return merge(entries, overrides);
+  }
+
+  private static Map<String, String> merge(
+      List<SettingsFile.Entry> entries, Map<String, String> overrides) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    entries.forEach(
+        entry ->
+            settings.put(
+                TargetChoice.settingName(entry.name()),
+                entry.value().replaceAll("\\s*,\\s*", ",")));
+    settings.putAll(overrides);
+    return settings;
   }
 }

@@ -1,28 +1,21 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
-import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.kernel.KernelReport;
 import org.zhpetest.core.kernel.KernelReports;
 import org.zhpetest.core.kernel.SavedLog;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code kernel-log}. */
 @CommandLine.Command(
@@ -30,11 +23,9 @@ import picocli.CommandLine.Spec;
     description =
         "Prints the title of each fault in saved dmesg, journalctl -k or console output. Exits"
             + " with 1 if there is a fault; else with 125 if the log says that it has lost lines.")
-final class KernelLogCommand implements Callable<Integer> {
+final class KernelLogCommand extends Subcommand {
   private static final int FILE_TYPE = 0xf000;
   private static final int CHARACTER_DEVICE = 0x2000;
-
-  @Spec private @Nullable CommandSpec spec;
 
   @Parameters(paramLabel = "FILE", description = "The log, or - for standard input.")
   private Path file = Path.of("");
@@ -46,18 +37,15 @@ final class KernelLogCommand implements Callable<Integer> {
   public Integer call() {
     KernelReports log = read();
     List<KernelReport> reports = log.reports();
-    PrintWriter out = requireNonNull(spec).commandLine().getOut();
+
     for (KernelReport report : reports) {
-      out.println(Text.printable(report.title()));
+      say(report.title());
       if (text) {
-        out.println(Text.printable(report.text()).indent(4));
+        say(report.text().indent(4));
       }
     }
     if (log.count() > reports.size()) {
-      requireNonNull(spec)
-          .commandLine()
-          .getErr()
-          .println("zhpe-test: the log has " + log.count() + " faults; repeats are left out");
+      warn("the log has " + log.count() + " faults; repeats are left out");
     }
     if (reports.isEmpty()) {
       return ExitStatus.PASSED;

@@ -1,24 +1,20 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import org.zhpetest.core.ExitStatus;
 import org.zhpetest.harness.report.KnownFailureList;
 import org.zhpetest.harness.report.OutputFolder;
 import org.zhpetest.harness.results.Results;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code known-failures}. */
 @CommandLine.Command(
     name = "known-failures",
     description =
         "Prints a run's failures as a list for --known-failures, which excuses just those.")
-final class KnownFailuresCommand implements Runnable {
-  @Spec private @Nullable CommandSpec spec;
+final class KnownFailuresCommand extends Subcommand {
 
   @Parameters(
       paramLabel = "DIR",
@@ -27,8 +23,9 @@ final class KnownFailuresCommand implements Runnable {
   private Path folder = Path.of("zhpe-results");
 
   @Override
-  public void run() {
+  public Integer call() {
     Results results = new OutputFolder(folder.toAbsolutePath().normalize()).read();
-    requireNonNull(spec).commandLine().getOut().println(KnownFailureList.of(results));
+    out().println(KnownFailureList.of(results));
+    return ExitStatus.PASSED;
   }
 }

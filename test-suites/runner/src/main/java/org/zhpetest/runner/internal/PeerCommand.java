@@ -1,31 +1,25 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
-import org.zhpetest.core.Text;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
-import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.core.target.TargetOptions;
@@ -36,117 +30,91 @@ import org.zhpetest.harness.peer.PeerServer;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.run.Run;
 import org.zhpetest.harness.zhpe.DriverOptions;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code peer}. Its short options are those of driver.py. */
 @CommandLine.Command(
     name = "peer",
-    description = "The far end of two-node tests, for run --peer and for HPE's driver.py.",
-    sortOptions = false)
-final class PeerCommand implements Callable<Integer> {
+    description = "The far end of two-node tests, for run --peer and for HPE's driver.py.")
+final class PeerCommand extends Subcommand {
   private static final int BACKLOG = 64;
 
-  @Spec private @Nullable CommandSpec spec;
-
-  @Option(
-      names = "--listen",
-      paramLabel = "ADDRESS",
-      description = "Default: 127.0.0.1. Whoever can reach any other address can act as this user.")
-  private @Nullable String listen;
-
-  @Option(
-      names = {"-p", "--port"},
-      paramLabel = "PORT",
-      description = "Default: 42042. With 0, any free one.")
-  private String port = Integer.toString(NodeAddress.DEFAULT_PORT);
-
-  @Option(
-      names = {"-n", "--nodes"},
-      paramLabel = "HOST[:PORT]",
-      split = ",",
-      description = "Connect to these nodes instead of listening, and end when they hang up.")
-  private List<String> nodes = new ArrayList<>();
-
-  @Option(
-      names = {"-r", "--responder"},
-      description = "Offer memory, and lend processes. This is the default.")
-  private boolean responder;
-
-  @Option(
-      names = {"-q", "--requester"},
-      description = "Run the peer suite against --nodes, as run --suite peer does.")
-  private boolean requester;
-
-  @Option(
-      names = {"-B", "--bringup"},
-      description = "Import peers as FAM, with no messages between the drivers.")
-  private boolean bringUp;
-
-  @Option(
-      names = {"-d", "--devfile"},
-      paramLabel = "FILE",
-      description = "The device, if not /dev/zhpe.")
-  private @Nullable String devfile;
-
-  @Option(
-      names = "--timeout",
-      paramLabel = "TIME",
-      description = "How long a peer may take to answer. Default: 10.")
-  private @Nullable String timeout;
-
-  @Option(
-      names = "--out",
-      paramLabel = "DIR",
-      description = "Where a requester's results go. Default: zhpe-results.")
-  private @Nullable String out;
+  private final Option<String> listen =
+      own.text(
+              "listen",
+              "ADDRESS",
+              "Default: 127.0.0.1. Whoever can reach any other address can act as this user.")
+          .orElse("127.0.0.1");
+  private final Option<Integer> port =
+      own.number("port", 0, 65535, "Default: 42042. With 0, any free one.")
+          .alias("-p")
+          .orElse(NodeAddress.DEFAULT_PORT);
+  private final Option<String> nodes =
+      own.text(
+              "nodes",
+              "HOST[:PORT]",
+              "Connect to these nodes instead of listening, and end when they hang up.")
+          .alias("-n")
+          .repeated(",");
+  private final Option<Boolean> responder =
+      own.toggle("responder", "Offer memory, and lend processes. This is the default.").alias("-r");
+  private final Option<Boolean> requester =
+      own.toggle("requester", "Run the peer suite against --nodes, as run --suite peer does.")
+          .alias("-q");
+  private final Option<Boolean> bringUp = own.add(DriverOptions.BRINGUP);
+  private final Option<Path> devfile =
+      own.path("devfile", "FILE", "The device, if not /dev/zhpe.").alias("-d");
+  private final Option<Duration> timeout =
+      own.timeout("timeout", "How long a peer may take to answer.").byDefault("10");
+  private final Option<Path> out =
+      own.path("out", "DIR", "Where a requester's results go. Default: zhpe-results.");
 
   @Override
   public Integer call() throws InterruptedException {
-    int number = (int) Numbers.parse("--port", port, nodes.isEmpty() ? 0 : 1, 65535);
+    boolean dials = own.check(given()).has(nodes);
+    refuseIf(dials && get(port) == 0, "--port must be from 1 to 65535 with --nodes");
     List<NodeAddress> addresses =
-        nodes.stream().map(node -> NodeAddress.parse(node, number)).toList();
-    refuseIf(listen != null && !nodes.isEmpty(), "--listen and --nodes exclude each other");
+        find(nodes).stream()
+            .flatMap(all -> Stream.of(all.split(",", -1)))
+            .map(node -> NodeAddress.parse(node, get(port)))
+            .toList();
+    refuseIf(given().has(listen) && dials, "--listen and --nodes exclude each other");
     refuseIf(
-        requester && responder,
+        get(requester) && get(responder),
         "--requester and --responder exclude each other; start one process for each");
-    refuseIf(requester && nodes.isEmpty(), "--requester needs --nodes");
-    refuseIf(out != null && !requester, "--out needs --requester; a responder has no results");
+    refuseIf(get(requester) && !dials, "--requester needs --nodes");
+    refuseIf(
+        given().has(out) && !get(requester), "--out needs --requester; a responder has no results");
+    // These have the names of a run's options.
     Options options =
-        new Options(Map.of())
-            .with(TargetOptions.TARGET, TargetChoice.DEVICE)
-            .with(TargetOptions.DEVFILE, devfile)
-            .with(RunOptions.TIMEOUT, timeout);
-    return requester ? request(options, addresses) : respond(options, addresses, number);
+        given()
+            .only(List.of(bringUp, devfile, timeout, out))
+            .with(TargetOptions.TARGET, TargetChoice.DEVICE);
+    return get(requester)
+        ? request(options, addresses)
+        : respond(TargetChoice.of(options).resolve(), addresses);
   }
 
   boolean isRequester() {
-    return requester;
+    return get(requester);
   }
 
   private int request(Options options, List<NodeAddress> addresses) {
+    String peers = addresses.stream().map(NodeAddress::toString).collect(joining(","));
     // Not the suite by name, which would be required: driver.py can serve less than half of it.
-    Options ofRun =
-        options
-            .with(RunOptions.TEST, "peer/*")
-            .with(
-                DriverOptions.PEER,
-                addresses.stream().map(NodeAddress::toString).collect(joining(",")))
-            .with(DriverOptions.BRINGUP, bringUp ? true : null)
-            .with(RunOptions.OUT, out);
-    return Run.of(ofRun, Catalog.shipped(), console()).exitStatus();
+    return Run.of(
+            options.with(RunOptions.TEST, "peer/*").with(DriverOptions.PEER, peers),
+            Catalog.shipped(),
+            out())
+        .exitStatus();
   }
 
-  private int respond(Options options, List<NodeAddress> addresses, int number)
-      throws InterruptedException {
-    Duration limit = options.get(RunOptions.TIMEOUT);
-    Target target = TargetChoice.of(options).resolve();
-    try (PeerServer server = new PeerServer(target, bringUp, limit, this::say)) {
+  private int respond(Target target, List<NodeAddress> addresses) throws InterruptedException {
+    try (PeerServer server = new PeerServer(target, get(bringUp), get(timeout), this::say)) {
       say(String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
       if (addresses.isEmpty()) {
-        listen(server, number);
+        listen(server, get(listen), get(port));
       } else {
         dial(server, addresses);
       }
@@ -154,8 +122,7 @@ final class PeerCommand implements Callable<Integer> {
     return ExitStatus.PASSED;
   }
 
-  private void listen(PeerServer server, int number) {
-    String host = Objects.requireNonNullElse(listen, "127.0.0.1");
+  private void listen(PeerServer server, String host, int number) {
     try (ServerSocket listener = new ServerSocket(number, BACKLOG, InetAddress.getByName(host))) {
       say(
           "Listening at "
@@ -192,20 +159,6 @@ final class PeerCommand implements Callable<Integer> {
           : new IllegalStateException(e);
     } finally {
       threads.shutdownNow();
-    }
-  }
-
-  private void say(String line) {
-    console().println(Text.printable(line));
-  }
-
-  private PrintWriter console() {
-    return requireNonNull(spec).commandLine().getOut();
-  }
-
-  private static void refuseIf(boolean wrong, String why) {
-    if (wrong) {
-      throw new BadInputException(why);
     }
   }
 }

@@ -1,10 +1,6 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.plan.Subjects;
@@ -12,18 +8,13 @@ import org.zhpetest.harness.run.OptionLayers;
 import org.zhpetest.harness.run.Run;
 import org.zhpetest.runner.internal.options.OptionFlags;
 import org.zhpetest.runner.internal.options.ReplacesResults;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 /** {@code run}. The harness checks the values, since they can also come as Maven properties. */
-@CommandLine.Command(
-    name = "run",
-    description = "Runs the suites and writes the reports.",
-    sortOptions = false)
-final class RunCommand implements Callable<Integer>, ReplacesResults {
-  @Spec private @Nullable CommandSpec spec;
+@CommandLine.Command(name = "run", description = "Runs the suites and writes the reports.")
+final class RunCommand extends Subcommand implements ReplacesResults {
   @Mixin private OptionFlags flags = new OptionFlags(Subjects.options(List.of()));
   @Mixin private DriverPyOptions driverPy = new DriverPyOptions();
 
@@ -31,11 +22,7 @@ final class RunCommand implements Callable<Integer>, ReplacesResults {
   public Integer call() {
     putLastResultsAside();
     Options given = driverPy.addTo(flags.given(), flags.overProperties(flags.given()));
-    return Run.of(
-            flags.overProperties(given),
-            Catalog.shipped(),
-            requireNonNull(spec).commandLine().getOut())
-        .exitStatus();
+    return Run.of(flags.overProperties(given), Catalog.shipped(), out()).exitStatus();
   }
 
   @Override

@@ -1,57 +1,38 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Deadline;
 import org.zhpetest.core.NoTargetException;
-import org.zhpetest.core.Text;
-import org.zhpetest.core.input.BadInputException;
-import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.target.Preload;
 import org.zhpetest.core.target.SimulatorProvider;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.guest.Tether;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code sim exec}. */
 @CommandLine.Command(
     name = "exec",
     description = "Runs a program with the simulator as its /dev/zhpe, and exits with its status.",
-    sortOptions = false,
     modelTransformer = SimExecCommand.StopAtCommand.class)
-final class SimExecCommand implements Callable<Integer> {
+final class SimExecCommand extends Subcommand {
 
   private static final Duration BEFORE_KILL = Duration.ofSeconds(30);
 
-  @Spec private @Nullable CommandSpec spec;
-
-  @Option(
-      names = "--socket",
-      paramLabel = "PATH",
-      description = "The daemon to use. Default: one for this program alone.")
-  private @Nullable Path socket;
-
-  @Option(
-      names = "--node",
-      paramLabel = "N",
-      description = "The node to run on, from 0. Default: 0.")
-  private String node = "0";
-
+  private final Option<Path> socketOption =
+      own.path("socket", "PATH", "The daemon to use. Default: one for this program alone.");
+  private final Option<Integer> node =
+      own.number("node", 0, Integer.MAX_VALUE - 1, "The node to run on, from 0.").byDefault("0");
   @Mixin private FabricOptions fabric = new FabricOptions();
 
   @Parameters(arity = "1..*", paramLabel = "CMD", description = "The program and its arguments.")
@@ -68,13 +49,13 @@ final class SimExecCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    int index = (int) Numbers.parse("--node", node, 0, Integer.MAX_VALUE - 1);
+    int index = get(node);
+    Path socket = find(socketOption).orElse(null);
     SimulatorProvider simulator = TargetChoice.simulator();
     if (socket != null) {
-      if (fabric.areGiven()) {
-        throw new BadInputException(
-            "the daemon at --socket has its shape already; give those options to sim serve");
-      }
+      refuseIf(
+          fabric.areGiven(),
+          "the daemon at --socket has its shape already; give those options to sim serve");
       if (!simulator.answersAt(socket)) {
         throw new NoTargetException(
             "no simulator of this user answers at " + socket + "; start one with sim serve");
@@ -85,13 +66,9 @@ final class SimExecCommand implements Callable<Integer> {
     if (index > 1 && !settings.containsKey("genz_gcid")) {
       settings.putIfAbsent("nodes", Integer.toString(index + 1));
     }
-    PrintWriter err = requireNonNull(spec).commandLine().getErr();
+
     try (SimulatorProvider.Service daemon =
-        simulator.serve(
-            settings,
-            fabric.seed(),
-            Optional.empty(),
-            warning -> err.println("zhpe-test: " + Text.printable(warning)))) {
+        simulator.serve(settings, fabric.seed(), Optional.empty(), this::warn)) {
       return runAt(daemon.socket(), index, daemon::close);
     }
   }

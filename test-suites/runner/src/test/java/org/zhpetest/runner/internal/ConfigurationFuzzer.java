@@ -21,7 +21,7 @@ public final class ConfigurationFuzzer {
     Files.write(FILE, input);
     Settings settings;
     try {
-      settings = Settings.parse(FabricFile.read(FILE, Map.of()));
+      settings = Settings.parse(FabricOptions.read(FILE, Map.of()));
     } catch (BadInputException refused) {
       assertThat(refused.getMessage()).isNotBlank();
       return;

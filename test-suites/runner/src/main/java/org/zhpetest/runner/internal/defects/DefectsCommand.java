@@ -1,17 +1,15 @@
 package org.zhpetest.runner.internal.defects;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.process.OnSignal;
 import org.zhpetest.core.target.SeededDefect;
@@ -22,68 +20,46 @@ import org.zhpetest.harness.results.Header;
 import org.zhpetest.harness.zhpe.Trial;
 import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.options.SelectionFlags;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code defects}. */
 @CommandLine.Command(
     name = "defects",
     description =
         "Turns on each seeded defect of the simulator, and prints which tests catch it. Exits with"
-            + " 1 if any survives.",
-    sortOptions = false)
-public final class DefectsCommand implements Callable<Integer>, ReplacesResults {
+            + " 1 if any survives.")
+public final class DefectsCommand extends Subcommand implements ReplacesResults {
   private static final String DESCRIPTION = "the seeded defects of the simulator, not hardware";
-
-  @Spec private @Nullable CommandSpec spec;
 
   @Parameters(paramLabel = "NAME", description = "Only these defects.")
   private List<String> names = new ArrayList<>();
 
-  @Option(names = "--list", description = "Print the names, and run nothing.")
-  private boolean list;
-
-  @Option(
-      names = "--describe",
-      description = "Print what each does, as a Markdown table, and run nothing.")
-  private boolean describe;
-
   @Mixin private SelectionFlags selection = new SelectionFlags();
 
-  @Option(names = "--all", description = "Find every catching test, not only the first few.")
-  private boolean all;
-
-  @Option(names = "--seed", paramLabel = "N", description = "The first seed. Default: 1.")
-  private String seed = "1";
-
-  @Option(
-      names = "--repeat",
-      paramLabel = "N",
-      description = "A defect must be caught with each of N seeds. Default: 1.")
-  private String repeat = "1";
-
-  @Option(
-      names = "--timeout",
-      paramLabel = "TIME",
-      description = "How long a completion or message may take. Default: 0.5.")
-  private String timeout = "0.5";
-
-  @Option(
-      names = "--out",
-      paramLabel = "DIR",
-      description = "Where the report goes. Default: zhpe-defects.")
-  private Path out = Path.of("zhpe-defects");
+  private final Option<Boolean> list = own.toggle("list", "Print the names, and run nothing.");
+  private final Option<Boolean> describe =
+      own.toggle("describe", "Print what each does, as a Markdown table, and run nothing.");
+  private final Option<Boolean> all =
+      own.toggle("all", "Find every catching test, not only the first few.");
+  private final Option<Long> seed =
+      own.value("seed", "N", "The first seed.", Numbers::bits).byDefault("1");
+  private final Option<Integer> repeat =
+      own.number("repeat", 1, Integer.MAX_VALUE, "A defect must be caught with each of N seeds.")
+          .byDefault("1");
+  private final Option<Duration> timeout =
+      own.timeout("timeout", "How long a completion or message may take.").byDefault("0.5");
+  private final Option<Path> out =
+      own.path("out", "DIR", "Where the report goes.").byDefault("zhpe-defects");
 
   @Override
   public Integer call() {
-    PrintWriter console = requireNonNull(spec).commandLine().getOut();
+    PrintWriter console = out();
     putLastResultsAside();
     List<SeededDefect> defects = chosen();
-    if (describe) {
+    if (get(describe)) {
       console.println("| defect | in | fix | what happens |\n|---|---|---|---|");
       defects.forEach(
           each ->
@@ -93,7 +69,7 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
                   each.part().name().toLowerCase(Locale.ROOT),
                   each.fix(),
                   each.behaviour()));
-    } else if (list) {
+    } else if (get(list)) {
       defects.forEach(each -> console.println(each.name()));
     } else {
       return hunt(defects, console);
@@ -109,17 +85,15 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
   }
 
   private int hunt(List<SeededDefect> defects, PrintWriter console) {
-    long first = Numbers.bits("--seed", seed);
-    int seeds = (int) Numbers.parse("--repeat", repeat, 1, Integer.MAX_VALUE);
-    Map<String, String> options = Map.of("timeout", timeout);
+    long first = get(seed);
+    int seeds = get(repeat);
+    Map<String, String> options = Map.of("timeout", get(timeout).toNanos() + "ns");
     Hunt hunt =
         new Hunt(
             Trial.ofDriver(selection.among(Trial.ofDriver(Catalog.shipped()))),
             options,
-            all,
+            get(all),
             note -> console.println("Note: " + note));
-    // Refuses a bad option while the folder is still untouched.
-    Trial unused = new Trial(options);
 
     String seedsInWords =
         seeds == 1 ? "seed " + first : "each of the seeds " + first + " to " + (first + seeds - 1);
@@ -140,19 +114,19 @@ public final class DefectsCommand implements Callable<Integer>, ReplacesResults 
 
   @Override
   public void putLastResultsAside() {
-    if (!describe && !list) {
+    if (!get(describe) && !get(list)) {
       folder().putLastRunAside(false);
     }
   }
 
   private OutputFolder folder() {
-    return new OutputFolder(out.toAbsolutePath().normalize());
+    return new OutputFolder(get(out).toAbsolutePath().normalize());
   }
 
   private Header header(List<SeededDefect> defects, long first, String seeds) {
     Map<String, String> facts = new LinkedHashMap<>(selection.given().texts());
     facts.put("seeds", seeds);
-    facts.put("catchers shown", all ? "all" : "the first few");
+    facts.put("catchers shown", get(all) ? "all" : "the first few");
     return new Header(
         Header.FORMAT,
         TargetChoice.SIM,

@@ -13,11 +13,13 @@ import org.zhpetest.core.config.Option.Trait;
 import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.harness.plan.Subjects;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
 
 /** A picocli mixin with a flag for each declared option. Values stay text, as properties do. */
+@CommandLine.Command
 public class OptionFlags {
   private OptionGroup declared;
 
@@ -49,7 +51,7 @@ public class OptionFlags {
       if (!option.is(Trait.NO_FLAG) && to.findOption(option.flag()) == null) {
         OptionSpec.Builder flag =
             OptionSpec.builder(option.flags().toArray(String[]::new))
-                .description(option.help().replace("%", "%%"));
+                .description(option.help().replace("%", "%%").split("\n", -1));
         if (option.is(Trait.SWITCH)) {
           flag.type(Boolean.class);
         } else if (option.separator().isPresent() || option.is(Trait.LAST_COUNTS)) {
