@@ -5,6 +5,7 @@
   <groupId>org.zhpetest</groupId>
   <artifactId>zhpe-compatibility</artifactId>
   <version>1</version>
+  <packaging>pom</packaging>
 
   <build>
     <directory>../target/compatibility</directory>
@@ -24,8 +25,11 @@
               <path>${new.jar}</path>
             </file>
           </newVersion>
-          <!-- The libraries that both versions use. -->
+          <!-- The new jar has the libraries that both versions use. -->
           <oldClassPathDependencies>
+            <dependency>
+              <systemPath>${old.jar}</systemPath>
+            </dependency>
             <dependency>
               <systemPath>${new.jar}</systemPath>
             </dependency>
@@ -42,7 +46,15 @@
             <excludes>
               <exclude>org.zhpetest.*.internal</exclude>
               <exclude>org.zhpetest.suites</exclude>
+              <!-- It takes more classes than it did, so every annotation still compiles. -->
+              <exclude>org.zhpetest.harness.ZhpeSuite#on()</exclude>
+              <!-- These were abstract, and now have a default. -->
+              <exclude>org.zhpetest.rdma.verbs.Constant#macro()</exclude>
+              <exclude>org.zhpetest.rdma.verbs.Constant#value()</exclude>
+              <!-- Public only so that JNR-FFI can implement it. The docs never showed it. -->
+              <exclude>org.zhpetest.rdma.verbs.Ibverbs$Calls</exclude>
             </excludes>
+            <skipPomModules>false</skipPomModules>
             <onlyModified>true</onlyModified>
             <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
             <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
