@@ -1,7 +1,5 @@
 package org.zhpetest.suites.atomics;
 
-import static org.zhpetest.harness.ZhpeAssertions.assertThat;
-
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.ring.Operation;
@@ -37,7 +35,7 @@ final class ArithmeticSuite {
       Rig rig,
       Responder responder,
       CommandQueue queue) {
-    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 8);
+    AtomicWord word = AtomicWord.of(rig, responder::buffer, queue, bits, 8);
     for (long before : AtomicWord.boundaries(bits)) {
       for (long operand : AtomicWord.boundaries(bits)) {
         word.check(op, before, operand, fetch, via);
@@ -56,7 +54,7 @@ final class ArithmeticSuite {
       Responder responder,
       CommandQueue queue) {
     for (long offset : new long[] {0, bits.bytes(), 32 - bits.bytes(), 64 - bits.bytes()}) {
-      AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, offset);
+      AtomicWord word = AtomicWord.of(rig, responder::buffer, queue, bits, offset);
       // A carry, a borrow or a sign that spread beyond the word would show in the guards.
       word.check(op, -1, -1, true, Route.RING);
       word.check(op, 1, -2, true, Route.RING);
@@ -69,18 +67,13 @@ final class ArithmeticSuite {
       rule = "SWAP, CAS and ADD give the values of HPE's 32-bit sequence.",
       sourced = "driver.py main")
   void sequence32(@Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
-    Width bits = Width.BITS_32;
-    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 0);
+    AtomicWord word = AtomicWord.of(rig, responder::buffer, queue, Width.BITS_32, 0);
 
     queue.run(via, word.command(Operation.SWAP, 0x12345678).fetching());
-    assertThat(queue.run(via, word.command(Operation.SWAP, 0xdeadbeefL).fetching()))
-        .returned(bits, 0x12345678);
-    assertThat(queue.run(via, word.compareAndSwap(0xdeadbeefL, 0xbda11fedL).fetching()))
-        .returned(bits, 0xdeadbeefL);
-    assertThat(queue.run(via, word.command(Operation.ADD, 0x12345678).fetching()))
-        .returned(bits, 0xbda11fedL);
-    assertThat(queue.run(via, word.command(Operation.SWAP, 0).fetching()))
-        .returned(bits, 0xcfd57665L);
+    word.assertFetches(0x12345678, via, word.command(Operation.SWAP, 0xdeadbeefL));
+    word.assertFetches(0xdeadbeefL, via, word.compareAndSwap(0xdeadbeefL, 0xbda11fedL));
+    word.assertFetches(0xbda11fedL, via, word.command(Operation.ADD, 0x12345678));
+    word.assertFetches(0xcfd57665L, via, word.command(Operation.SWAP, 0));
     word.assertHolds(0);
   }
 
@@ -89,20 +82,14 @@ final class ArithmeticSuite {
       rule = "SWAP, a CAS that misses and ADD give the values of HPE's 64-bit sequence.",
       sourced = "driver.py main")
   void sequence64(@Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
-    Width bits = Width.BITS_64;
-    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 0);
+    AtomicWord word = AtomicWord.of(rig, responder::buffer, queue, Width.BITS_64, 0);
 
     queue.run(via, word.command(Operation.SWAP, 0xdeadbeefeda11abL).fetching());
-    assertThat(queue.run(via, word.command(Operation.SWAP, 0x123456789abcdef1L).fetching()))
-        .returned(bits, 0xdeadbeefeda11abL);
-    assertThat(
-            queue.run(
-                via, word.compareAndSwap(0x12356789abcdef12L, 0xbaddecafbaddecafL).fetching()))
-        .returned(bits, 0x123456789abcdef1L);
-    assertThat(queue.run(via, word.command(Operation.ADD, 0x1111111111111111L).fetching()))
-        .returned(bits, 0x123456789abcdef1L);
-    assertThat(queue.run(via, word.command(Operation.SWAP, 0).fetching()))
-        .returned(bits, 0x23456789abcdf002L);
+    word.assertFetches(0xdeadbeefeda11abL, via, word.command(Operation.SWAP, 0x123456789abcdef1L));
+    word.assertFetches(
+        0x123456789abcdef1L, via, word.compareAndSwap(0x12356789abcdef12L, 0xbaddecafbaddecafL));
+    word.assertFetches(0x123456789abcdef1L, via, word.command(Operation.ADD, 0x1111111111111111L));
+    word.assertFetches(0x23456789abcdf002L, via, word.command(Operation.SWAP, 0));
     word.assertHolds(0);
   }
 
@@ -113,13 +100,12 @@ final class ArithmeticSuite {
       inferred = "Does a CAS that does not match complete with status 0?")
   void casMiss(
       @Sweep Width bits, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
-    AtomicWord word = new AtomicWord(rig, responder::buffer, queue, bits, 16);
+    AtomicWord word = AtomicWord.of(rig, responder::buffer, queue, bits, 16);
     long value = rig.random().nextLong();
     word.set(value);
 
     for (int bit = 0; bit < bits.bytes() * Byte.SIZE; bit++) {
-      assertThat(queue.run(via, word.compareAndSwap(value ^ (1L << bit), ~value).fetching()))
-          .returned(bits, value);
+      word.assertFetches(value, via, word.compareAndSwap(value ^ (1L << bit), ~value));
     }
 
     word.assertHolds(value);

@@ -28,10 +28,10 @@ final class ContentionSuite {
   private static final String ATOMICITY =
       "Are atomics from different queues and slices atomic with respect to each other?";
 
-  private record Contest(Width width, AtomicWord word, List<CommandQueue> queues) {
+  private record Contest(AtomicWord word, List<CommandQueue> queues) {
     static Contest of(Width width, int queues, Rig rig, Responder responder) {
       List<CommandQueue> all = Slices.spread(rig, queues, 64);
-      return new Contest(width, new AtomicWord(rig, responder::buffer, all.get(0), width, 8), all);
+      return new Contest(AtomicWord.of(rig, responder::buffer, all.get(0), width, 8), all);
     }
 
     /** Deals the commands out without waiting, and returns the old value that each saw. */
@@ -40,7 +40,7 @@ final class ContentionSuite {
           IntStream.range(0, count)
               .mapToObj(i -> queues.get(i % queues.size()).submit(command.apply(i).fetching()))
               .toList();
-      return submitted.stream().map(pending -> pending.await().value(width)).toList();
+      return submitted.stream().map(pending -> pending.await().value(word.width())).toList();
     }
   }
 

@@ -17,9 +17,7 @@ public record AtomicUpdate(Operation operation, Width width, long operand, long 
         : new Command().atomic(operation, width, remoteAddress, operand);
   }
 
-  /**
-   * Each operation's meaning, in whole numbers, so that no machine arithmetic is taken on trust.
-   */
+  /** Each operation's meaning, in whole numbers, so as to take no machine arithmetic on trust. */
   public long applyTo(long before) {
     BigInteger old = unsigned(before);
     BigInteger given = unsigned(operand);
@@ -42,11 +40,8 @@ public record AtomicUpdate(Operation operation, Width width, long operand, long 
 
   /** Whether the word ends up the same in either order. */
   public boolean commutesWith(AtomicUpdate other) {
-    return equals(other)
-        || (operation == other.operation
-            && width == other.width
-            && operation != Operation.SWAP
-            && operation != Operation.CAS);
+    boolean overwrites = operation == Operation.SWAP || operation == Operation.CAS;
+    return equals(other) || (operation == other.operation && width == other.width && !overwrites);
   }
 
   private BigInteger modulus() {

@@ -8,7 +8,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
-import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
@@ -18,33 +17,19 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
 
 /** A word on the far side, among guard bytes, to run atomics on. */
-public final class AtomicWord {
+public record AtomicWord(
+    FarBuffer far, RemoteRegion remote, CommandQueue queue, Width width, long offset) {
   public static final List<Operation> OPERATIONS =
       Arrays.stream(Operation.values()).filter(Operation::isAtomic).toList();
   public static final int BUFFER_BYTES = 192;
 
   private static final long GUARD_BYTES = 64;
 
-  private final FarBuffer far;
-  private final RemoteRegion remote;
-  private final CommandQueue queue;
-  private final Width width;
-  private final long offset;
-
-  /**
-   * The word is {@code offsetInLine} into the middle cache line of a new buffer on the far side.
-   */
-  public AtomicWord(
-      Rig rig,
-      Function<Bytes, FarBuffer> farSide,
-      CommandQueue queue,
-      Width width,
-      long offsetInLine) {
-    this.far = farSide.apply(rig.background(BUFFER_BYTES));
-    this.remote = rig.sender().importRegion(far);
-    this.queue = queue;
-    this.width = width;
-    this.offset = GUARD_BYTES + offsetInLine;
+  /** The word is {@code inLine} bytes into the middle cache line of a new far buffer. */
+  public static AtomicWord of(
+      Rig rig, Function<Bytes, FarBuffer> farSide, CommandQueue queue, Width width, long inLine) {
+    FarBuffer far = farSide.apply(rig.background(BUFFER_BYTES));
+    return new AtomicWord(far, rig.sender().importRegion(far), queue, width, GUARD_BYTES + inLine);
   }
 
   /** The values at which signs flip and carries run out, and one pattern with no symmetry. */
@@ -70,6 +55,11 @@ public final class AtomicWord {
     return new Command().compareAndSwap(width, remote.at(offset), expected, replacement);
   }
 
+  /** Runs an atomic that must return {@code old}. */
+  public void assertFetches(long old, Route route, Command atomic) {
+    assertThat(queue.run(route, atomic.fetching())).returned(width, old);
+  }
+
   /** Checks the word and its neighbours. */
   public void assertHolds(long value) {
     queue.sync();
@@ -80,9 +70,10 @@ public final class AtomicWord {
   public void check(Operation operation, long before, long operand, boolean fetch, Route route) {
     set(before);
     Command command = command(operation, operand);
-    Completion completion = queue.run(route, fetch ? command.fetching() : command);
     if (fetch) {
-      assertThat(completion).returned(width, before);
+      assertFetches(before, route, command);
+    } else {
+      queue.run(route, command);
     }
     assertHolds(update(operation, operand).applyTo(before));
   }

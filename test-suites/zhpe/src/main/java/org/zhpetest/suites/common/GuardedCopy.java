@@ -14,12 +14,8 @@ public record GuardedCopy(Bytes payload, long from, Bytes background, long to, l
   public static GuardedCopy of(Rig rig, long size, long sourceOffset, long targetOffset) {
     long from = GUARD_BYTES + sourceOffset;
     long to = GUARD_BYTES + targetOffset;
-    return new GuardedCopy(
-        rig.payload(from + size + GUARD_BYTES),
-        from,
-        rig.background(to + size + GUARD_BYTES),
-        to,
-        size);
+    Bytes payload = rig.payload(from + size + GUARD_BYTES);
+    return new GuardedCopy(payload, from, rig.background(to + size + GUARD_BYTES), to, size);
   }
 
   /** Checks the target, its guards and the source. */

@@ -98,7 +98,7 @@ final class FamSuite {
       Rig rig,
       Fam fam,
       CommandQueue queue) {
-    AtomicWord word = new AtomicWord(rig, initial -> fam.buffer(START, initial), queue, bits, 8);
+    AtomicWord word = AtomicWord.of(rig, initial -> fam.buffer(START, initial), queue, bits, 8);
     List<Long> values = AtomicWord.boundaries(bits);
     for (int i = 0; i < values.size(); i++) {
       word.check(op, values.get(i), values.get(i), fetch, Route.RING);

@@ -3,6 +3,7 @@ package org.zhpetest.suites.internal;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -33,28 +34,18 @@ public enum CommandKind {
   private static final int SLOT_BYTES = 8;
 
   /** A workload's commands, and the check of their effects. */
-  public final class Batch {
-    private final int count;
-    private final LocalBuffer local;
-    private final FarBuffer far;
-    private final RemoteRegion remote;
-    private final Bytes payload;
-
-    private Batch(int count, Rig rig, Responder responder) {
-      this.count = count;
-      long length = (long) count * SLOT_BYTES;
-      payload = rig.payload(length);
-      Bytes target =
-          CommandKind.this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
-      local = rig.sender().buffer(reads() ? target : payload);
-      far = responder.buffer(reads() ? payload : target);
-      remote = rig.sender().importRegion(far);
-    }
+  public record Batch(
+      CommandKind kind,
+      int count,
+      Bytes payload,
+      LocalBuffer local,
+      FarBuffer far,
+      RemoteRegion remote) {
 
     public Command command(int number) {
       long offset = (long) number * SLOT_BYTES;
       Command command = new Command();
-      return switch (CommandKind.this) {
+      return switch (kind) {
         case NOP -> command.nop();
         case SYNC -> command.sync();
         case PUT -> command.put(local.at(offset), remote.at(offset), SLOT_BYTES);
@@ -68,20 +59,24 @@ public enum CommandKind {
       };
     }
 
+    /** The commands from number {@code first} on. */
+    public List<Command> commands(int first, int length) {
+      return IntStream.range(first, first + length).mapToObj(this::command).toList();
+    }
+
     /** Checks every command's status and result, and both buffers. */
     public void check(List<Pending> submitted, CommandQueue queue) {
       assertThat(submitted).hasSize(count);
       for (int number = 0; number < count; number++) {
         Completion completion = submitted.get(number).await();
-        if (CommandKind.this == GET_IMM) {
+        if (kind == GET_IMM) {
           assertThat(completion).returned(slot(number));
         }
       }
       queue.sync();
-      boolean writes =
-          CommandKind.this == PUT || CommandKind.this == PUT_IMM || CommandKind.this == ADD;
+      boolean writes = kind == PUT || kind == PUT_IMM || kind == ADD;
       assertThat(far).hasSameBytesAs(writes ? payload : far.initial());
-      assertThat(local).hasSameBytesAs(CommandKind.this == GET ? payload : local.initial());
+      assertThat(local).hasSameBytesAs(kind == GET ? payload : local.initial());
     }
 
     private Bytes slot(int number) {
@@ -90,10 +85,12 @@ public enum CommandKind {
   }
 
   public Batch prepare(int count, Rig rig, Responder responder) {
-    return new Batch(count, rig, responder);
-  }
-
-  private boolean reads() {
-    return this == GET || this == GET_IMM;
+    long length = (long) count * SLOT_BYTES;
+    boolean reads = this == GET || this == GET_IMM;
+    Bytes payload = rig.payload(length);
+    Bytes target = this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
+    LocalBuffer local = rig.sender().buffer(reads ? target : payload);
+    FarBuffer far = responder.buffer(reads ? payload : target);
+    return new Batch(this, count, payload, local, far, rig.sender().importRegion(far));
   }
 }

@@ -29,9 +29,7 @@ public record Import(
     return made;
   }
 
-  /**
-   * The request for one page. It succeeds only while the owner is imported, and sends no packet.
-   */
+  /** The request for one page. It sends no packet, and succeeds only if the owner is imported. */
   public static Request.RmrImport requestPage(Uuid owner, long address) {
     return new Request.RmrImport(owner, address, PAGE_BYTES, Access.REMOTE);
   }

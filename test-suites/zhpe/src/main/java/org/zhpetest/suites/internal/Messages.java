@@ -33,9 +33,8 @@ public final class Messages {
 
     Inbox.Received received = inbox.receive(wait);
 
-    assertThat(received.payload())
-        .as("payload")
-        .hasSameBytesAs(Bytes.of(Arrays.copyOf(payload.toArray(), Command.PAYLOAD_BYTES)));
+    Bytes padded = Bytes.of(Arrays.copyOf(payload.toArray(), Command.PAYLOAD_BYTES));
+    assertThat(received.payload()).as("payload").hasSameBytesAs(padded);
     assertThat(received.senderGcid()).as("sender's GCID").isEqualTo(rig.sender().device().gcid());
     assertThat(received.senderContext()).as("sender's context").isEqualTo(queue.xdm().context());
     assertEmpty(inbox);
@@ -43,16 +42,13 @@ public final class Messages {
 
   public static void assertReceivesExactly(Inbox inbox, List<Bytes> payloads) {
     for (int i = 0; i < payloads.size(); i++) {
-      assertThat(inbox.receive(Inbox.Wait.SPIN).payload())
-          .as("message %d", i)
-          .hasSameBytesAs(payloads.get(i));
+      Bytes received = inbox.receive(Inbox.Wait.SPIN).payload();
+      assertThat(received).as("message %d", i).hasSameBytesAs(payloads.get(i));
     }
     assertEmpty(inbox);
   }
 
   public static void assertEmpty(Inbox inbox) {
-    assertThat(inbox.isEmpty())
-        .withFailMessage("The receive queue holds a message that was not sent to it")
-        .isTrue();
+    Checks.check(inbox.isEmpty(), "The receive queue holds a message that was not sent to it");
   }
 }

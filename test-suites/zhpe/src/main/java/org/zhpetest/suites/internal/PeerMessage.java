@@ -112,10 +112,8 @@ public record PeerMessage(
           case UUID_TEARDOWN -> "TEARDOWN";
           default -> "opcode " + (opcode & ~REPLY);
         };
-    return (isReply() ? "reply to " + name + " status=" + answer.status : name)
-        + (version == VERSION ? "" : " version=" + version)
-        + " msgid="
-        + id
-        + ((opcode & ~REPLY) == NOP ? "" : " src=" + source + " tgt=" + target);
+    String title = isReply() ? "reply to " + name + " status=" + answer.status : name;
+    String uuids = (opcode & ~REPLY) == NOP ? "" : " src=" + source + " tgt=" + target;
+    return title + (version == VERSION ? "" : " version=" + version) + " msgid=" + id + uuids;
   }
 }

@@ -102,11 +102,8 @@ public enum QueueKind {
   public Allocated describe(Response answer) {
     if (answer instanceof Response.XqAlloc xdm) {
       Response.XqInfo info = xdm.info();
-      return new Allocated(
-          this,
-          info.slice(),
-          info.queue(),
-          List.of(area(info.qcm()), area(info.cmdq()), area(info.cmplq())));
+      List<Area> areas = List.of(area(info.qcm()), area(info.cmdq()), area(info.cmplq()));
+      return new Allocated(this, info.slice(), info.queue(), areas);
     }
     Response.RqInfo info = ((Response.RqAlloc) answer).info();
     return new Allocated(

@@ -11,12 +11,8 @@ import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 
 /** A {@link Client}'s way to its own memory through both ZMMUs. */
-public final class RawLoopback {
+public record RawLoopback(Rig rig, Client client, Uuid uuid) {
   private static final int PROBE_BYTES = 8;
-
-  private final Rig rig;
-  private final Client client;
-  private final Uuid uuid;
 
   /** Imports a made-up alias of the client, which closing the device frees. */
   public RawLoopback(Rig rig, Client client) {
@@ -24,15 +20,8 @@ public final class RawLoopback {
   }
 
   /** Imports {@code uuid}, which must stand for the client. */
-  public RawLoopback(Rig rig, Client client, Uuid uuid) {
-    this.rig = rig;
-    this.client = client;
-    this.uuid = uuid;
+  public RawLoopback {
     client.ok(new Request.UuidImport(uuid, 0));
-  }
-
-  public Uuid uuid() {
-    return uuid;
   }
 
   /** Imports a region for reading and writing, and returns its requester address. */

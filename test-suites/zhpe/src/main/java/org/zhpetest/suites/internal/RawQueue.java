@@ -8,9 +8,7 @@ import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 
-/**
- * Single commands for a {@link Client}, each on a queue of its own, so that errors halt nothing.
- */
+/** Single commands for a {@link Client}, each on its own queue, so that errors halt nothing. */
 public final class RawQueue {
   private RawQueue() {}
 
@@ -33,18 +31,16 @@ public final class RawQueue {
     rig.expectRefusedDma();
     try (XdmQueue queue = new XdmQueue(client.raw(), new Request.XqAlloc(2, 0))) {
       Command read = new Command().getImmediate(address, bytes);
-      if (complete(rig, queue, read).status() == Status.SUCCESS) {
-        throw new AssertionError("Expected an error status but " + read + " succeeded");
-      }
+      boolean failed = complete(rig, queue, read).status() != Status.SUCCESS;
+      Checks.check(failed, "Expected an error status but %s succeeded", read);
     }
   }
 
   /** Runs a command that must succeed on a queue with nothing outstanding. */
   public static Completion succeed(Rig rig, XdmQueue queue, Command command) {
     Completion completion = complete(rig, queue, command);
-    if (completion.status() != Status.SUCCESS) {
-      throw new AssertionError("Expected " + command + " to succeed but got " + completion);
-    }
+    boolean succeeded = completion.status() == Status.SUCCESS;
+    Checks.check(succeeded, "Expected %s to succeed but got %s", command, completion);
     return completion;
   }
 

@@ -11,9 +11,7 @@ public enum Release {
   FREE,
   CLOSE;
 
-  /**
-   * Sends {@code free}, or closes the device and opens it again. Returns the client that is open.
-   */
+  /** Sends {@code free}, or closes and reopens the device. Returns the client that is open. */
   public Client apply(Rig rig, Client client, Request<?> free) {
     if (this == FREE) {
       assertThat(client.call(free)).succeeded();

@@ -85,10 +85,8 @@ final class BusyBridgeSuite {
       if (racing.stream().filter(each -> each.awaitAnyStatus() != Status.SUCCESS).count() > 0) {
         raced++;
       }
-      assertThat(
-              LongStream.iterate(0, at -> at < BYTES, at -> at + LINE_BYTES)
-                  .filter(at -> memory.getLongVolatile(at) != MARK)
-                  .findFirst())
+      LongStream lines = LongStream.iterate(0, at -> at < BYTES, at -> at + LINE_BYTES);
+      assertThat(lines.filter(at -> memory.getLongVolatile(at) != MARK).findFirst())
           .as("offset where a PUT overwrote what the owner stored after its close had returned")
           .isEmpty();
       driver.call(new Request.RmrFree(alias, address, BYTES, Access.REMOTE, remote)).orThrow();

@@ -7,9 +7,7 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.harness.Client;
 
-/**
- * A receive queue, which shows whether its file has been released: it can be asked for by number.
- */
+/** A receive queue. It can be asked for by number, and so shows whether its file is released. */
 record HeldQueue(Response.RqInfo info) {
   static HeldQueue by(Client holder) {
     return new HeldQueue(holder.ok(new Request.RqAlloc(2, 0)).info());

@@ -48,10 +48,9 @@ final class IsolationSuite {
     CommandQueue commands = owner.commandQueue();
     ReceiveQueue inbox = owner.receiveQueue(new Request.RqAlloc(64, 0));
 
-    for (QueueKind.Allocated theirs :
-        List.of(
-            QueueKind.XDM.describe(new Response.XqAlloc(commands.xdm().info())),
-            QueueKind.RDM.describe(new Response.RqAlloc(inbox.rdm().info())))) {
+    QueueKind.Allocated xdm = QueueKind.XDM.describe(new Response.XqAlloc(commands.xdm().info()));
+    QueueKind.Allocated rdm = QueueKind.RDM.describe(new Response.RqAlloc(inbox.rdm().info()));
+    for (QueueKind.Allocated theirs : List.of(xdm, rdm)) {
       assertThat(client.call(theirs.free())).hasStatus(Errno.EINVAL);
       theirs.areas().forEach(area -> assertFailsWith(Errno.ENOENT, () -> area.map(client)));
     }
@@ -89,12 +88,10 @@ final class IsolationSuite {
 
     other.file().write(RawDriver.encode(new Request.Feature(0), 0));
 
-    assertThat(client.file().poll(DeviceFile.POLLIN, Duration.ZERO))
-        .as("events of this process's file")
-        .isZero();
-    assertThat(other.file().poll(DeviceFile.POLLIN, Duration.ZERO))
-        .as("events of the child's")
-        .isNotZero();
+    int ours = client.file().poll(DeviceFile.POLLIN, Duration.ZERO);
+    assertThat(ours).as("events of this process's file").isZero();
+    int theirs = other.file().poll(DeviceFile.POLLIN, Duration.ZERO);
+    assertThat(theirs).as("events of the child's").isNotZero();
   }
 
   @ZhpeTest(
@@ -133,9 +130,8 @@ final class IsolationSuite {
     ours.receive(Inbox.Wait.POLL);
 
     assertThat(ours.interrupt().await(Duration.ZERO)).as("readable once acknowledged").isFalse();
-    assertThat(theirs.interrupt().await(Duration.ZERO))
-        .as("readable for the vector's other user")
-        .isTrue();
+    boolean readable = theirs.interrupt().await(Duration.ZERO);
+    assertThat(readable).as("readable for the vector's other user").isTrue();
   }
 
   @ZhpeTest(

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
@@ -87,13 +88,12 @@ final class KernelLeakSuite {
   }
 
   private static Optional<MemoryLoss> churn(Rig rig, QueueKind kind, Release by) {
+    LongSupplier available = rig::availableKernelMemory;
     if (by == Release.CLOSE) {
-      return MemoryLoss.measure(
-          CHURNED_BYTES, () -> useAndClose(rig, kind), rig::availableKernelMemory);
+      return MemoryLoss.measure(CHURNED_BYTES, () -> useAndClose(rig, kind), available);
     }
     try (Client client = new Client(rig)) {
-      return MemoryLoss.measure(
-          CHURNED_BYTES, () -> useAndFree(client, kind), rig::availableKernelMemory);
+      return MemoryLoss.measure(CHURNED_BYTES, () -> useAndFree(client, kind), available);
     }
   }
 

@@ -35,7 +35,11 @@ record MemoryLoss(double overall, double typical) {
         break;
       }
       long after = available.getAsLong();
-      idleAsLongAsSince(start);
+      // Idle for as long as the round took.
+      long end = 2 * System.nanoTime() - start;
+      while (System.nanoTime() - end < 0) {
+        Thread.onSpinWait();
+      }
       long later = available.getAsLong();
       shares.add((double) ((before - after) - (after - later)) / taken.getAsLong());
       churned += taken.getAsLong();
@@ -55,12 +59,5 @@ record MemoryLoss(double overall, double typical) {
 
   boolean isNone() {
     return overall < LEAK && typical < LEAK;
-  }
-
-  private static void idleAsLongAsSince(long start) {
-    long end = 2 * System.nanoTime() - start;
-    while (System.nanoTime() - end < 0) {
-      Thread.onSpinWait();
-    }
   }
 }

@@ -156,12 +156,11 @@ final class ReleaseSuite {
 
     Bytes afterwards = rig.background(bytes);
     afterwards.copyTo(target, 0);
-    int mask = QueueKind.demand(queue.xdm().info().slice());
+    Response.XqInfo used = queue.xdm().info();
+    int mask = QueueKind.demand(used.slice());
     // The same queue, if it is the lowest, so a command that had survived in it would run first.
     try (XdmQueue next = new XdmQueue(client.raw(), new Request.XqAlloc(64, mask))) {
-      assertThat(next.info().queue())
-          .as("the lowest free queue")
-          .isEqualTo(queue.xdm().info().queue());
+      assertThat(next.info().queue()).as("the lowest free queue").isEqualTo(used.queue());
       RawQueue.succeed(rig, next, new Command().sync());
     }
     assertThat(Bytes.of(target)).hasSameBytesAs(afterwards);
@@ -191,9 +190,7 @@ final class ReleaseSuite {
     assertThat(owner.page().getLongVolatile(0)).as("ADDs that have run").isEqualTo(counted);
   }
 
-  /**
-   * Fills a ring with ADDs to the owner's first word, which need no memory of the process's own.
-   */
+  /** Fills a ring with ADDs to the owner's first word. They need none of the process's memory. */
   private static void startCounting(Rig rig, Exporter owner) {
     Exporter process = Exporter.in(rig);
     long counter = process.reach(owner).reqAddr();
@@ -242,9 +239,8 @@ final class ReleaseSuite {
     }
 
     while (!children.isEmpty()) {
-      children
-          .remove(rig.random().nextInt(children.size()))
-          .end(rig.random().nextBoolean() ? Child.End.KILL : Child.End.EXIT);
+      Child next = children.remove(rig.random().nextInt(children.size()));
+      next.end(rig.random().nextBoolean() ? Child.End.KILL : Child.End.EXIT);
     }
 
     queues.forEach(queue -> queue.assertFreeFor(survivor.client()));

@@ -135,9 +135,8 @@ final class TeardownSuite {
             .map(Pending::awaitAnyStatus)
             .dropWhile(status -> status == Status.SUCCESS)
             .toList();
-    assertThat(sinceFirstError.contains(Status.SUCCESS))
-        .as("a PUT succeeded after one had failed")
-        .isFalse();
+    boolean recovered = sinceFirstError.contains(Status.SUCCESS);
+    assertThat(recovered).as("a PUT succeeded after one had failed").isFalse();
     // On one node this takes the owner's entry, so that a stale import would find memory to write.
     Bytes zeros = Bytes.of(new byte[(int) bytes]);
     LocalBuffer successor =
@@ -205,9 +204,8 @@ final class TeardownSuite {
     owner.client().ok(new Request.Feature(Request.Feature.MR_OVERLAP_CHECKING));
     Import imported = importer.reach(owner);
 
-    assertThat(child.statusAfter(owner.page()::close))
-        .as("128 plus the signal")
-        .isEqualTo(128 + SIGBUS);
+    int status = child.statusAfter(owner.page()::close);
+    assertThat(status).as("128 plus the signal").isEqualTo(128 + SIGBUS);
 
     RawQueue.assertUnreachable(rig, importer.client(), imported.reqAddr());
     assertThat(importer.client().call(imported.free())).hasStatus(Errno.ENOENT);

@@ -16,9 +16,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 
-/**
- * The window is not coherent, even in loopback: a writer commits, and a reader invalidates first.
- */
+/** Even in loopback a window is not coherent: a writer commits, a reader invalidates first. */
 @Tag("load-store")
 @ZhpeSuite(value = "load-store", betweenNodes = true)
 final class WindowSuite {

@@ -28,6 +28,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.QueueKind;
@@ -141,19 +142,15 @@ final class CpuVisibleImportSuite {
       sourced = "zhpe_core.c zhpe_mmap",
       needs = {Need.LOOPBACK, Need.CPU_VISIBLE_IMPORTS})
   void mmapForbidden(Rig rig, Client client) {
+    boolean allowed = rig.parameters().isSet("allow_mmap") || rig.slices().equals(List.of(2, 3));
     rig.require(
-        isWildcat(rig)
-            && !rig.parameters().isSet("allow_mmap")
-            && !rig.slices().equals(List.of(2, 3)),
-        "allow_mmap=0 on a wildcat with more than slices 2 and 3");
+        isWildcat(rig) && !allowed, "allow_mmap=0 on a wildcat with more than slices 2 and 3");
     Import window = ownPage(rig, client);
 
     assertFailsWith(ENODEV, () -> client.file().mmap(window.offset(), PAGE_BYTES));
   }
 
-  /**
-   * The other window tests take ENODEV for a missing need, so one test must hold the driver to it.
-   */
+  /** The other window tests take ENODEV for a missing need, so this one holds the driver to it. */
   @ZhpeTest(
       id = "window-with-slink",
       rule = "A CPU-visible import succeeds on any bridge but a wildcat that lacks slice 2 or 3.",
@@ -215,9 +212,8 @@ final class CpuVisibleImportSuite {
     Import.of(rig, client, MadeUp.importedFam(client), 0, 100, CPU_VISIBLE);
 
     for (Area area : QueueKind.XDM.allocate(client, 0).areas()) {
-      assertThat(area.offset() % PAGE_BYTES)
-          .withFailMessage("A queue's offset, %#x, is not at a page boundary", area.offset())
-          .isZero();
+      boolean aligned = area.offset() % PAGE_BYTES == 0;
+      Checks.check(aligned, "A queue's offset, %#x, is not at a page boundary", area.offset());
       area.map(client);
     }
   }

@@ -20,9 +20,6 @@ record Grids(List<Grid> bySize) {
 
   /** {@code entries} pages of {@code pageBytes}. */
   record Grid(long pageBytes, long entries) {
-    int shift() {
-      return Long.numberOfTrailingZeros(pageBytes);
-    }
 
     long bytes() {
       return pageBytes * entries;
@@ -33,9 +30,8 @@ record Grids(List<Grid> bySize) {
   record Span(long address, long length, Grid grid) {
     /** Checks the page size that the driver chose, and the offset in its page. */
     void assertPlacedAt(long translated, int pageShift) {
-      assertThat(pageShift)
-          .as("pg_ps for %#x bytes at %#x", length, address)
-          .isEqualTo(grid.shift());
+      int shift = Long.numberOfTrailingZeros(grid.pageBytes);
+      assertThat(pageShift).as("pg_ps for %#x bytes at %#x", length, address).isEqualTo(shift);
       assertThatAddress("offset in the ZMMU's page", translated & (grid.pageBytes - 1))
           .isEqualTo(address & (grid.pageBytes - 1));
     }
@@ -118,10 +114,9 @@ record Grids(List<Grid> bySize) {
   }
 
   private static Grids parse(Rig rig, String parameter, String separator) {
-    return new Grids(
-        asNamed(rig, parameter, separator).stream()
-            .sorted(Comparator.comparingLong(Grid::pageBytes))
-            .toList());
+    List<Grid> grids = asNamed(rig, parameter, separator);
+    grids.sort(Comparator.comparingLong(Grid::pageBytes));
+    return new Grids(grids);
   }
 
   private static long number(String text) {

@@ -25,9 +25,7 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 
-/**
- * RMR_IMPORT and RMR_FREE. Most tests import from a FAM that need not exist, and never touch it.
- */
+/** RMR_IMPORT and RMR_FREE. Most tests import, but never touch, a FAM that need not exist. */
 @Tag("memory")
 @ZhpeSuite("memory")
 final class ImportSuite {
@@ -128,10 +126,8 @@ final class ImportSuite {
   void freeMismatch(@Sweep Field wrong, Rig rig, Client client) {
     Import remote = Import.page(rig, client, MadeUp.importedFam(client), ADDRESS);
 
-    for (long error :
-        wrong == Field.GCID || wrong == Field.ACCESS
-            ? List.of(1L, 8L, 1L << 27)
-            : List.of(1L, 1L << 32)) {
+    boolean narrow = wrong == Field.GCID || wrong == Field.ACCESS;
+    for (long error : narrow ? List.of(1L, 8L, 1L << 27) : List.of(1L, 1L << 32)) {
       Request.RmrFree request =
           new Request.RmrFree(
               MadeUp.on(client, remote.uuid().gcid() ^ (wrong == Field.GCID ? (int) error : 0)),
@@ -188,10 +184,9 @@ final class ImportSuite {
   void sameAddress(@Sweep Difference other, Rig rig, Client client) {
     Uuid fam = MadeUp.importedFam(client);
     Import first = Import.page(rig, client, fam, ADDRESS);
-    Import second =
-        other == Difference.LEN
-            ? Import.of(rig, client, fam, ADDRESS, 2 * PAGE_BYTES, Access.REMOTE)
-            : Import.of(rig, client, fam, ADDRESS, PAGE_BYTES, Access.GET_REMOTE);
+    long length = other == Difference.LEN ? 2 * PAGE_BYTES : PAGE_BYTES;
+    long access = other == Difference.ACCESS ? Access.GET_REMOTE : Access.REMOTE;
+    Import second = Import.of(rig, client, fam, ADDRESS, length, access);
 
     assertThat(client.call(second.free())).succeeded();
     assertThat(client.call(first.free())).succeeded();

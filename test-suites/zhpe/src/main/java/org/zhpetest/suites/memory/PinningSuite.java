@@ -7,7 +7,6 @@ import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -55,7 +54,7 @@ final class PinningSuite {
       rule = "Anonymous, heap and file memory can all be registered, read and written.",
       sourced = "zhpe_memreg.c zhpe_umem_get",
       needs = Need.LOOPBACK)
-  void source(@Sweep Source from, Rig rig, Client client) {
+  void source(@Sweep Source from, Rig rig, Client client) throws IOException {
     Memory memory =
         switch (from) {
           case PRIVATE -> anonymous(rig, Protection.READ_WRITE, MapFlag.PRIVATE);
@@ -96,7 +95,7 @@ final class PinningSuite {
       rule =
           "Read-only private memory gives EFAULT exactly when the access lets the bridge write it.",
       recorded = "registration.txt read-only-memory-put")
-  void readOnly(@Sweep boolean file, Rig rig, Client client) {
+  void readOnly(@Sweep boolean file, Rig rig, Client client) throws IOException {
     Memory memory =
         file
             ? file(rig, Protection.READ_ONLY, MapFlag.PRIVATE)
@@ -104,10 +103,9 @@ final class PinningSuite {
 
     for (long access = 0; access <= (Access.LOCAL | Access.REMOTE); access++) {
       boolean writes = (access & (Access.GET | Access.PUT_REMOTE)) != 0;
-      assertThat(
-              client.call(
-                  new Request.MrReg(memory.address(), PAGE_BYTES, access | Access.INDIVIDUAL)))
-          .hasStatus(writes ? EFAULT : Errno.OK);
+      Request.MrReg request =
+          new Request.MrReg(memory.address(), PAGE_BYTES, access | Access.INDIVIDUAL);
+      assertThat(client.call(request)).hasStatus(writes ? EFAULT : Errno.OK);
     }
   }
 
@@ -115,7 +113,7 @@ final class PinningSuite {
       id = "pin-read-only-shared",
       rule = "A read-only shared mapping of a file gives EFAULT for any access.",
       sourced = "zhpe_memreg.c zhpe_umem_get")
-  void readOnlyShared(Rig rig, Client client) {
+  void readOnlyShared(Rig rig, Client client) throws IOException {
     Memory memory = file(rig, Protection.READ_ONLY, MapFlag.SHARED);
 
     for (long access : List.of(Access.GET, Access.PUT, EXPORTED)) {
@@ -160,8 +158,8 @@ final class PinningSuite {
       recorded = "mmap.txt registering-a-ring")
   void queueMemory(Client client) {
     for (Area area : QueueKind.XDM.allocate(client, 0).areas()) {
-      assertThat(
-              client.call(new Request.MrReg(area.map(client).address(), area.size(), Access.LOCAL)))
+      long vaddr = area.map(client).address();
+      assertThat(client.call(new Request.MrReg(vaddr, area.size(), Access.LOCAL)))
           .hasStatus(EFAULT);
     }
   }
@@ -195,9 +193,8 @@ final class PinningSuite {
     Memory local = rig.memory(PAGE_BYTES);
     Memory far = rig.memory(PAGE_BYTES);
     payload.copyTo(op == TransferOp.PUT ? local : far, offset);
-    long physaddr =
-        Registration.of(client, local.address() + offset, payload.length(), Access.LOCAL)
-            .physaddr();
+    long vaddr = local.address() + offset;
+    long physaddr = Registration.of(client, vaddr, payload.length(), Access.LOCAL).physaddr();
     long remote = new RawLoopback(rig, client).reach(far);
 
     RawQueue.run(rig, client, op.command(physaddr, remote + offset, payload.length()));
@@ -209,18 +206,15 @@ final class PinningSuite {
     return rig.allocate(() -> NativeMemory.map(0, PAGE_BYTES, protection, Set.of(sharing)));
   }
 
-  private static Memory file(Rig rig, Set<Protection> protection, MapFlag sharing) {
+  private static Memory file(Rig rig, Set<Protection> protection, MapFlag sharing)
+      throws IOException {
+    Path path = Files.createTempFile("zhpe-test", ".page");
     try {
-      Path path = Files.createTempFile("zhpe-test", ".page");
-      try {
-        Files.write(path, new byte[(int) PAGE_BYTES]);
-        return rig.allocate(
-            () -> NativeMemory.mapFile(path, 0, PAGE_BYTES, protection, Set.of(sharing)));
-      } finally {
-        Files.delete(path);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      Files.write(path, new byte[(int) PAGE_BYTES]);
+      return rig.allocate(
+          () -> NativeMemory.mapFile(path, 0, PAGE_BYTES, protection, Set.of(sharing)));
+    } finally {
+      Files.delete(path);
     }
   }
 }

@@ -195,10 +195,8 @@ final class RegisterSuite {
     Registration region = Registration.of(client, rig.memory(PAGE_BYTES), kind.access);
 
     // Both halves of each field count, but for the upper half of access.
-    for (long error :
-        wrong == Field.ACCESS
-            ? List.of(Access.GET, Access.PUT_REMOTE, Access.INDIVIDUAL)
-            : List.of(1L, 1L << 32)) {
+    List<Long> accessBits = List.of(Access.GET, Access.PUT_REMOTE, Access.INDIVIDUAL);
+    for (long error : wrong == Field.ACCESS ? accessBits : List.of(1L, 1L << 32)) {
       Request.MrFree request =
           new Request.MrFree(
               region.vaddr() ^ (wrong == Field.VADDR ? error : 0),

@@ -27,9 +27,7 @@ import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
-/**
- * The entries of the responder ZMMU: a region's own, and the ZMMU_ONLY entry that regions share.
- */
+/** The responder ZMMU's entries: a region's own, and the ZMMU_ONLY one that regions share. */
 @Tag("memory")
 @ZhpeSuite("memory")
 final class ResponderSuite {
@@ -111,9 +109,8 @@ final class ResponderSuite {
 
     assertThat(client.call(first.request())).hasStatus(EEXIST);
 
-    assertThatAddress(
-            "the next free entry", Registration.of(client, page, probe.access()).rspZaddr())
-        .isEqualTo(probe.rspZaddr());
+    Registration next = Registration.of(client, page, probe.access());
+    assertThatAddress("the next free entry", next.rspZaddr()).isEqualTo(probe.rspZaddr());
     loopback.assertLeadsTo(loopback.reach(first), page, 0);
   }
 
@@ -263,9 +260,8 @@ final class ResponderSuite {
     assertThat(inside.pgPs()).as("pg_ps of a region without an entry").isZero();
     assertThatAddress("rsp_zaddr with INDIVIDUAL", apart.rspZaddr())
         .isNotEqualTo(inside.rspZaddr());
-    assertThat(
-            client.call(new Request.MrFree(inside.vaddr(), 100, Access.REMOTE, entry.rspZaddr())))
-        .hasStatus(ENOENT);
+    Request.MrFree wrong = new Request.MrFree(inside.vaddr(), 100, Access.REMOTE, entry.rspZaddr());
+    assertThat(client.call(wrong)).hasStatus(ENOENT);
     assertThat(client.call(inside.free())).succeeded();
     assertThat(client.call(entry.free())).succeeded();
     assertThat(client.call(inside.request())).hasStatus(ENOENT);

@@ -53,14 +53,9 @@ final class EnqueueSuite {
       id = "slices",
       rule = "Any slice can send to any slice, and wakes that slice's vector.",
       sourced = "zhpe_queue.c zhpe_ctxid")
-  void slices(
-      @Sweep({0, 1, 2, 3}) int from,
-      @Sweep({0, 1, 2, 3}) int to,
-      Rig rig,
-      Sender sender,
-      Receiver far) {
+  void slices(@Sweep({0, 1, 2, 3}) int from, @Sweep({0, 1, 2, 3}) int to, Rig rig, Receiver far) {
     CommandQueue queue =
-        sender.commandQueue(new Request.XqAlloc(SMALLEST, Slices.demand(rig, from)));
+        rig.sender().commandQueue(new Request.XqAlloc(SMALLEST, Slices.demand(rig, from)));
     ReceiveQueue inbox =
         far.receiveQueue(new Request.RqAlloc(SMALLEST, Slices.demand(rig, far.slices(), to)));
 
@@ -222,8 +217,7 @@ final class EnqueueSuite {
         IntStream.range(0, 4).filter(slice -> !rig.slices().contains(slice)).findFirst();
     rig.require(absent.isPresent(), "a bridge with fewer than four slices");
 
-    queue
-        .submit(new Command().enqueue(sender.device().gcid(), absent.getAsInt(), new byte[0]))
-        .await(Status.UNSUPPORTED_SERVICE);
+    Command send = new Command().enqueue(sender.device().gcid(), absent.getAsInt(), new byte[0]);
+    queue.submit(send).await(Status.UNSUPPORTED_SERVICE);
   }
 }

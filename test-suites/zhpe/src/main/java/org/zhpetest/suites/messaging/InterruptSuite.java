@@ -15,6 +15,7 @@ import org.zhpetest.harness.Route;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.OtherThread;
 
@@ -45,9 +46,8 @@ final class InterruptSuite {
   }
 
   private static void assertQuiet(Interrupt interrupt) {
-    assertThat(interrupt.await(LONG_ENOUGH_TO_FIRE))
-        .withFailMessage("The poll device of %s is readable with no interrupt due", interrupt)
-        .isFalse();
+    boolean quiet = !interrupt.await(LONG_ENOUGH_TO_FIRE);
+    Checks.check(quiet, "The poll device of %s is readable with no interrupt due", interrupt);
   }
 
   @ZhpeTest(
@@ -69,9 +69,8 @@ final class InterruptSuite {
       assertThat(interrupt.triggered() - before).as("new interrupts").isPositive();
       assertThat(interrupt.handled()).as("handled, which only the program moves").isEqualTo(before);
       inbox.receive(Inbox.Wait.SPIN);
-      assertThat(interrupt.await(Duration.ZERO))
-          .as("still readable before the acknowledgement")
-          .isTrue();
+      boolean readable = interrupt.await(Duration.ZERO);
+      assertThat(readable).as("still readable before the acknowledgement").isTrue();
       interrupt.acknowledge();
     }
     assertQuiet(interrupt);

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** A client's process and its memory, beside what that must hold. It outlives a close. */
@@ -35,10 +36,8 @@ final class ClientProcess {
   void check() {
     memory.read(0, ByteBuffer.wrap(actual));
     if (!expected.matches(actual)) {
-      Checks.checkBytes(
-          new ReferenceMemory.Range(expected, 0, MEMORY_BYTES).read(),
-          actual,
-          "the memory of client " + client);
+      byte[] due = new ReferenceMemory.Range(expected, 0, MEMORY_BYTES).read();
+      Checks.checkBytes(due, actual, "the memory of client " + client);
     }
   }
 

@@ -44,13 +44,11 @@ final class CommandDraws {
       return new Step.NewInbox(dice.newId(), requests.client(), 64, 0, 0);
     }
     int inbox = dice.pick(player.inboxes.where(each -> each.isLive() || dice.oneIn(10)));
+    boolean stopped = player.inboxes.get(inbox).isStopped();
     return switch (dice.below(12)) {
       case 0, 1, 2, 3 -> new Step.Receive(inbox, dice.oneOf(1, dice.size(64), 9999, 9999));
       case 4 -> new Step.Poll(inbox, dice.oneIn(2));
-      case 5 ->
-          dice.oneIn(3) || player.inboxes.get(inbox).isStopped()
-              ? new Step.Toggle(inbox)
-              : new Step.Settle();
+      case 5 -> dice.oneIn(3) || stopped ? new Step.Toggle(inbox) : new Step.Settle();
       default -> onAQueue(queue -> new Step.Send(how(queue, 1), inbox, dice.data()));
     };
   }
@@ -88,10 +86,8 @@ final class CommandDraws {
       return requests.towardsImport(client.name, Access.REMOTE);
     }
     List<Integer> any = player.imports.where(own);
-    int remote =
-        any.contains(lastFar.remote()) && dice.oneIn(2)
-            ? lastFar.remote()
-            : dice.pick(dice.oneIn(5) ? any : usable);
+    boolean again = any.contains(lastFar.remote()) && dice.oneIn(2);
+    int remote = again ? lastFar.remote() : dice.pick(dice.oneIn(5) ? any : usable);
     return switch (dice.below(24)) {
       case 0 -> new Step.Nop(how(queue, 1));
       case 1 -> new Step.Settle();
@@ -105,12 +101,8 @@ final class CommandDraws {
 
   private Step transfer(int queue, OpenClient client, int remote) {
     boolean put = dice.oneIn(2);
-    List<Integer> locals =
-        player.regions.where(
-            each ->
-                each.isLive()
-                    && each.file.equals(client.expected)
-                    && each.has(put ? Access.PUT : Access.GET));
+    long access = put ? Access.PUT : Access.GET;
+    List<Integer> locals = player.regions.where(each -> each.serves(client.expected, access));
     if (locals.isEmpty()) {
       return requests.exported(client.name);
     }
@@ -124,9 +116,8 @@ final class CommandDraws {
 
   private Step atomic(int queue, int remote) {
     int bytes = dice.oneOf(4, 8);
-    if (lastFar.remote() != remote
-        || (lastFar.length() != 4 && lastFar.length() != 8)
-        || dice.oneIn(2)) {
+    boolean lastWasAWord = lastFar.length() == 4 || lastFar.length() == 8;
+    if (lastFar.remote() != remote || !lastWasAWord || dice.oneIn(2)) {
       int start = requireNonNull(player.imports.get(remote).region).range(0, 0).offset();
       lastFar = new Step.Far(remote, ((start + meet(remote, bytes).at()) & -bytes) - start, bytes);
     }
@@ -147,18 +138,14 @@ final class CommandDraws {
   private Step.Far far(int remote, int longest) {
     int size = (int) player.imports.get(remote).request.len();
     int length = dice.size(Math.min(size, longest));
-    int at =
-        dice.oneIn(12)
-            ? dice.oneOf(-length, -1, size - length + 1, size)
-            : dice.offset(size - length);
+    int last = size - length;
+    int at = dice.oneIn(12) ? dice.oneOf(-length, -1, last + 1, size) : dice.offset(last);
     return new Step.Far(remote, at, length);
   }
 
   private Step.How how(int queue, int bytes) {
-    int times =
-        dice.oneIn(8)
-            ? dice.size(Math.min(CommandSteps.MOST_TIMES, Math.max(1, MOST_BYTES / bytes)))
-            : 1;
+    int most = Math.min(CommandSteps.MOST_TIMES, Math.max(1, MOST_BYTES / bytes));
+    int times = dice.oneIn(8) ? dice.size(most) : 1;
     return new Step.How(queue, dice.pick(Step.Via.class), dice.oneIn(3), times);
   }
 }

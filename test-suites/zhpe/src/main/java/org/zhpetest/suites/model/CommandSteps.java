@@ -6,7 +6,6 @@ import static org.zhpetest.suites.model.TrackedQueue.SUCCEEDS;
 import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -15,30 +14,27 @@ import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Need;
 import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.BadCommand;
+import org.zhpetest.suites.internal.Checks;
+import org.zhpetest.suites.internal.TransferOp;
 import org.zhpetest.suites.internal.reference.Imported;
+import org.zhpetest.suites.internal.reference.Imported.Reach;
 import org.zhpetest.suites.internal.reference.ReferenceMemory.Range;
 import org.zhpetest.suites.internal.reference.Registered;
 import org.zhpetest.suites.model.InFlight.Touch;
+import org.zhpetest.suites.model.Step.Far;
 
 /** Plays commands. Each changes the reference's memory at once, and is checked as it completes. */
-final class CommandSteps {
+record CommandSteps(Player player) {
   static final int MOST_TIMES = 300;
 
   /** Linux never maps the lowest pages. */
   private static final long UNMAPPED = 0x100;
 
-  private final Player player;
-
   /** A command's queue and remote side, and what will come of it. */
   private record Target(
-      TrackedQueue queue,
-      Step.How how,
-      Imported.Reach reach,
-      long address,
-      Registered region,
-      Step.Far far) {
+      TrackedQueue queue, Step.How how, Reach reach, long address, Registered region, Far far) {
     boolean isGranted() {
-      return reach == Imported.Reach.GRANTED;
+      return reach == Reach.GRANTED;
     }
 
     /** The bytes that lie within the region. */
@@ -48,10 +44,6 @@ final class CommandSteps {
     }
   }
 
-  CommandSteps(Player player) {
-    this.player = player;
-  }
-
   void nop(Step.Nop step) {
     TrackedQueue queue = queue(step.how());
     player.inFlight.admit(queue, step.how());
@@ -59,30 +51,31 @@ final class CommandSteps {
   }
 
   void put(Step.Put step) {
-    Target target = target(step.how(), step.far(), true);
-    Registered local = local(target, step.region(), step.offset(), Access.PUT);
-    Range from = local.range(step.offset(), step.far().length());
-    Command put = new Command().put(address(local) + step.offset(), target.address, from.length());
-    if (target.isGranted()) {
-      copy(target, put, new Touch(from, false, false), new Touch(target.range(), true, true));
-    } else {
-      submitFailing(target, put, target::range);
-    }
+    transfer(TransferOp.PUT, target(step.how(), step.far(), true), step.region(), step.offset());
   }
 
   void get(Step.Get step) {
-    Target target = target(step.how(), step.far(), false);
-    Registered local = local(target, step.region(), step.offset(), Access.GET);
-    Range into = local.range(step.offset(), step.far().length());
-    Command get = new Command().get(target.address, address(local) + step.offset(), into.length());
-    if (target.isGranted()) {
-      copy(target, get, new Touch(target.range(), false, true), new Touch(into, true, false));
-    } else {
-      submitFailing(target, get, () -> into);
-    }
+    transfer(TransferOp.GET, target(step.how(), step.far(), false), step.region(), step.offset());
   }
 
-  private void copy(Target target, Command command, Touch from, Touch to) {
+  private void transfer(TransferOp op, Target target, int region, int offset) {
+    boolean put = op == TransferOp.PUT;
+    int length = target.far.length();
+    Registered local = player.regions.get(region);
+    require(
+        local.serves(target.queue.client.expected, put ? Access.PUT : Access.GET)
+            && offset >= 0
+            && offset + length <= local.length(),
+        "a local region that allows the transfer");
+    long address = player.rig.has(Need.IOMMU) ? local.request.vaddr() : local.answer.physaddr();
+    Command command = op.command(address + offset, target.address, length);
+    Range near = local.range(offset, length);
+    Touch from = new Touch(put ? near : target.range(), false, !put);
+    Touch to = new Touch(put ? target.range() : near, true, put);
+    if (!target.isGranted()) {
+      submitFailing(target, command, to.range());
+      return;
+    }
     require(!from.racesWith(to), "a source apart from its target");
     player.inFlight.admit(target.queue, target.how, from, to);
     to.range().write(from.range().read());
@@ -94,7 +87,7 @@ final class CommandSteps {
     byte[] data = Checks.noise(step.data(), step.far().length());
     Command command = new Command().putImmediate(target.address, data);
     if (!target.isGranted()) {
-      submitFailing(target, command, target::range);
+      submitFailing(target, command, target.range());
       return;
     }
     player.inFlight.admit(target.queue, step.how(), new Touch(target.range(), true, true));
@@ -106,7 +99,7 @@ final class CommandSteps {
     Target target = immediateTarget(step.how(), step.far(), false);
     Command command = new Command().getImmediate(target.address, step.far().length());
     if (!target.isGranted()) {
-      submitFailing(target, command, () -> target.region.range(0, 0));
+      submitFailing(target, command, target.region.range(0, 0));
       return;
     }
     player.inFlight.admit(target.queue, step.how(), new Touch(target.range(), false, true));
@@ -126,19 +119,19 @@ final class CommandSteps {
     long compared =
         cas && target.isGranted() ? Contention.valueOf(target.range()) ^ step.miss() : 0;
     AtomicUpdate update = new AtomicUpdate(step.op(), width, step.operand(), compared);
-    Command command =
-        step.fetch() ? update.at(target.address).fetching() : update.at(target.address);
+    Command plain = update.at(target.address);
+    Command command = step.fetch() ? plain.fetching() : plain;
     if (!target.isGranted()) {
-      submitFailing(target, command, target::range);
+      submitFailing(target, command, target.range());
       return;
     }
     Contention race = player.inFlight.admitAtomic(target.queue, step.how(), target.range(), update);
     for (int i = 0; i < step.how().times(); i++) {
       race.add(update);
     }
-    Consumer<Completion> noteOldValue = done -> race.returned(update, done.value(width));
-    target.queue.submit(
-        step.how(), command, step.fetch() ? SUCCEEDS.andThen(noteOldValue) : SUCCEEDS);
+    Consumer<Completion> noting =
+        SUCCEEDS.andThen(done -> race.returned(update, done.value(width)));
+    target.queue.submit(step.how(), command, step.fetch() ? noting : SUCCEEDS);
   }
 
   void malformed(Step.Malformed step) {
@@ -162,9 +155,8 @@ final class CommandSteps {
     Step.How how = step.how();
     TrackedQueue queue = queue(how);
     TrackedInbox inbox = player.inboxes.get(step.inbox());
-    require(
-        inbox.isLive() || player.queueSteps.inboxAt(inbox.rdm.context()).isEmpty(),
-        "an inbox that has not been given out again");
+    boolean reused = !inbox.isLive() && player.queueSteps.inboxAt(inbox.rdm.context()).isPresent();
+    require(!reused, "an inbox that has not been given out again");
     // Which messages a full ring refuses is chance, but not how many.
     boolean alone = !inbox.hasRoomFor(how.times());
     if (alone) {
@@ -196,15 +188,15 @@ final class CommandSteps {
   }
 
   /** Submits a command that must fail. If it is cut short, {@code spoilt} may hold anything. */
-  private void submitFailing(Target target, Command command, Supplier<Range> spoilt) {
-    boolean cutShort = target.reach == Imported.Reach.CUT_SHORT;
+  private void submitFailing(Target target, Command command, Range spoilt) {
+    boolean cutShort = target.reach == Reach.CUT_SHORT;
     if (cutShort) {
       player.inFlight.settle();
-      spoilt.get().forget();
+      spoilt.forget();
     }
     player.inFlight.admit(target.queue, target.how);
     target.queue.submit(target.how, command, FAILS);
-    if (cutShort || target.reach == Imported.Reach.STALE) {
+    if (cutShort || target.reach == Reach.STALE) {
       player.inFlight.settle();
     }
   }
@@ -216,36 +208,19 @@ final class CommandSteps {
     return queue;
   }
 
-  private Target immediateTarget(Step.How how, Step.Far far, boolean writes) {
+  private Target immediateTarget(Step.How how, Far far, boolean writes) {
     require(far.length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
     return target(how, far, writes);
   }
 
-  private Target target(Step.How how, Step.Far far, boolean writes) {
+  private Target target(Step.How how, Far far, boolean writes) {
     TrackedQueue queue = queue(how);
     Imported imported = player.imports.get(far.remote());
     require(imported.file.equals(queue.client.expected), "the queue's client's import");
     require(far.length() > 0, "a length");
-    Imported.Reach reach =
-        imported.reach(far.at(), far.length(), writes, player.rig.has(Need.RKEYS));
-    require(reach != Imported.Reach.UNKNOWN, "an access whose outcome is known");
+    Reach reach = imported.reach(far.at(), far.length(), writes, player.rig.has(Need.RKEYS));
+    require(reach != Reach.UNKNOWN, "an access whose outcome is known");
     long address = imported.answer.reqAddr() + far.at();
     return new Target(queue, how, reach, address, requireNonNull(imported.region), far);
-  }
-
-  private Registered local(Target target, int id, int offset, long access) {
-    Registered region = player.regions.get(id);
-    require(
-        region.isLive()
-            && region.file.equals(target.queue.client.expected)
-            && region.has(access)
-            && offset >= 0
-            && offset + target.far.length() <= region.length(),
-        "a local region that allows the transfer");
-    return region;
-  }
-
-  private long address(Registered local) {
-    return player.rig.has(Need.IOMMU) ? local.request.vaddr() : local.answer.physaddr();
   }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.zhpetest.suites.common.AtomicUpdate;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** Atomics that race for one word. Their old values must be those of some order. */

@@ -15,6 +15,7 @@ import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.harness.Need;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.Imported;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
@@ -30,9 +31,8 @@ final class CpuSteps {
   }
 
   void fill(Step.Fill step) {
-    require(
-        step.offset() >= 0 && step.length() > 0 && step.offset() + step.length() <= MEMORY_BYTES,
-        "a range of the client's memory");
+    boolean inside = step.offset() >= 0 && step.offset() + step.length() <= MEMORY_BYTES;
+    require(inside && step.length() > 0, "a range of the client's memory");
     ClientProcess process = player.open(step.client()).process;
     player.inFlight.settle();
     byte[] data = Checks.noise(step.data(), step.length());
@@ -42,9 +42,8 @@ final class CpuSteps {
 
   void load(Step.Load step) {
     Step.Far far = step.far();
-    ReferenceMemory.Range range = reach(far, false);
-    Checks.checkBytes(
-        range.read(), freshWindow(far).read(far.at(), far.length()), "what was loaded");
+    byte[] expected = reach(far, false).read();
+    Checks.checkBytes(expected, freshWindow(far).read(far.at(), far.length()), "what was loaded");
   }
 
   void store(Step.Store step) {
@@ -61,12 +60,9 @@ final class CpuSteps {
   /** A load or store that is refused may be a machine check, so none is tried. */
   private ReferenceMemory.Range reach(Step.Far far, boolean writes) {
     Imported imported = player.imports.get(far.remote());
-    require(
-        imported.has(Access.REQ_CPU)
-            && far.length() > 0
-            && grants(imported, far, false)
-            && grants(imported, far, writes),
-        "a window that allows the access");
+    boolean window = imported.has(Access.REQ_CPU) && far.length() > 0;
+    boolean allowed = window && grants(imported, far, false) && grants(imported, far, writes);
+    require(allowed, "a window that allows the access");
     player.inFlight.settle();
     return requireNonNull(imported.region).range(far.at(), far.length());
   }

@@ -8,7 +8,11 @@ import java.util.SplittableRandom;
 
 /** Random choices that favour the edges. */
 final class Dice {
-  final SplittableRandom random;
+  private static final long[] EDGES = {
+    0, 1, -1, (1L << 31) - 1, 1L << 31, (1L << 32) - 1, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE
+  };
+
+  private final SplittableRandom random;
   private int lastId;
 
   Dice(long seed) {
@@ -58,18 +62,7 @@ final class Dice {
   }
 
   long operand() {
-    return oneIn(2)
-        ? random.nextLong()
-        : bitsOf(
-            0,
-            1,
-            -1,
-            Integer.MAX_VALUE,
-            1L << 31,
-            (1L << 32) - 1,
-            1L << 32,
-            Long.MAX_VALUE,
-            Long.MIN_VALUE);
+    return oneIn(2) ? random.nextLong() : bitsOf(EDGES);
   }
 
   long data() {

@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.suites.common.AtomicUpdate;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
@@ -55,13 +55,8 @@ final class InFlight {
     Touch touch = new Touch(word, true, true);
     List<Held> rivals = rivals(queue, how, touch);
     Contention contention = rivals.isEmpty() ? null : rivals.get(0).contention;
-    boolean joins =
-        contention != null
-            && contention.accepts(word, update)
-            && held.stream()
-                .filter(other -> other.touch.racesWith(touch))
-                .allMatch(other -> Objects.equals(other.contention, rivals.get(0).contention));
-    if (contention == null || !joins) {
+    boolean alike = racing(touch).map(Held::contention).distinct().count() == 1;
+    if (contention == null || !contention.accepts(word, update) || !alike) {
       if (!rivals.isEmpty()) {
         settle();
       }
@@ -75,11 +70,13 @@ final class InFlight {
 
   private List<Held> rivals(TrackedQueue queue, Step.How how, Touch touch) {
     boolean fenced = how.fence() && how.inRing() && touch.remote;
-    return held.stream()
-        .filter(other -> other.touch.racesWith(touch))
-        .filter(
-            other -> !(fenced && other.inRing && other.touch.remote && other.queue.equals(queue)))
+    return racing(touch)
+        .filter(each -> !(fenced && each.inRing && each.touch.remote && each.queue.equals(queue)))
         .toList();
+  }
+
+  private Stream<Held> racing(Touch touch) {
+    return held.stream().filter(other -> other.touch.racesWith(touch));
   }
 
   void onceSettled(Runnable check) {

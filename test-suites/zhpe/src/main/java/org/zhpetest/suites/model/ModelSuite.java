@@ -60,9 +60,7 @@ final class ModelSuite {
       needs = Need.LOOPBACK)
   void replay(Rig rig, Experiments experiments) {
     Optional<List<String>> saved = experiments.saved();
-    new Search(experiments, rig.timeout())
-        .replay(
-            Sequence.parse(saved.orElse(EXAMPLE.lines().toList())),
-            saved.isPresent() ? Search.PLAYS : 1);
+    Sequence sequence = Sequence.parse(saved.orElse(EXAMPLE.lines().toList()));
+    new Search(experiments, rig.timeout()).replay(sequence, saved.isPresent() ? Search.PLAYS : 1);
   }
 }

@@ -1,15 +1,24 @@
 package org.zhpetest.suites.model;
 
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.MapFlag;
+import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.InterruptCounters;
 import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
@@ -29,7 +38,7 @@ final class OpenClient {
     this.process = process;
     this.expected = expected;
     this.onInit = onInit;
-    driver = new RawDriver(new MappingFile(process.rig.host().open()));
+    driver = new RawDriver(new MappingFile(process.rig.host().open(), new ArrayList<>()));
     first = init().orElseThrow();
   }
 
@@ -52,10 +61,8 @@ final class OpenClient {
   }
 
   void openAgain(boolean otherThread) {
-    Checks.checkRefused(
-        Errno.EBUSY,
-        "a second open",
-        () -> onThread(otherThread, process.rig.host()::open).close());
+    Runnable open = () -> onThread(otherThread, process.rig.host()::open).close();
+    Checks.checkRefused(Errno.EBUSY, "a second open", open);
   }
 
   <T> T onThread(boolean other, Supplier<T> call) {
@@ -71,9 +78,41 @@ final class OpenClient {
 
   /** For an offset that has just been freed, and so cannot have been given out again. */
   void checkUnmappable(long offset, long length) {
-    Checks.checkRefused(
-        Errno.ENOENT,
-        String.format("mmap of the freed offset %#x", offset),
-        () -> driver.file().mmap(offset, length).close());
+    String call = "mmap of the freed offset %#x".formatted(offset);
+    Checks.checkRefused(Errno.ENOENT, call, () -> driver.file().mmap(offset, length).close());
+  }
+
+  /**
+   * A device file that takes its mappings with it when it closes, so that the driver releases it.
+   */
+  private record MappingFile(DeviceFile file, List<Memory> mappings) implements DeviceFile {
+
+    @Override
+    public int write(byte[] bytes) {
+      return file.write(bytes);
+    }
+
+    @Override
+    public int read(byte[] into) {
+      return file.read(into);
+    }
+
+    @Override
+    public Memory mmap(long offset, long length, Set<Protection> protection, Set<MapFlag> flags) {
+      Memory mapping = file.mmap(offset, length, protection, flags);
+      mappings.add(mapping);
+      return mapping;
+    }
+
+    @Override
+    public int poll(int events, Duration timeout) {
+      return file.poll(events, timeout);
+    }
+
+    @Override
+    public void close() {
+      file.close();
+      mappings.forEach(Memory::close);
+    }
   }
 }

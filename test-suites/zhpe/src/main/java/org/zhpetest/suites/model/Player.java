@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.Imported;
+import org.zhpetest.suites.internal.reference.QueueRules;
 import org.zhpetest.suites.internal.reference.ReferenceDriver;
 import org.zhpetest.suites.internal.reference.ReferenceFile;
 import org.zhpetest.suites.internal.reference.Registered;
@@ -47,7 +49,7 @@ final class Player implements AutoCloseable {
   Player(Rig rig, Duration timeout) {
     this.rig = rig;
     this.timeout = timeout;
-    queueSteps = new QueueSteps(this);
+    queueSteps = new QueueSteps(this, new QueueRules(rig.slices()));
     on(Step.Init.class, step -> open(step.client()).init());
     on(Step.OpenAgain.class, step -> open(step.client()).openAgain(step.otherThread()));
     on(Step.End.class, this::end);
@@ -132,13 +134,11 @@ final class Player implements AutoCloseable {
   }
 
   private void end(Step.End step) {
-    OpenClient client = openClients.get(step.client());
-    if (client == null) {
-      throw new Unplayable("a client that has the device open");
-    }
-    require(
-        step.by() == Step.Ending.CLOSE || step.client() != UuidOwner.A,
-        "a child, to end its process");
+    OpenClient client =
+        ifOpen(step.client())
+            .orElseThrow(() -> new Unplayable("a client that has the device open"));
+    boolean closes = step.by() == Step.Ending.CLOSE;
+    require(closes || step.client() != UuidOwner.A, "a child, to end its process");
     TrackedQueue.checkBusy(step.busy());
     inFlight.settle();
     cpu.unmapAll();
@@ -147,7 +147,7 @@ final class Player implements AutoCloseable {
     queueSteps.abandon(client, step.busy());
     openClients.remove(step.client());
     expected.close(client.expected);
-    if (step.by() == Step.Ending.CLOSE) {
+    if (closes) {
       client.driver.file().close();
 
     } else {

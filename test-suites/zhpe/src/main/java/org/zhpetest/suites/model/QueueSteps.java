@@ -1,6 +1,6 @@
 package org.zhpetest.suites.model;
 
-import static org.zhpetest.suites.model.Checks.check;
+import static org.zhpetest.suites.internal.Checks.check;
 import static org.zhpetest.suites.model.Unplayable.require;
 
 import java.util.List;
@@ -15,7 +15,7 @@ import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.reference.QueueRules;
 
 /** Plays the requests for queues. */
-final class QueueSteps {
+record QueueSteps(Player player, QueueRules rules) {
   /** Of each kind, among all clients: too few to fill a slice. */
   private static final int MOST_QUEUES = 12;
 
@@ -23,14 +23,6 @@ final class QueueSteps {
   private static final int LARGEST_RING = 4096;
 
   private static final long KNOWN_SLICE_BITS = Request.SLICE_DEMAND | 0xf;
-
-  private final Player player;
-  private final QueueRules rules;
-
-  QueueSteps(Player player) {
-    this.player = player;
-    rules = new QueueRules(player.rig.slices());
-  }
 
   void newQueue(Step.NewQueue step) {
     player.queues.checkUnused(step.id());
@@ -52,10 +44,8 @@ final class QueueSteps {
     checkRing(entries, info.cmdq());
     checkRing(QueueRules.ringFor(Math.max(entries, step.completions())), info.cmplq());
     checkSlice(request.sliceMask(), info.slice());
-    check(
-        others.stream().noneMatch(other -> other.xdm.context() == queue.xdm.context()),
-        "%s was given out twice",
-        queue.xdm);
+    boolean isNew = others.stream().noneMatch(other -> other.xdm.context() == queue.xdm.context());
+    check(isNew, "%s was given out twice", queue.xdm);
   }
 
   void newInbox(Step.NewInbox step) {
@@ -64,10 +54,8 @@ final class QueueSteps {
     Request.RqAlloc any = new Request.RqAlloc(step.entries(), (int) step.slices());
     Request.RqAllocSpecific specific = new Request.RqAllocSpecific(step.entries(), step.context());
     Request<Response.RqAlloc> request = step.context() == 0 ? any : specific;
-    Errno status =
-        step.context() == 0
-            ? rules.allocate(any)
-            : rules.allocate(specific, inboxAt(step.context()).isPresent());
+    boolean taken = inboxAt(step.context()).isPresent();
+    Errno status = step.context() == 0 ? rules.allocate(any) : rules.allocate(specific, taken);
     checkModest(
         player.inboxes.where(TrackedInbox::isLive).size(), step.slices(), status, step.entries());
     OpenClient client = player.open(step.client());
@@ -84,15 +72,14 @@ final class QueueSteps {
     if (step.context() == 0) {
       checkSlice(any.sliceMask(), info.slice());
     }
-    check(
+    boolean fits =
         info.queue() > 0
             && info.clump() > 0
             && info.rspctxid() == info.queue() * Hardware.SLICES + info.slice()
             && (step.context() == 0 || step.context() == info.rspctxid())
             && info.irqVector()
-                == info.slice() * Hardware.VECTORS_PER_SLICE + info.queue() / info.clump(),
-        "The context or the vector does not fit the queue: %s",
-        info);
+                == info.slice() * Hardware.VECTORS_PER_SLICE + info.queue() / info.clump();
+    check(fits, "The context or the vector does not fit the queue: %s", info);
   }
 
   Optional<TrackedInbox> inboxAt(int context) {

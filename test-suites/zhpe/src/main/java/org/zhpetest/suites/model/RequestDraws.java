@@ -16,18 +16,8 @@ import org.zhpetest.suites.internal.reference.ReferenceFile;
 import org.zhpetest.suites.internal.reference.Registered;
 
 /** Draws requests: mostly valid ones, and wrong ones that are close to valid. */
-final class RequestDraws {
+record RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
   private static final long EXPORTED = Access.LOCAL | Access.REMOTE | Access.INDIVIDUAL;
-
-  private final Player player;
-  private final Dice dice;
-  private final List<UuidOwner> clients;
-
-  RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
-    this.player = player;
-    this.dice = dice;
-    this.clients = clients;
-  }
 
   UuidOwner client() {
     return dice.pick(clients);
@@ -165,12 +155,10 @@ final class RequestDraws {
   /** The same region, or one that differs in one way. */
   private Step registerAgain() {
     Registered region = player.regions.get(mostlyLive(player.regions, Registered::isLive));
-    return new Step.Register(
-        dice.newId(),
-        mostlyHolder(region.file),
-        region.range(0, 0).offset(),
-        region.length() - dice.oneOf(0, 0, 0, 1),
-        region.request.access() ^ dice.bitsOf(0, 0, userFlags(), Access.GET));
+    UuidOwner client = mostlyHolder(region.file);
+    int length = region.length() - dice.oneOf(0, 0, 0, 1);
+    long access = region.request.access() ^ dice.bitsOf(0, 0, userFlags(), Access.GET);
+    return new Step.Register(dice.newId(), client, region.range(0, 0).offset(), length, access);
   }
 
   private long userFlags() {
@@ -209,11 +197,8 @@ final class RequestDraws {
   }
 
   private UuidOwner mostlyHolder(ReferenceFile file) {
-    return player
-        .holderOf(file)
-        .filter(open -> !dice.oneIn(8))
-        .map(open -> open.name)
-        .orElseGet(this::client);
+    Optional<OpenClient> holder = player.holderOf(file);
+    return holder.isPresent() && !dice.oneIn(8) ? holder.get().name : client();
   }
 
   private <T> int mostlyLive(IdTable<T> names, Predicate<T> isLive) {

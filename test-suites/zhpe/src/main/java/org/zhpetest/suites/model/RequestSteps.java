@@ -1,6 +1,6 @@
 package org.zhpetest.suites.model;
 
-import static org.zhpetest.suites.model.Checks.check;
+import static org.zhpetest.suites.internal.Checks.check;
 import static org.zhpetest.suites.model.ClientProcess.MEMORY_BYTES;
 import static org.zhpetest.suites.model.ClientProcess.PAGE;
 import static org.zhpetest.suites.model.Unplayable.require;
@@ -20,10 +20,11 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Need;
 import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.reference.Imported;
+import org.zhpetest.suites.internal.reference.ReferenceMemory.Range;
 import org.zhpetest.suites.internal.reference.Registered;
 
 /** Plays the requests for regions, UUIDs and imports, around the known defects of HPE's driver. */
-final class RequestSteps {
+record RequestSteps(Player player) {
   /** For each client. Few enough that no ZMMU fills up, since that too meets a known defect. */
   static final int MOST_REGIONS = 8;
 
@@ -40,29 +41,19 @@ final class RequestSteps {
   private static final List<Integer> FAM_GCID_BITS =
       List.of(0x1, 0x800_0000, 0x4a_0000, 0xfff_ffff);
 
-  private final Player player;
-
-  RequestSteps(Player player) {
-    this.player = player;
-  }
-
   void register(Step.Register step) {
     boolean mapped = step.offset() >= 0;
     int offset = Math.max(0, step.offset());
+    int length = step.length();
     boolean zmmuOnly = (step.access() & Access.ZMMU_ONLY) != 0;
+    long unknown = step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY);
     player.regions.checkUnused(step.id());
+    require(unknown == 0, "known access bits");
+    require(length >= 0 && offset + length <= MEMORY_BYTES, "a range of the client's memory");
+    require(length > 0 || offset % PAGE == 0, "an empty range to start a page");
+    require(!zmmuOnly || (mapped && length == MEMORY_BYTES), "ZMMU_ONLY to span all the memory");
     require(
-        (step.access() & ~(KNOWN_ACCESS | Access.REQ_CPU | Access.ZMMU_ONLY)) == 0,
-        "known access bits");
-    require(
-        step.length() >= 0 && offset + step.length() <= MEMORY_BYTES,
-        "a range of the client's memory");
-    require(step.length() > 0 || offset % PAGE == 0, "an empty range to start a page");
-    require(
-        !zmmuOnly || (mapped && step.length() == MEMORY_BYTES), "ZMMU_ONLY to span all the memory");
-    require(
-        player.rig.has(Need.IOMMU) || offset % PAGE + step.length() <= PAGE,
-        "an IOMMU, to cross a page");
+        player.rig.has(Need.IOMMU) || offset % PAGE + length <= PAGE, "an IOMMU, to cross a page");
     OpenClient client = player.open(step.client());
     require(client.expected.regions().size() < MOST_REGIONS, "fewer regions");
 
@@ -72,8 +63,8 @@ final class RequestSteps {
         client.call(request, client.expected.register(request, mapped));
     if (answer.isPresent()) {
       List<Registered> others = player.expected.responderEntries().toList();
-      Registered region =
-          client.expected.registered(request, answer.get(), client.process.expected, offset);
+      Range bytes = new Range(client.process.expected, offset, length);
+      Registered region = client.expected.registered(request, answer.get(), bytes);
       player.regions.put(step.id(), region);
       checkResponderAddress(region, others);
     }
@@ -82,16 +73,17 @@ final class RequestSteps {
   private static void checkResponderAddress(Registered region, List<Registered> others) {
     long address = region.answer.rspZaddr();
     if (region.hasOwnEntry()) {
+      boolean taken = others.stream().anyMatch(other -> other.pages().overlap(region.pages()));
       check(
-          address != Response.NO_ADDRESS
-              && others.stream().noneMatch(other -> other.pages().overlap(region.pages())),
+          address != Response.NO_ADDRESS && !taken,
           "MR_REG gave the responder address %#x, which is no free entry's",
           address);
     } else {
+      long due = region.responderAddressNow();
       check(
-          address == region.responderAddressNow(),
+          address == due,
           "Expected the responder address %#x from MR_REG, but got %#x",
-          region.responderAddressNow(),
+          due,
           address);
     }
   }
@@ -123,9 +115,8 @@ final class RequestSteps {
     if (uuid == null) {
       throw new Unplayable("a UUID that has not been freed");
     }
-    client.call(
-        new Request.UuidImport(uuid, fam ? Request.UuidImport.IS_FAM : 0),
-        client.expected.importUuid(uuid));
+    int flags = fam ? Request.UuidImport.IS_FAM : 0;
+    client.call(new Request.UuidImport(uuid, flags), client.expected.importUuid(uuid));
   }
 
   void freeUuid(Step.FreeUuid step) {
@@ -137,9 +128,8 @@ final class RequestSteps {
     Errno status = client.expected.freeUuid(uuid);
     if (status.isOk()) {
       require(step.of().isClient(), "a driver that can free a FAM's UUID");
-      require(
-          step.of() != step.client() || !player.expected.isImported(uuid),
-          "nobody to have imported the client's UUID");
+      boolean ownAndImported = step.of() == step.client() && player.expected.isImported(uuid);
+      require(!ownAndImported, "nobody to have imported the client's UUID");
       client.expected.freedUuid(uuid);
     }
     client.call(new Request.UuidFree(uuid), status);
@@ -156,11 +146,10 @@ final class RequestSteps {
     require((step.access() & ~(KNOWN_ACCESS | CPU_ACCESS)) == 0, "known access bits");
     if ((step.access() & CPU_ACCESS) != 0) {
       require(player.rig.has(Need.LOAD_STORE), "load/store");
+      long windows = player.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count();
+      boolean wholePages = (region.request.vaddr() | region.length()) % PAGE == 0;
       require(
-          (step.access() & Access.REQ_CPU) != 0
-              && (region.request.vaddr() | region.length()) % PAGE == 0
-              && player.expected.imports().filter(each -> each.has(Access.REQ_CPU)).count()
-                  < MOST_WINDOWS,
+          (step.access() & Access.REQ_CPU) != 0 && wholePages && windows < MOST_WINDOWS,
           "REQ_CPU, a region of whole pages and fewer windows");
     }
     Request.RmrImport request =
@@ -199,7 +188,8 @@ final class RequestSteps {
       player.imports.put(id, made);
       check(
           others.stream()
-              .allMatch(other -> sharers.contains(other) || !other.pages().overlap(made.pages())),
+              .filter(each -> each.pages().overlap(made.pages()))
+              .allMatch(sharers::contains),
           "RMR_IMPORT gave the address %#x, in the entry of an import of other memory",
           answer.get().reqAddr());
       check(

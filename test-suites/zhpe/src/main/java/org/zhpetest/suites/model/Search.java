@@ -48,9 +48,9 @@ final class Search {
   void explore(Mix mix, long seed, int length) {
     Script draw =
         (player, played) -> {
-          Generator generator = new Generator(player, mix, seed);
+          Supplier<Step> generator = mix.generator(player, seed);
           while (played.size() < length) {
-            playIfPossible(player, generator::next, played);
+            playIfPossible(player, generator, played);
           }
         };
     Optional<Found> found = experiment(seed, timeout, draw);
@@ -132,8 +132,9 @@ final class Search {
     int plays = 1;
     while (mayRepeat && end.remainingNanos() > 0) {
       Found shorter = shrink(best, limit, plays, end);
+      boolean hurried = shorter.failure.timedOut() && limit.compareTo(timeout) < 0;
       Optional<Found> confirmed =
-          shorter.failure.timedOut() && limit.compareTo(timeout) < 0 && !shorter.equals(best)
+          hurried && !shorter.equals(best)
               ? play(shorter.sequence, timeout, PLAYS)
               : Optional.of(shorter);
       if (confirmed.isEmpty()) {
@@ -171,15 +172,11 @@ final class Search {
   private static AssertionError report(Found found, String origin) {
     List<Step> steps = found.steps();
     List<Step> shown = steps.subList(Math.max(0, steps.size() - STEPS_SHOWN), steps.size());
+    String count = steps.size() + (steps.size() == 1 ? " step" : " steps") + origin;
+    String cut = shown.size() < steps.size() ? ", of which the last" : "";
+    String listing = new Sequence(0, shown).listing().indent(2);
     return new AssertionError(
-        String.format(
-            "%s%nSequence (%d step%s%s)%s:%n%s%s",
-            found.failure.problem(),
-            steps.size(),
-            steps.size() == 1 ? "" : "s",
-            origin,
-            shown.size() < steps.size() ? ", of which the last" : "",
-            new Sequence(0, shown).listing().indent(2),
-            found.failure.details()));
+        "%s%nSequence (%s)%s:%n%s%s"
+            .formatted(found.failure.problem(), count, cut, listing, found.failure.details()));
   }
 }

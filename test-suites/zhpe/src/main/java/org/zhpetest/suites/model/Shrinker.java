@@ -34,14 +34,10 @@ final class Shrinker {
   /** The fields that name what an earlier step made, and the verbs that make such things. */
   private static final Map<String, String> MADE_BY =
       Map.of(
-          "region",
-          "register",
-          "remote",
-          "import-region",
-          "queue",
-          "new-queue",
-          "inbox",
-          "new-inbox");
+          "region", "register",
+          "remote", "import-region",
+          "queue", "new-queue",
+          "inbox", "new-inbox");
 
   private final Function<List<Step>, Optional<List<Step>>> attempt;
   private List<Step> best;
@@ -78,11 +74,10 @@ final class Shrinker {
     Deque<Step> needed = new ArrayDeque<>();
     Set<String> ids = new HashSet<>();
     for (int i = steps.size() - 1; i >= 0; i--) {
-      Map<String, String> fields = StepText.of(steps.get(i)).fields();
-      if (needed.isEmpty()
-          || ids.contains(fields.get("id"))
-          || steps.get(i) instanceof Step.ImportUuid) {
-        needed.addFirst(steps.get(i));
+      Step step = steps.get(i);
+      Map<String, String> fields = StepText.of(step).fields();
+      if (needed.isEmpty() || ids.contains(fields.get("id")) || step instanceof Step.ImportUuid) {
+        needed.addFirst(step);
         MADE_BY.keySet().stream().filter(fields::containsKey).map(fields::get).forEach(ids::add);
       }
     }

@@ -1,6 +1,6 @@
 package org.zhpetest.suites.model;
 
-import static org.zhpetest.suites.model.Checks.check;
+import static org.zhpetest.suites.internal.Checks.check;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -116,8 +116,7 @@ final class TrackedInbox {
     Message message = new Message();
     for (int taken = 0; taken < most && !unread.isEmpty(); taken++) {
       if (!rdm.poll(message, player.timeout)) {
-        String details = "of " + unread.size() + " unread\n" + rdm.dump();
-        throw player.rig.timedOut("No message", details);
+        throw player.rig.timedOut("No message", "of " + unread.size() + " unread\n" + rdm.dump());
       }
       unread.remove(placeOf(message));
     }
@@ -125,11 +124,8 @@ final class TrackedInbox {
       check(!rdm.poll(message), "%s holds a message that nobody sent: %s", rdm, message);
     }
     // This read also makes sure that the bridge has seen the head move.
-    check(
-        rdm.isEmpty() == unread.isEmpty(),
-        "The tail does not show %d unread messages: %s",
-        unread.size(),
-        rdm);
+    boolean agrees = rdm.isEmpty() == unread.isEmpty();
+    check(agrees, "The tail does not show %d unread messages: %s", unread.size(), rdm);
   }
 
   private int placeOf(Message message) {
@@ -139,11 +135,8 @@ final class TrackedInbox {
       if (sent.payload.equals(payload)
           && message.senderGcid() == sent.from.client.gcid()
           && message.senderContext() == sent.from.xdm.context()) {
-        check(
-            unread.subList(0, place).stream().noneMatch(sent::mustFollow),
-            "In %s, a message overtook one that it had to follow: %s",
-            rdm,
-            message);
+        boolean inOrder = unread.subList(0, place).stream().noneMatch(sent::mustFollow);
+        check(inOrder, "In %s, a message overtook one that it had to follow: %s", rdm, message);
         return place;
       }
     }
@@ -170,13 +163,11 @@ final class TrackedInbox {
         int before = triggered();
         boolean readable = device.poll(DeviceFile.POLLIN, Duration.ZERO) != 0;
         int after = triggered();
-        check(
-            readable ? after != acknowledged : before == acknowledged,
-            "Poll device %d is %s with triggered=%d and handled=%d",
-            vector,
-            readable ? "readable" : "not readable",
-            after,
-            acknowledged);
+        if (readable ? after == acknowledged : before != acknowledged) {
+          throw new AssertionError(
+              "Poll device %s is %s with triggered=%s and handled=%s"
+                  .formatted(vector, readable ? "readable" : "not readable", after, acknowledged));
+        }
         counters.setHandled(vector, after);
       }
     }

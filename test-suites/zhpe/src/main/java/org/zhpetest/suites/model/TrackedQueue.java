@@ -11,6 +11,7 @@ import org.zhpetest.api.ring.Completion;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Need;
+import org.zhpetest.suites.internal.Checks;
 
 /** A command queue, and what each command in it must complete with. */
 final class TrackedQueue {
@@ -22,7 +23,7 @@ final class TrackedQueue {
   private static final int MOST_BUSY = 63;
 
   private record Sent(
-      Command command, boolean inRing, boolean fenced, Consumer<Completion> check) {}
+      int index, Command command, boolean inRing, boolean fenced, Consumer<Completion> check) {}
 
   final OpenClient client;
   final XdmQueue xdm;
@@ -62,7 +63,7 @@ final class TrackedQueue {
     }
     boolean inRing = via != Step.Via.BUFFER;
     int index = inRing ? xdm.post(command) : xdm.submitToBuffer(command);
-    outstanding.put(index, new Sent(command, inRing, fenced, check));
+    outstanding.put(index, new Sent(index, command, inRing, fenced, check));
     tailIsBehind |= inRing;
   }
 
@@ -119,15 +120,15 @@ final class TrackedQueue {
     Sent sent = requireNonNull(outstanding.get(completion.index()));
     try {
       if (sent.inRing && sent.fenced) {
-        checkIsOldestInRing(completion.index());
+        Sent oldest = outstanding.values().stream().filter(Sent::inRing).findFirst().orElseThrow();
+        Checks.check(oldest.index == sent.index, "A fenced command overtook %s", oldest.command);
       }
       sent.check.accept(completion);
     } catch (AssertionError e) {
-      throw new AssertionError(
-          String.format(
-              "%s%n  command:    %s%n  completion: %s%n  in %s of client %s",
-              e.getMessage(), sent.command, completion, xdm, client.name),
-          e);
+      String place =
+          "%n  command:    %s%n  completion: %s%n  in %s of client %s"
+              .formatted(sent.command, completion, xdm, client.name);
+      throw new AssertionError(e.getMessage() + place, e);
     }
     outstanding.remove(completion.index());
     if (completion.status() == Status.SUCCESS) {
@@ -140,15 +141,5 @@ final class TrackedQueue {
       }
       xdm.start();
     }
-  }
-
-  private void checkIsOldestInRing(int index) {
-    Map.Entry<Integer, Sent> oldest =
-        outstanding.entrySet().stream()
-            .filter(each -> each.getValue().inRing)
-            .findFirst()
-            .orElseThrow();
-    Checks.check(
-        oldest.getKey() == index, "A fenced command overtook %s", oldest.getValue().command);
   }
 }

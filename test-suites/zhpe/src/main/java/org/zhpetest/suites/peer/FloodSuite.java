@@ -49,13 +49,11 @@ final class FloodSuite {
       if (request == null) {
         throw new AssertionError("The driver sent a second reply, or one to no request: " + reply);
       }
-      assertThat(reply.answerTo(request, DriverQueue.context(rig)).status())
-          .as("the status of a FREE message from no importer")
-          .isEqualTo(NO_UUID);
+      int status = reply.answerTo(request, DriverQueue.context(rig)).status();
+      assertThat(status).as("the status of a FREE message from no importer").isEqualTo(NO_UUID);
     }
-    assertThat(peer.ask(UUID_IMPORT, peer.newUuid(), own).status())
-        .as("the status of an IMPORT message after the flood")
-        .isEqualTo(OK);
+    int status = peer.ask(UUID_IMPORT, peer.newUuid(), own).status();
+    assertThat(status).as("the status of an IMPORT message after the flood").isEqualTo(OK);
     peer.grant(peer.startImport());
   }
 

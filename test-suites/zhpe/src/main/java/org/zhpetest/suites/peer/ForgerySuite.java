@@ -74,8 +74,7 @@ final class ForgerySuite {
   }
 
   private static void assertRefused(Answer answer) {
-    assertThat(answer)
-        .as("the answer to a message in another's name")
-        .isEqualTo(Answer.withoutKeys(GCID_MISMATCH));
+    Answer refusal = Answer.withoutKeys(GCID_MISMATCH);
+    assertThat(answer).as("the answer to a message in another's name").isEqualTo(refusal);
   }
 }

@@ -43,6 +43,7 @@ final class ScriptedPeer {
   private final Client client;
   private final ScriptedNode node;
   private final Set<PeerMessage> unanswered = new LinkedHashSet<>();
+  private final int driverContext;
   private int lastId;
 
   /** A UUID_IMPORT that is under way, and the message that it has sent. */
@@ -51,6 +52,7 @@ final class ScriptedPeer {
   private ScriptedPeer(Rig rig, Client client) {
     this.rig = rig;
     this.client = client;
+    driverContext = DriverQueue.context(rig);
     node = rig.scriptedNode(payload -> PeerMessage.decode(payload).toString());
     lastId = rig.random().nextInt(PeerMessage.IDS);
   }
@@ -84,11 +86,10 @@ final class ScriptedPeer {
     if (!request.isReply()) {
       unanswered.add(request);
     }
+    Uuid own = client.init().uuid();
     assertThat(request)
         .as("the driver's message for UUID_IMPORT")
-        .isEqualTo(
-            PeerMessage.request(
-                UUID_IMPORT, request.id(), DriverQueue.context(rig), client.init().uuid(), owner));
+        .isEqualTo(PeerMessage.request(UUID_IMPORT, request.id(), driverContext, own, owner));
     return new PendingImport(call, request);
   }
 
@@ -119,7 +120,7 @@ final class ScriptedPeer {
   Answer ask(int opcode, Uuid source, Uuid target) {
     PeerMessage request = request(opcode, source, target);
     send(request);
-    return receive("No reply to a message came").answerTo(request, DriverQueue.context(rig));
+    return receive("No reply to a message came").answerTo(request, driverContext);
   }
 
   /** Returns once the driver has taken from its queue all that was sent before. */
@@ -146,7 +147,7 @@ final class ScriptedPeer {
 
   /** Returns whether the driver's queue had room. */
   boolean offer(PeerMessage message) {
-    int status = node.send(client.gcid(), DriverQueue.context(rig), message.encode());
+    int status = node.send(client.gcid(), driverContext, message.encode());
     if (status != Status.SUCCESS && status != Status.RDM_QUEUE_FULL) {
       throw new AssertionError(
           "The driver's queue refused a message with status " + Status.describe(status));

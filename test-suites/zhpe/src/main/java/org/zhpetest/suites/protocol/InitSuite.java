@@ -91,9 +91,8 @@ final class InitSuite {
       try (Client client = new Client(rig)) {
         UUID uuid = new UUID(client.init().uuid().high(), client.init().uuid().low());
 
-        assertThat(List.of(uuid.version(), uuid.variant()))
-            .as("version and variant of %s", uuid)
-            .containsExactly(4, 2);
+        List<Integer> form = List.of(uuid.version(), uuid.variant());
+        assertThat(form).as("version and variant of %s", uuid).containsExactly(4, 2);
       }
     }
   }

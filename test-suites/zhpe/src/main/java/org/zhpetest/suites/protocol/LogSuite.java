@@ -1,6 +1,5 @@
 package org.zhpetest.suites.protocol;
 
-import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
@@ -12,6 +11,7 @@ import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.Device;
+import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
@@ -22,6 +22,7 @@ import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
 import org.zhpetest.suites.internal.PeerMessage;
@@ -56,10 +57,8 @@ final class LogSuite {
       rule = "A write of less than a header is logged.",
       sourced = "zhpe_core.c zhpe_write")
   void shortWrite(Rig rig, Client client) {
-    assertLogs(
-        rig,
-        () -> assertFailsWith(Errno.EINVAL, () -> client.file().write(new byte[1])),
-        () -> client.ok(new Request.Feature(0)));
+    Runnable write = () -> assertFailsWith(Errno.EINVAL, () -> client.file().write(new byte[1]));
+    assertLogs(rig, write, () -> client.ok(new Request.Feature(0)));
   }
 
   @ZhpeTest(
@@ -68,14 +67,11 @@ final class LogSuite {
       sourced = "zhpe_core.c zhpe_mmap")
   void privateMapping(Rig rig, Client client) {
     long offset = client.init().localSharedOffset();
+    DeviceFile file = client.file();
     Runnable mmap =
-        () ->
-            client.file().mmap(offset, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE));
-
-    assertLogs(
-        rig,
-        () -> assertFailsWith(Errno.EINVAL, mmap),
-        () -> client.file().mmap(offset, PAGE_BYTES).close());
+        () -> file.mmap(offset, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE));
+    Runnable shared = () -> file.mmap(offset, PAGE_BYTES).close();
+    assertLogs(rig, () -> assertFailsWith(Errno.EINVAL, mmap), shared);
   }
 
   @ZhpeTest(
@@ -104,16 +100,12 @@ final class LogSuite {
     Set<String> kinds = kindsOfLines(rig, event);
     kinds.removeAll(kindsOfLines(rig, harmless));
     kinds.retainAll(kindsOfLines(rig, event));
-    assertThat(kinds)
-        .withFailMessage("The driver logged no line that is particular to this call")
-        .isNotEmpty();
+    Checks.check(!kinds.isEmpty(), "The driver logged no line that is particular to this call");
     return kinds;
   }
 
   private static Set<String> kindsOfLines(Rig rig, Runnable action) {
-    return driverLines(rig, action).stream()
-        .map(LogSuite::kindOf)
-        .collect(toCollection(HashSet::new));
+    return new HashSet<>(driverLines(rig, action).stream().map(LogSuite::kindOf).toList());
   }
 
   private static String kindOf(String line) {

@@ -25,6 +25,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
 import org.zhpetest.suites.internal.QueueKind.Area;
@@ -199,9 +200,8 @@ final class MmapSuite {
       rule = "A store to the triggered counters faults, even if they were asked for as writable.",
       sourced = "zhpe_core.c zhpe_mmap")
   void triggeredPageReadOnly(Rig rig, Client client) {
-    assertThat(rig.storeFaults(Mapped.TRIGGERED.of(client).map(client)))
-        .withFailMessage("A store to the triggered counters, which all processes share, succeeded")
-        .isTrue();
+    boolean faults = rig.storeFaults(Mapped.TRIGGERED.of(client).map(client));
+    Checks.check(faults, "A store to the triggered counters, which all processes share, succeeded");
   }
 
   private static Allocated queue(Client client, QueueKind kind, int entries) {

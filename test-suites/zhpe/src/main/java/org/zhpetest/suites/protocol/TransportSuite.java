@@ -24,6 +24,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.QueueKind;
 
@@ -224,9 +225,8 @@ final class TransportSuite {
     file.write(RawDriver.encode(INIT, 2));
 
     for (int i = 0; i < 2; i++) {
-      assertThat(file.poll(POLLIN | DeviceFile.POLLOUT, Duration.ZERO))
-          .as("poll's events")
-          .isEqualTo(POLLIN);
+      int events = file.poll(POLLIN | DeviceFile.POLLOUT, Duration.ZERO);
+      assertThat(events).as("poll's events").isEqualTo(POLLIN);
       read(rig, file);
     }
     assertNoResponse(file);
@@ -260,9 +260,8 @@ final class TransportSuite {
       byte[] response = read(rig, file);
 
       assertThat(RawDriver.decode(kind.request(0, 0), 1, response)).hasStatus(EBADRQC);
-      assertThat(HexFormat.of().formatHex(response, HEADER_BYTES, response.length))
-          .as("the body of the refusal of an all-zero request")
-          .matches("0+");
+      String body = HexFormat.of().formatHex(response, HEADER_BYTES, response.length);
+      assertThat(body).as("the body of the refusal of an all-zero request").matches("0+");
     }
   }
 
@@ -284,14 +283,11 @@ final class TransportSuite {
   }
 
   private static void assertReadable(Rig rig, DeviceFile file) {
-    assertThat(file.poll(POLLIN, rig.timeout()))
-        .withFailMessage("No response is waiting")
-        .isEqualTo(POLLIN);
+    Checks.check(file.poll(POLLIN, rig.timeout()) == POLLIN, "No response is waiting");
   }
 
   private static void assertNoResponse(DeviceFile file) {
-    assertThat(file.poll(POLLIN, Duration.ZERO))
-        .withFailMessage("The device is readable although no response is due")
-        .isZero();
+    int events = file.poll(POLLIN, Duration.ZERO);
+    Checks.check(events == 0, "The device is readable although no response is due");
   }
 }

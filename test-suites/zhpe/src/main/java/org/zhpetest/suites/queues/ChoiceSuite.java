@@ -92,9 +92,8 @@ final class ChoiceSuite {
     client.ok(new Request.RqAllocSpecific(2, context(slices.get(1), 200)));
 
     assertThat(QueueKind.RDM.allocate(client, 0).slice()).as("RDM slice").isEqualTo(slices.get(1));
-    assertThat(QueueKind.XDM.allocate(client, 0).slice())
-        .as("XDM slice")
-        .isEqualTo(slices.get(2 % slices.size()));
+    int third = slices.get(2 % slices.size());
+    assertThat(QueueKind.XDM.allocate(client, 0).slice()).as("XDM slice").isEqualTo(third);
   }
 
   @ZhpeTest(
@@ -111,9 +110,8 @@ final class ChoiceSuite {
     client.ok(queues.get(3).free());
 
     for (int freed : List.of(1, 3)) {
-      assertThat(QueueKind.XDM.allocate(client, mask).queue())
-          .as("queue")
-          .isEqualTo(queues.get(freed).queue());
+      Allocated next = QueueKind.XDM.allocate(client, mask);
+      assertThat(next.queue()).as("queue").isEqualTo(queues.get(freed).queue());
     }
   }
 
@@ -130,9 +128,8 @@ final class ChoiceSuite {
 
       // Queue 0 is the driver's, and counts as the first.
       for (int nth = 1; nth <= 2 * vectors; nth++) {
-        assertThat(info.queue())
-            .as("receive queue %d of slice %d", nth, slice)
-            .isEqualTo(nth % vectors * info.clump() + nth / vectors);
+        int due = nth % vectors * info.clump() + nth / vectors;
+        assertThat(info.queue()).as("receive queue %d of slice %d", nth, slice).isEqualTo(due);
         info = client.ok(new Request.RqAlloc(2, demand(slice))).info();
         assertNumbering(info);
       }
@@ -209,9 +206,8 @@ final class ChoiceSuite {
     client.ok(new Request.RqFree(first));
     assertThat(client.call(same)).succeeded();
     assertThat(client.call(same)).hasStatus(EADDRINUSE);
-    assertThat(QueueKind.RDM.allocate(client, demand(first.slice())).queue())
-        .as("queue")
-        .isNotEqualTo(first.queue());
+    Allocated next = QueueKind.RDM.allocate(client, demand(first.slice()));
+    assertThat(next.queue()).as("queue").isNotEqualTo(first.queue());
   }
 
   @ZhpeTest(
@@ -224,9 +220,8 @@ final class ChoiceSuite {
     List<Allocated> queues = kind.allocateAll(client, hint);
 
     assertThat(queues.size()).as("queues allocated").isEqualTo(available(client, kind));
-    assertThat(queues.stream().map(Allocated::name).distinct().count())
-        .as("different queues")
-        .isEqualTo(queues.size());
+    long different = queues.stream().map(Allocated::name).distinct().count();
+    assertThat(different).as("different queues").isEqualTo(queues.size());
     List<Allocated> hinted =
         queues.stream().filter(queue -> (hint & 1 << queue.slice()) != 0).toList();
     assertThat(queues.subList(0, hinted.size()).equals(hinted))
@@ -234,9 +229,8 @@ final class ChoiceSuite {
         .isTrue();
 
     queues.forEach(queue -> client.ok(queue.free()));
-    assertThat(kind.allocateAll(client, hint).size())
-        .as("queues allocated again")
-        .isEqualTo(queues.size());
+    int again = kind.allocateAll(client, hint).size();
+    assertThat(again).as("queues allocated again").isEqualTo(queues.size());
   }
 
   @ZhpeTest(
@@ -246,9 +240,8 @@ final class ChoiceSuite {
   void exhaustDemand(@Sweep QueueKind kind, Rig rig, Client client) {
     int slice = rig.slices().get(rig.slices().size() - 1);
     List<Allocated> queues = kind.allocateAll(client, demand(slice));
-    assertThat(queues.stream().map(Allocated::slice).distinct())
-        .as("slices")
-        .containsExactly(slice);
+    Stream<Integer> slices = queues.stream().map(Allocated::slice);
+    assertThat(slices.distinct()).as("slices").containsExactly(slice);
     assertThat(queues.size())
         .as("queues allocated")
         .isBetween(QUEUES_PER_SLICE - 1, QUEUES_PER_SLICE);
@@ -256,9 +249,8 @@ final class ChoiceSuite {
 
     client.ok(freed.free());
 
-    assertThat(kind.allocateAll(client, demand(slice)))
-        .extracting(Allocated::name)
-        .containsExactly(freed.name());
+    List<Allocated> again = kind.allocateAll(client, demand(slice));
+    assertThat(again).extracting(Allocated::name).containsExactly(freed.name());
   }
 
   @ZhpeTest(
@@ -270,9 +262,8 @@ final class ChoiceSuite {
 
     client.close();
 
-    assertThat(kind.allocateAll(new Client(rig), 0).size())
-        .as("queues allocated")
-        .isEqualTo(available(client, kind));
+    int again = kind.allocateAll(new Client(rig), 0).size();
+    assertThat(again).as("queues allocated").isEqualTo(available(client, kind));
   }
 
   private static int context(int slice, int queue) {
@@ -286,9 +277,8 @@ final class ChoiceSuite {
     assertThat(previous).as("slice for mask %#x", mask).isIn(slices);
     for (int i = 0; i < slices.size(); i++) {
       int expected = slices.get((slices.indexOf(previous) + 1) % slices.size());
-      assertThat(kind.allocate(client, mask).slice())
-          .as("slice after %d for mask %#x", previous, mask)
-          .isEqualTo(expected);
+      int slice = kind.allocate(client, mask).slice();
+      assertThat(slice).as("slice after %d for mask %#x", previous, mask).isEqualTo(expected);
       previous = expected;
     }
   }
@@ -296,12 +286,10 @@ final class ChoiceSuite {
   private static void assertNumbering(Response.RqInfo info) {
     assertThat(info.queue()).as("queue of %s", info).isNotZero();
     assertThat(info.clump()).as("clump of %s", info).isIn(8, 16, 32, 64, 128, 256);
-    assertThat(info.rspctxid())
-        .as("rspctxid of %s", info)
-        .isEqualTo(context(info.slice(), info.queue()));
-    assertThat(info.irqVector())
-        .as("irq_vector of %s", info)
-        .isEqualTo(info.slice() * VECTORS_PER_SLICE + info.queue() / info.clump());
+    int context = context(info.slice(), info.queue());
+    assertThat(info.rspctxid()).as("rspctxid of %s", info).isEqualTo(context);
+    int vector = info.slice() * VECTORS_PER_SLICE + info.queue() / info.clump();
+    assertThat(info.irqVector()).as("irq_vector of %s", info).isEqualTo(vector);
   }
 
   /** The driver keeps one command queue, and receive queue 0 of each slice. */

@@ -191,11 +191,9 @@ final class FreeSuite {
     Memory target = rig.memory(PAGE_BYTES);
     rig.payload(PAGE_BYTES).copyTo(source, 0);
     long remote = new RawLoopback(rig, client).reach(source);
-    Command get =
-        new Command()
-            .get(remote, Registration.of(client, target, Access.LOCAL).local(rig), PAGE_BYTES);
+    long local = Registration.of(client, target, Access.LOCAL).local(rig);
     Allocated queue = QueueKind.XDM.describe(client.ok(new Request.XqAlloc(256, 0)));
-    flood(rig, client, queue, get);
+    flood(rig, client, queue, new Command().get(remote, local, PAGE_BYTES));
 
     Client next = by.apply(rig, client, queue.free());
     Bytes background = rig.background(PAGE_BYTES);
@@ -209,9 +207,7 @@ final class FreeSuite {
     assertThat(Bytes.of(target)).hasSameBytesAs(background);
   }
 
-  /**
-   * Fills a queue's ring with one command, and unmaps the queue as soon as the bridge has begun.
-   */
+  /** Fills a queue's ring with one command, and unmaps the queue once the bridge has begun. */
   private static void flood(Rig rig, Client client, Allocated queue, Command command) {
     try (Memory registers = queue.mapRegisters(client);
         Memory ring = queue.areas().get(1).map(client)) {
@@ -222,9 +218,8 @@ final class FreeSuite {
       registers.putLongVolatile(Register.XDM_STOP.offset(), 0);
       registers.putLongVolatile(Register.XDM_COMMAND_TAIL.offset(), commands);
       Deadline.spinUntil(rig.timeout(), () -> Register.XDM_COMMAND_HEAD.read(registers) != 0);
-      assertThat(Register.XDM_COMMAND_HEAD.read(registers))
-          .as("commands fetched from %s", queue.name())
-          .isNotZero();
+      long fetched = Register.XDM_COMMAND_HEAD.read(registers);
+      assertThat(fetched).as("commands fetched from %s", queue.name()).isNotZero();
     }
   }
 }

@@ -5,7 +5,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
@@ -14,7 +13,6 @@ import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
-import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.LocalBuffer;
 import org.zhpetest.harness.Pending;
 import org.zhpetest.harness.Responder;
@@ -24,6 +22,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.CommandKind;
+import org.zhpetest.suites.internal.Messages;
 
 /**
  * FENCE and SYNC. Unfenced commands may run and complete in any order, so each test gives disorder
@@ -41,15 +40,10 @@ final class OrderingSuite {
       rule = "A fenced command completes after all earlier ones.",
       inferred = FENCE)
   void fencedCommandCompletesLast(
-      @Sweep({1, 8, 62}) int earlier,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep({1, 8, 62}) int earlier, Rig rig, Responder responder, CommandQueue queue) {
     CommandKind.Batch batch = CommandKind.GET.prepare(earlier, rig, responder);
     for (int round = 0; round < ROUNDS; round++) {
-      List<Command> commands =
-          new ArrayList<>(IntStream.range(0, earlier).mapToObj(batch::command).toList());
+      List<Command> commands = new ArrayList<>(batch.commands(0, earlier));
       commands.add(new Command().nop().fenced());
 
       assertLastCompletesLast(queue.submitTogether(commands), queue);
@@ -67,10 +61,7 @@ final class OrderingSuite {
         switch (op) {
           case NOP -> new Command().nop();
           case SYNC -> new Command().sync();
-          case ENQA -> {
-            Inbox inbox = responder.inbox(64);
-            yield new Command().enqueue(inbox.gcid(), inbox.context(), new byte[0]);
-          }
+          case ENQA -> Messages.to(responder.inbox(64), Bytes.of(new byte[0]));
           case PUT -> new Command().put(local.at(0), remote.at(0), 64);
           case GET -> new Command().get(remote.at(0), local.at(0), 64);
           case PUT_IMM -> new Command().putImmediate(remote.at(0), new byte[8]);
@@ -99,11 +90,9 @@ final class OrderingSuite {
     for (int round = 0; round < ROUNDS; round++) {
       Bytes last = rig.payload(8);
 
-      queue.submitTogether(
-          List.of(
-              new Command().put(bulk.at(0), remote.at(0), size),
-              new Command().putImmediate(remote.at(size - 8), last.toArray()).fenced(),
-              new Command().sync()));
+      Command first = new Command().put(bulk.at(0), remote.at(0), size);
+      Command second = new Command().putImmediate(remote.at(size - 8), last.toArray());
+      queue.submitTogether(List.of(first, second.fenced(), new Command().sync()));
       queue.awaitAll();
 
       assertThat(far).holds(size - 8, last);
@@ -119,13 +108,9 @@ final class OrderingSuite {
     for (int round = 0; round < ROUNDS; round++) {
       Bytes payload = rig.payload(32);
 
-      List<Pending> pair =
-          queue.submitTogether(
-              List.of(
-                  new Command().putImmediate(remote.at(0), payload.toArray()),
-                  new Command().getImmediate(remote.at(0), 32).fenced()));
-
-      assertThat(pair.get(1).await()).returned(payload);
+      Command write = new Command().putImmediate(remote.at(0), payload.toArray());
+      Command read = new Command().getImmediate(remote.at(0), 32).fenced();
+      assertThat(queue.submitTogether(List.of(write, read)).get(1).await()).returned(payload);
     }
   }
 
@@ -140,12 +125,9 @@ final class OrderingSuite {
     for (int round = 0; round < ROUNDS; round++) {
       Bytes next = rig.payload(32);
 
-      List<Pending> pair =
-          queue.submitTogether(
-              List.of(
-                  new Command().getImmediate(remote.at(0), 32),
-                  new Command().putImmediate(remote.at(0), next.toArray()).fenced(),
-                  new Command().sync()));
+      Command read = new Command().getImmediate(remote.at(0), 32);
+      Command write = new Command().putImmediate(remote.at(0), next.toArray()).fenced();
+      List<Pending> pair = queue.submitTogether(List.of(read, write, new Command().sync()));
       queue.awaitAll();
 
       assertThat(pair.get(0).await()).returned(current);

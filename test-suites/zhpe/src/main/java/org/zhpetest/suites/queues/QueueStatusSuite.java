@@ -106,9 +106,8 @@ final class QueueStatusSuite {
     assertThat(queue.stop(rig.timeout())).as("the queue becomes inactive").isTrue();
     queue.start();
 
-    assertThat(queue.poll(completion, rig.timeout()))
-        .as("the next one runs after a restart")
-        .isTrue();
+    boolean resumed = queue.poll(completion, rig.timeout());
+    assertThat(resumed).as("the next one runs after a restart").isTrue();
     assertThat(queue.hasError()).as("the error bit after a restart").isFalse();
 
     queue.submit(new Command().word(0, 0x7f));

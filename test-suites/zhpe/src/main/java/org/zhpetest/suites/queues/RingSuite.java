@@ -5,7 +5,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Request;
@@ -28,6 +27,7 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.BadCommand;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.CommandKind;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Register;
@@ -45,17 +45,12 @@ final class RingSuite {
       id = "nop",
       rule = "A NOP completes, with or without a fence.",
       sourced = "driver.py main")
-  void nop(
-      @Sweep Route via,
-      @Sweep boolean fence,
-      @Sweep({0, 1, 2, 3}) int slice,
-      Rig rig,
-      Sender sender) {
-    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(256, Slices.demand(rig, slice)));
+  void nop(@Sweep Route via, @Sweep boolean fence, @Sweep({0, 1, 2, 3}) int slice, Rig rig) {
+    CommandQueue queue =
+        rig.sender().commandQueue(new Request.XqAlloc(256, Slices.demand(rig, slice)));
 
-    Pending nop = queue.submit(via, fence ? new Command().nop().fenced() : new Command().nop());
-
-    nop.await(Status.SUCCESS);
+    Command nop = new Command().nop();
+    queue.submit(via, fence ? nop.fenced() : nop).await(Status.SUCCESS);
   }
 
   @ZhpeTest(
@@ -75,10 +70,8 @@ final class RingSuite {
     int count = LAPS * queue.xdm().info().cmplq().ent() + 5;
     CommandKind.Batch batch = op.prepare(count, rig, responder);
 
-    List<Pending> submitted =
-        IntStream.range(0, count)
-            .mapToObj(number -> queue.submit(via, batch.command(number)))
-            .toList();
+    List<Pending> submitted = new ArrayList<>();
+    batch.commands(0, count).forEach(command -> submitted.add(queue.submit(via, command)));
 
     batch.check(submitted, queue);
   }
@@ -91,9 +84,8 @@ final class RingSuite {
       @Sweep({64, 256, 4096}) int commands,
       @Sweep({1, 4}) int completionsPerCommand,
       Sender sender) {
-    CommandQueue queue =
-        sender.commandQueue(
-            new Request.XqAlloc(commands, commands * completionsPerCommand, 0, 0, 0));
+    int completions = commands * completionsPerCommand;
+    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(commands, completions, 0, 0, 0));
     Response.XqInfo info = queue.xdm().info();
     int count = LAPS * info.cmplq().ent() + 5;
 
@@ -126,9 +118,7 @@ final class RingSuite {
       queue.ring();
       while (queue.outstanding() > 0) {
         Completion completion = RawQueue.await(rig, queue, nop);
-        if (completion.status() != Status.SUCCESS) {
-          throw new AssertionError("A NOP failed: " + completion);
-        }
+        Checks.check(completion.status() == Status.SUCCESS, "A NOP failed: %s", completion);
       }
       rig.step(sent + batch + " NOPs have completed");
     }
@@ -144,9 +134,7 @@ final class RingSuite {
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < LAPS * commands; first += commands) {
-      submitted.addAll(
-          queue.submitTogether(
-              IntStream.range(first, first + commands).mapToObj(batch::command).toList()));
+      submitted.addAll(queue.submitTogether(batch.commands(first, commands)));
     }
 
     batch.check(submitted, queue);
@@ -197,15 +185,10 @@ final class RingSuite {
           "Do an unknown opcode, an oversized immediate and an unknown atomic size each give an"
               + " error completion?")
   void badCommand(
-      @Sweep BadCommand kind,
-      @Sweep Route via,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep BadCommand kind, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(256));
 
-    queue.submit(via, kind.at(sender.importRegion(far).at(64))).awaitError();
+    queue.submit(via, kind.at(rig.sender().importRegion(far).at(64))).awaitError();
     queue.sync();
 
     assertThat(far).isUnchanged();

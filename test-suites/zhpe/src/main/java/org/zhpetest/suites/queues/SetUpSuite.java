@@ -156,8 +156,7 @@ final class SetUpSuite {
       sourced = "zhpe_queue.c xdm_qcm_setup")
   void registersXdm(Rig rig, Client client) {
     for (int slice : rig.slices()) {
-      Response.XqInfo info = client.ok(new Request.XqAlloc(128, 512, 0, 0, demand(slice))).info();
-      Memory registers = client.file().mmap(info.qcm().off(), PAGE_BYTES);
+      Memory registers = registers(client, new Request.XqAlloc(128, 512, 0, 0, demand(slice)));
 
       assertNewXdm(registers);
       Register.XDM_COMMAND_SIZE.assertHolds(registers, 127);

@@ -5,7 +5,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.Region;
@@ -60,11 +59,9 @@ final class BulkSuite {
       far.write(0, opposite);
       opposite.copyTo(copy.memory(), 0);
 
-      queue.submitTogether(
-          List.of(
-              new Command().put(source.at(0), remote.at(0), part.length()).fenced(),
-              new Command().get(remote.at(0), copy.at(0), part.length()).fenced(),
-              new Command().sync()));
+      Command put = new Command().put(source.at(0), remote.at(0), part.length());
+      Command get = new Command().get(remote.at(0), copy.at(0), part.length());
+      queue.submitTogether(List.of(put.fenced(), get.fenced(), new Command().sync()));
       queue.awaitAll();
 
       assertThat(far).as("PUT of the file from offset %d", offset).holds(0, part);
@@ -96,17 +93,12 @@ final class BulkSuite {
     RemoteRegion self = importOwn(sender, buffer.region());
 
     queue.run(new Command().put(buffer.at(0), self.at(size), size).fenced());
-    queue.submitTogether(
-        List.of(
-            new Command().get(self.at(size), buffer.at(2 * size), size).fenced(),
-            new Command().sync()));
+    Command get = new Command().get(self.at(size), buffer.at(2 * size), size);
+    queue.submitTogether(List.of(get.fenced(), new Command().sync()));
     queue.awaitAll();
 
-    assertThat(buffer)
-        .holds(0, payload)
-        .holds(size, payload)
-        .holds(2 * size, payload)
-        .isUnchangedOutside(0, 3 * size);
+    assertThat(buffer).holds(0, payload).holds(size, payload).holds(2 * size, payload);
+    assertThat(buffer).isUnchangedOutside(0, 3 * size);
   }
 
   @ZhpeTest(
@@ -192,11 +184,10 @@ final class BulkSuite {
     List<Pending> submitted = new ArrayList<>();
 
     for (int first = 0; first < commands; first += window) {
-      List<Command> burst =
-          IntStream.range(first, first + window)
-              .mapToObj(batch::command)
-              .map(command -> fence ? command.fenced() : command)
-              .toList();
+      List<Command> burst = batch.commands(first, window);
+      if (fence) {
+        burst.forEach(Command::fenced);
+      }
       submitted.addAll(all.get(first / window % queues).submitTogether(burst));
     }
     all.forEach(CommandQueue::sync);

@@ -80,15 +80,10 @@ final class RefusedAccessSuite {
               + " reached.",
       inferred = "Does the responder ZMMU refuse an address outside va and window_sz?")
   void outsideTheWindow(
-      @Sweep Touch op,
-      @Sweep Beside place,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep Touch op, @Sweep Beside place, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer page = unexportedPage(rig, responder);
-    RemoteRegion remote = sender.importRegion(responder.part(page, 0x240, REGION_BYTES));
-    LocalBuffer local = sender.buffer(rig.payload(LENGTH));
+    RemoteRegion remote = rig.sender().importRegion(responder.part(page, 0x240, REGION_BYTES));
+    LocalBuffer local = rig.sender().buffer(rig.payload(LENGTH));
 
     queue.submit(op.command(local, remote.at(0) + place.offset)).awaitError();
     queue.sync();
@@ -117,17 +112,13 @@ final class RefusedAccessSuite {
       rule = "The first and the last byte of an unaligned region can be reached.",
       sourced = "zhpe_zmmu.c zmmu_rsp_pte_write")
   void windowEdges(
-      @Sweep({1, 0x241, 0xfff}) long start,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep({1, 0x241, 0xfff}) long start, Rig rig, Responder responder, CommandQueue queue) {
     long length = Math.min(REGION_BYTES - 1, Memory.PAGE_BYTES - start);
     Bytes payload = rig.payload(length);
     FarBuffer page = unexportedPage(rig, responder);
-    RemoteRegion remote = sender.importRegion(responder.part(page, start, length));
+    RemoteRegion remote = rig.sender().importRegion(responder.part(page, start, length));
 
-    queue.run(new Command().put(sender.buffer(payload).at(0), remote.at(0), length));
+    queue.run(new Command().put(rig.sender().buffer(payload).at(0), remote.at(0), length));
     queue.sync();
 
     assertThat(page).changedOnlyTo(start, payload);
@@ -160,16 +151,11 @@ final class RefusedAccessSuite {
       rule = "Memory cannot be reached once its import or its registration is freed.",
       inferred = "Does a command through an invalid ZMMU entry complete with an error?")
   void afterFree(
-      @Sweep Touch op,
-      @Sweep Freed freed,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep Touch op, @Sweep Freed freed, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
-    RemoteRegion remote = sender.importRegion(far);
+    RemoteRegion remote = rig.sender().importRegion(far);
     long address = remote.at(0);
-    LocalBuffer local = sender.buffer(rig.payload(LENGTH));
+    LocalBuffer local = rig.sender().buffer(rig.payload(LENGTH));
     // Use the translation first, so that any cache holds it.
     assertThat(queue.run(new Command().getImmediate(address, LENGTH)))
         .returned(far.initial().range(0, LENGTH));
@@ -192,14 +178,9 @@ final class RefusedAccessSuite {
       inferred = "Does a failed IOMMU page request become an error completion?",
       needs = Need.IOMMU)
   void badLocalAddress(
-      @Sweep TransferOp op,
-      @Sweep Route via,
-      Rig rig,
-      Sender sender,
-      Responder responder,
-      CommandQueue queue) {
+      @Sweep TransferOp op, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
-    RemoteRegion remote = sender.importRegion(far);
+    RemoteRegion remote = rig.sender().importRegion(far);
     // Linux never maps the lowest pages.
     long unmapped = 0x100;
 

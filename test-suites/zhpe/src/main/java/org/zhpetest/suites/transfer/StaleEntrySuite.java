@@ -17,9 +17,7 @@ import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Slices;
 
-/**
- * Each slice has tables of its own, and a driver can forget one of them, or one page of a long run.
- */
+/** Each slice has its own tables, and a driver can forget one, or one page of a long run. */
 @Tag("transfer")
 @ZhpeSuite("transfer")
 final class StaleEntrySuite {

@@ -8,7 +8,6 @@ import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Route;
-import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
@@ -84,7 +83,6 @@ final class SweepSuite {
       @Sweep(from = "ROOMS") long sourceRoom,
       @Sweep(from = "ROOMS") long targetRoom,
       Rig rig,
-      Sender sender,
       Responder responder,
       CommandQueue queue) {
     long from = Transfer.beforePageEnd(sourceRoom);
@@ -96,13 +94,9 @@ final class SweepSuite {
       id = "slice",
       rule = "Every slice holds the same translations.",
       sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc")
-  void slices(
-      @Sweep TransferOp op,
-      @Sweep({0, 1, 2, 3}) int slice,
-      Rig rig,
-      Sender sender,
-      Responder responder) {
-    CommandQueue queue = sender.commandQueue(new Request.XqAlloc(64, Slices.demand(rig, slice)));
+  void slices(@Sweep TransferOp op, @Sweep({0, 1, 2, 3}) int slice, Rig rig, Responder responder) {
+    CommandQueue queue =
+        rig.sender().commandQueue(new Request.XqAlloc(64, Slices.demand(rig, slice)));
     // Packets are spread over the responder's slices by address.
     for (long line = 0; line < 4; line++) {
       new Transfer(op, 1000, line * 64, line * 64, Route.RING).check(rig, queue, responder::buffer);

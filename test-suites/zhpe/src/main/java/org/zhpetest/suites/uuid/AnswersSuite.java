@@ -32,9 +32,7 @@ import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.internal.PeerMessage.Answer;
 import org.zhpetest.suites.internal.Release;
 
-/**
- * What a driver answers to the messages of others. No request shows a leaked UUID, but these do.
- */
+/** What a driver answers to others' messages. No request shows a leaked UUID, but these do. */
 @Tag("uuid")
 @ZhpeSuite("uuid")
 final class AnswersSuite {
@@ -115,9 +113,8 @@ final class AnswersSuite {
 
     // An answer to either would come before these.
     for (int opcode : List.of(0, UUID_TEARDOWN + 1)) {
-      assertThat(peer.ask(opcode, own, own).status())
-          .as("the status for opcode %d", opcode)
-          .isEqualTo(UNKNOWN_OPCODE);
+      Answer answer = peer.ask(opcode, own, own);
+      assertThat(answer.status()).as("the status for opcode %d", opcode).isEqualTo(UNKNOWN_OPCODE);
     }
   }
 
@@ -152,9 +149,8 @@ final class AnswersSuite {
     Uuid importer = other.init().uuid();
     Uuid own = peer.uuid();
     other.ok(new Request.UuidImport(own, 0));
-    assertThat(peer.ask(UUID_IMPORT, importer, own).status())
-        .as("IMPORT again")
-        .isEqualTo(ALREADY_THERE);
+    Answer again = peer.ask(UUID_IMPORT, importer, own);
+    assertThat(again.status()).as("IMPORT again").isEqualTo(ALREADY_THERE);
 
     child.end(Child.End.EXIT);
 
@@ -173,8 +169,7 @@ final class AnswersSuite {
 
     child.end(Child.End.EXIT);
 
-    assertThat(peer.ask(UUID_TEARDOWN, importer, owner.init().uuid()).status())
-        .as("TEARDOWN of the importer")
-        .isEqualTo(NO_UUID);
+    Answer teardown = peer.ask(UUID_TEARDOWN, importer, owner.init().uuid());
+    assertThat(teardown.status()).as("TEARDOWN of the importer").isEqualTo(NO_UUID);
   }
 }

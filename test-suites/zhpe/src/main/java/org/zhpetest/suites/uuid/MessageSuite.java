@@ -45,9 +45,8 @@ final class MessageSuite {
       }
     }
     throw new AssertionError(
-        "Two UUID_IMPORTs each succeeded only after kmsg_timeout, "
-            + timeout.toSeconds()
-            + " s, had run out");
+        "Two UUID_IMPORTs each succeeded only after kmsg_timeout, %s s, had run out"
+            .formatted(timeout.toSeconds()));
   }
 
   @ZhpeTest(

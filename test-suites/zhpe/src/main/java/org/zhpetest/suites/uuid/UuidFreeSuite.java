@@ -39,12 +39,9 @@ final class UuidFreeSuite {
     Uuid fam = MadeUp.importedFam(client);
     Uuid own = client.init().uuid();
 
-    for (Uuid unknown :
-        List.of(
-            new Uuid(0, 0),
-            MadeUp.alias(client),
-            new Uuid(fam.high(), fam.low() ^ 1),
-            new Uuid(own.high(), own.low() ^ 1))) {
+    Uuid besideFam = new Uuid(fam.high(), fam.low() ^ 1);
+    Uuid besideOwn = new Uuid(own.high(), own.low() ^ 1);
+    for (Uuid unknown : List.of(new Uuid(0, 0), MadeUp.alias(client), besideFam, besideOwn)) {
       assertThat(client.call(new Request.UuidFree(unknown))).hasStatus(ENOENT);
     }
   }

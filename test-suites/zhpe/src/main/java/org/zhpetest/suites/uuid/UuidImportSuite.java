@@ -26,9 +26,7 @@ import org.zhpetest.suites.internal.Import;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.RawLoopback;
 
-/**
- * UUID_IMPORT. Imported UUIDs are left for close to free, since UUID_FREE of one may crash 12797ec.
- */
+/** UUID_IMPORT. Close is left to free the imports, since UUID_FREE of one may crash 12797ec. */
 @Tag("uuid")
 @ZhpeSuite("uuid")
 final class UuidImportSuite {

@@ -27,9 +27,8 @@ public record QueueRules(List<Integer> slices) {
 
   public Errno allocate(Request.RqAllocSpecific request, boolean taken) {
     int queue = request.qspecific() / Hardware.SLICES;
-    if (!fits(request.cmplqEnt(), LARGEST_RECEIVE_RING)
-        || queue == 0
-        || queue >= Hardware.QUEUES_PER_SLICE) {
+    boolean exists = queue != 0 && queue < Hardware.QUEUES_PER_SLICE;
+    if (!fits(request.cmplqEnt(), LARGEST_RECEIVE_RING) || !exists) {
       return Errno.EINVAL;
     } else if (!slices.contains(request.qspecific() % Hardware.SLICES)) {
       return Errno.ENOENT;

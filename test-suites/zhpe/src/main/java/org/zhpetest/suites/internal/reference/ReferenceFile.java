@@ -12,28 +12,24 @@ import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.suites.internal.reference.ReferenceMemory.Range;
 
 /**
  * One open file: its UUIDs, regions and imports. A method that returns an {@link Errno} gives the
  * status of the request that it is named after.
  */
 public final class ReferenceFile {
-  private record RegionKey(long vaddr, long length, long access) {
-    RegionKey {
-      access &= ~Access.USER_FLAGS;
-    }
-  }
-
-  private record ImportKey(int gcid, long address, long length, long access) {
-    ImportKey {
+  /** What a region or an import is found by. A region's GCID is 0. */
+  private record Key(int gcid, long address, long length, long access) {
+    Key {
       access &= ~Access.USER_FLAGS;
     }
   }
 
   final ReferenceDriver driver;
   private final Set<Uuid> importedUuids = new HashSet<>();
-  private final Map<RegionKey, Registered> regions = new LinkedHashMap<>();
-  private final Map<ImportKey, Imported> imports = new LinkedHashMap<>();
+  private final Map<Key, Registered> regions = new LinkedHashMap<>();
+  private final Map<Key, Imported> imports = new LinkedHashMap<>();
   private @Nullable Uuid uuid;
 
   ReferenceFile(ReferenceDriver driver) {
@@ -91,20 +87,19 @@ public final class ReferenceFile {
     } else if (remote && (access & Access.INDIVIDUAL) == 0 && sharedEntry().isEmpty()) {
       return afterInit(Errno.ENOENT);
     }
-    boolean duplicate = regions.containsKey(new RegionKey(request.vaddr(), request.len(), access));
+    boolean duplicate = regions.containsKey(new Key(0, request.vaddr(), request.len(), access));
     return afterInit(duplicate ? Errno.EEXIST : Errno.OK);
   }
 
-  public Registered registered(
-      Request.MrReg request, Response.MrReg answer, ReferenceMemory memory, int offset) {
-    Registered region = new Registered(this, request, answer, memory, offset);
-    regions.put(new RegionKey(request.vaddr(), request.len(), request.access()), region);
+  public Registered registered(Request.MrReg request, Response.MrReg answer, Range bytes) {
+    Registered region = new Registered(this, request, answer, bytes);
+    regions.put(new Key(0, request.vaddr(), request.len(), request.access()), region);
     return region;
   }
 
   /** zhpe_memreg.c zhpe_user_req_MR_FREE. */
   public Errno free(Request.MrFree request) {
-    RegionKey key = new RegionKey(request.vaddr(), request.len(), request.access());
+    Key key = new Key(0, request.vaddr(), request.len(), request.access());
     Registered region = regions.get(key);
     if (region == null || region.responderAddressNow() != request.rspZaddr()) {
       return afterInit(Errno.ENOENT);
@@ -125,9 +120,8 @@ public final class ReferenceFile {
     } else if (!importedUuids.contains(other)) {
       return afterInit(Errno.ENOENT);
     }
-    return imports().stream().anyMatch(each -> each.request.uuid().equals(other))
-        ? Errno.EBUSY
-        : Errno.OK;
+    boolean inUse = imports().stream().anyMatch(each -> each.request.uuid().equals(other));
+    return inUse ? Errno.EBUSY : Errno.OK;
   }
 
   public void freedUuid(Uuid other) {
@@ -146,16 +140,14 @@ public final class ReferenceFile {
   public Imported imported(
       Request.RmrImport request, Response.RmrImport answer, @Nullable Registered region) {
     Imported made = new Imported(this, request, answer, region);
-    imports.put(
-        new ImportKey(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access()),
-        made);
+    Key key = new Key(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access());
+    imports.put(key, made);
     return made;
   }
 
   /** zhpe_memreg.c zhpe_user_req_RMR_FREE, which looks at no more of the UUID than its GCID. */
   public Errno free(Request.RmrFree request) {
-    ImportKey key =
-        new ImportKey(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access());
+    Key key = new Key(request.uuid().gcid(), request.rspZaddr(), request.len(), request.access());
     Imported found = imports.get(key);
     if (found == null || found.answer.reqAddr() != request.reqAddr()) {
       return afterInit(Errno.ENOENT);

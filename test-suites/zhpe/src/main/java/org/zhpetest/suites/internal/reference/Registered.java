@@ -7,6 +7,7 @@ import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.suites.internal.reference.ReferenceMemory.Range;
 
 /** A region that was registered, and may have been freed since. */
 public final class Registered {
@@ -14,22 +15,15 @@ public final class Registered {
   public final Uuid owner;
   public final Request.MrReg request;
   public final Response.MrReg answer;
-  private final ReferenceMemory memory;
-  private final int offset;
+  private final Range bytes;
   private final @Nullable Registered sharedEntry;
 
-  Registered(
-      ReferenceFile file,
-      Request.MrReg request,
-      Response.MrReg answer,
-      ReferenceMemory memory,
-      int offset) {
+  Registered(ReferenceFile file, Request.MrReg request, Response.MrReg answer, Range bytes) {
     this.file = file;
     this.owner = requireNonNull(file.uuid());
     this.request = request;
     this.answer = answer;
-    this.memory = memory;
-    this.offset = offset;
+    this.bytes = bytes;
     this.sharedEntry = file.sharedEntry().orElse(null);
   }
 
@@ -38,12 +32,17 @@ public final class Registered {
   }
 
   /** Bytes counted from the region's start; they may lie outside it. */
-  public ReferenceMemory.Range range(int from, int length) {
-    return new ReferenceMemory.Range(memory, offset + from, length);
+  public Range range(int from, int length) {
+    return new Range(bytes.memory(), bytes.offset() + from, length);
   }
 
   public boolean isLive() {
     return file.regions().contains(this);
+  }
+
+  /** Whether it is live, and a region of {@code user} with this access. */
+  public boolean serves(ReferenceFile user, long access) {
+    return isLive() && file.equals(user) && has(access);
   }
 
   /** Whether it has any of these access bits. */

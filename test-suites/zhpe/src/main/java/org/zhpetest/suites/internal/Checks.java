@@ -1,4 +1,4 @@
-package org.zhpetest.suites.model;
+package org.zhpetest.suites.internal;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 
@@ -8,19 +8,19 @@ import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Bytes;
 
-/** The comparisons of what happened with what the reference model expects. */
-final class Checks {
+/** The comparisons of what happened with what was expected. */
+public final class Checks {
   private Checks() {}
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-  static void check(boolean holds, String format, Object... arguments) {
+  public static void check(boolean holds, String format, Object... arguments) {
     if (!holds) {
       throw new AssertionError(String.format(format, arguments));
     }
   }
 
   /** Makes a call that must fail. */
-  static void checkRefused(Errno expected, String call, Runnable attempt) {
+  public static void checkRefused(Errno expected, String call, Runnable attempt) {
     Errno actual = Errno.OK;
     try {
       attempt.run();
@@ -30,7 +30,7 @@ final class Checks {
     check(expected.equals(actual), "Expected %s but got %s from %s", expected, actual, call);
   }
 
-  static void checkBytes(byte[] expected, byte[] actual, Object what) {
+  public static void checkBytes(byte[] expected, byte[] actual, Object what) {
     if (!Arrays.equals(expected, actual)) {
       try {
         assertThat(Bytes.of(actual)).hasSameBytesAs(Bytes.of(expected));
@@ -40,7 +40,7 @@ final class Checks {
     }
   }
 
-  static byte[] noise(long seed, int length) {
+  public static byte[] noise(long seed, int length) {
     byte[] bytes = new byte[length];
     new SplittableRandom(seed).nextBytes(bytes);
     return bytes;
