@@ -120,10 +120,7 @@ public final class Device implements AutoCloseable {
     call(new Request.UuidFree(uuid));
   }
 
-  /**
-   * Imports memory of an imported UUID: a region's {@link Region#responderAddress}, or an offset in
-   * FAM.
-   */
+  /** Imports an imported UUID's memory at a {@link Region#responderAddress} or an offset in FAM. */
   public RemoteRegion importRegion(Uuid owner, long responderAddress, long length, long access) {
     Request.RmrImport request = new Request.RmrImport(owner, responderAddress, length, access);
     return handles.add(new RemoteRegion(this, request, call(request)));

@@ -1,7 +1,7 @@
 package org.zhpetest.api;
 
 import java.util.Objects;
-import org.zhpetest.api.raw.Codec;
+import org.zhpetest.api.raw.Abi;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 
@@ -50,13 +50,12 @@ public final class Region extends Handle implements AutoCloseable {
   public void close() {
     if (markClosed()) {
       device.call(
-          new Request.MrFree(
-              request.vaddr(), request.len(), request.access(), response.rspZaddr()));
+          new Request.MrFree(request.vaddr(), length(), request.access(), response.rspZaddr()));
     }
   }
 
   @Override
   public String toString() {
-    return "region of " + Codec.describe(request);
+    return "region of " + Abi.describe(request);
   }
 }

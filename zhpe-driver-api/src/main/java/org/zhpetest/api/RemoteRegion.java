@@ -5,8 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
+import org.zhpetest.api.raw.Abi;
 import org.zhpetest.api.raw.Access;
-import org.zhpetest.api.raw.Codec;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 
@@ -62,18 +62,15 @@ public final class RemoteRegion extends Handle implements AutoCloseable {
       if (window != null) {
         window.close();
       }
+      long importedAt = response.reqAddr();
       device.call(
           new Request.RmrFree(
-              request.uuid(),
-              request.rspZaddr(),
-              request.len(),
-              request.access(),
-              response.reqAddr()));
+              request.uuid(), request.rspZaddr(), length(), request.access(), importedAt));
     }
   }
 
   @Override
   public String toString() {
-    return "region of " + Codec.describe(request);
+    return "region of " + Abi.describe(request);
   }
 }

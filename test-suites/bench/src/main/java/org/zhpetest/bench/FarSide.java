@@ -10,8 +10,8 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
-import org.zhpetest.harness.Offer;
 import org.zhpetest.harness.Peer;
+import org.zhpetest.harness.Peer.Offer;
 import org.zhpetest.harness.TestScope;
 import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.peer.PeerConnection;
@@ -55,7 +55,7 @@ interface FarSide {
       return new DmaSide(
           self, device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE), "the FAM", timeout);
     } else if (address != null) {
-      PeerConnection visit = new PeerConnection(address, device.uuid(), timeout);
+      PeerConnection visit = new PeerConnection(address, device.uuid(), timeout, () -> false);
       closer.accept(visit);
       return visit.process().isPresent()
           ? process(

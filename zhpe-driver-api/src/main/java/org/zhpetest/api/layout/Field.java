@@ -3,8 +3,7 @@ package org.zhpetest.api.layout;
 import org.zhpetest.api.os.Memory;
 
 /**
- * A field of a hardware structure: {@code width} bits from bit {@code firstBit}, within one 64-bit
- * word.
+ * A hardware structure's field: {@code width} bits from {@code firstBit}, within one 64-bit word.
  */
 public record Field(String struct, String name, int firstBit, int width) {
   /** The byte offset of the word that holds this field. */

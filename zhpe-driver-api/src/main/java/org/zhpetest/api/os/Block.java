@@ -69,9 +69,8 @@ public final class Block implements Memory {
       int descriptor,
       long offset,
       Backing backing) {
-    long address =
-        Libc.mmap(
-            hint, length, Protection.bits(protection), MapFlag.bits(flags), descriptor, offset);
+    int prot = Protection.bits(protection);
+    long address = Libc.mmap(hint, length, prot, MapFlag.bits(flags), descriptor, offset);
     if (flags.contains(MapFlag.FIXED) && address != hint) {
       // Kernels before 4.17 take the flag for a hint.
       Libc.munmap(address, wholePages(length, flags));
@@ -82,15 +81,13 @@ public final class Block implements Memory {
 
   /** Private pages of a simulator's own, which no DMA can reach. */
   public static Block hidden(long length) {
-    return hidden(length, Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS, MapFlag.NORESERVE), -1);
+    Set<MapFlag> flags = Set.of(MapFlag.PRIVATE, MapFlag.ANONYMOUS, MapFlag.NORESERVE);
+    return map(0, length, Protection.READ_WRITE, flags, -1, 0, Backing.HIDDEN);
   }
 
   /** The start of a memory file, shared, which no DMA can reach. */
   public static Block hidden(int descriptor, long length) {
-    return hidden(length, Set.of(MapFlag.SHARED, MapFlag.NORESERVE), descriptor);
-  }
-
-  private static Block hidden(long length, Set<MapFlag> flags, int descriptor) {
+    Set<MapFlag> flags = Set.of(MapFlag.SHARED, MapFlag.NORESERVE);
     return map(0, length, Protection.READ_WRITE, flags, descriptor, 0, Backing.HIDDEN);
   }
 
@@ -367,10 +364,8 @@ public final class Block implements Memory {
     if (view == null) {
       long start = (long) index << VIEW_SHIFT;
       int capacity = (int) Math.min(extent - start, VIEW_BYTES + PAGE_BYTES);
-      view =
-          MemoryIO.getInstance()
-              .newDirectByteBuffer(address + start, capacity)
-              .order(LITTLE_ENDIAN);
+      view = MemoryIO.getInstance().newDirectByteBuffer(address + start, capacity);
+      view.order(LITTLE_ENDIAN);
       VarHandle.releaseFence();
       views[index] = view;
     }

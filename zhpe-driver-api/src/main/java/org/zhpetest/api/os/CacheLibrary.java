@@ -10,7 +10,9 @@ import org.apiguardian.api.API;
 public final class CacheLibrary {
   public static final String RESOURCE = "/libzhpecache.so";
 
-  static final Calls CALLS = load();
+  private static final Path FILE = NativeResource.inMemory(CacheLibrary.class, RESOURCE);
+  static final Calls CALLS =
+      LibraryLoader.create(Calls.class).failImmediately().load(FILE.toString());
 
   /** The functions of cache.c. */
   public interface Calls {
@@ -25,9 +27,4 @@ public final class CacheLibrary {
   }
 
   private CacheLibrary() {}
-
-  private static Calls load() {
-    Path path = NativeResource.inMemory(CacheLibrary.class, RESOURCE);
-    return LibraryLoader.create(Calls.class).failImmediately().load(path.toString());
-  }
 }

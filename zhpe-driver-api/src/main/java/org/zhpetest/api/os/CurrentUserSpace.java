@@ -42,9 +42,7 @@ public final class CurrentUserSpace {
     return scope;
   }
 
-  /**
-   * Sets the user space of threads that have entered none, such as a pool's, and returns the undo.
-   */
+  /** Sets the user space of threads that have entered none, such as a pool's; returns the undo. */
   public static Runnable setDefault(Supplier<UserSpace> space) {
     Supplier<UserSpace> before = ofOtherThreads;
     ofOtherThreads = space;

@@ -3,10 +3,11 @@ package org.zhpetest.api.os;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
+import java.net.URL;
 import java.security.CodeSource;
-import java.util.Optional;
 import java.util.Properties;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells jffi, which JNR-FFI stands on, where to get its own native library. That one cannot be a
@@ -22,26 +23,22 @@ public final class Jffi {
     Properties properties = System.getProperties();
     // Otherwise jffi uses sun.misc.Unsafe, which Java 25 warns about.
     properties.putIfAbsent("jffi.unsafe.disabled", "true");
-    Optional<File> unpacked =
-        besideTheJar("jni")
-            .filter(folder -> new File(folder, "x86_64-Linux/libjffi-1.2.so").canExecute());
-    if (unpacked.isPresent()) {
-      properties.putIfAbsent("jffi.boot.library.path", unpacked.get().toString());
+    File unpacked = besideTheJar("jni");
+    if (unpacked != null && new File(unpacked, "x86_64-Linux/libjffi-1.2.so").canExecute()) {
+      properties.putIfAbsent("jffi.boot.library.path", unpacked.toString());
     } else if (!canHoldCode(System.getProperty("java.io.tmpdir")) && canHoldCode("/dev/shm")) {
       properties.putIfAbsent("jffi.extract.dir", "/dev/shm");
     }
   }
 
   /** The archive has the library unpacked beside the jar. */
-  private static Optional<File> besideTheJar(String name) {
-    CodeSource jar = Jffi.class.getProtectionDomain().getCodeSource();
-    if (jar == null || jar.getLocation() == null) {
-      return Optional.empty();
-    }
+  private static @Nullable File besideTheJar(String name) {
+    CodeSource code = Jffi.class.getProtectionDomain().getCodeSource();
+    URL jar = code == null ? null : code.getLocation();
     try {
-      return Optional.of(new File(new File(jar.getLocation().toURI()).getParentFile(), name));
+      return jar == null ? null : new File(new File(jar.toURI()).getParentFile(), name);
     } catch (URISyntaxException | IllegalArgumentException notAFile) {
-      return Optional.empty();
+      return null;
     }
   }
 

@@ -94,10 +94,7 @@ public final class Libc {
 
   private Libc() {}
 
-  /**
-   * Binds functions of the C library as a C program finds them, so that a preloaded library comes
-   * first.
-   */
+  /** Binds C library functions as a C program finds them, so a preloaded library comes first. */
   public static <T> T bind(Class<T> declarations) {
     return LibraryLoader.create(declarations).failImmediately().load(LibraryLoader.DEFAULT_LIBRARY);
   }
@@ -134,11 +131,6 @@ public final class Libc {
     C.kill((int) pid, 2);
   }
 
-  /** The new offset, or -1. */
-  public static long seek(int descriptor, long offset, int whence) {
-    return C.lseek(descriptor, offset, whence);
-  }
-
   /** An anonymous file of {@code length} zero bytes, which take memory only when touched. */
   public static int memoryFile(String name, long length) {
     // By number, because C libraries before 2.27 have no memfd_create.
@@ -147,7 +139,7 @@ public final class Libc {
     if (C.ftruncate(descriptor, length) != 0) {
       Errno errno = errno();
       close(descriptor);
-      Shortage.noteFileSize();
+      Shortage.note("The process may not make a large memory file; see ulimit -f");
       throw new ErrnoException("ftruncate to " + length, errno);
     }
     return descriptor;
@@ -169,19 +161,16 @@ public final class Libc {
       if (errno.equals(Errno.ENOMEM) && isShortOfMemory(length, flags)) {
         Shortage.noteMemory();
       }
-      throw new ErrnoException(
-          String.format(
-              "mmap length=%#x prot=%#x flags=%#x offset=%#x", length, prot, flags, offset),
-          errno);
+      String call = "mmap length=%#x prot=%#x flags=%#x offset=%#x";
+      throw new ErrnoException(call.formatted(length, prot, flags, offset), errno);
     }
     return result;
   }
 
   /** A driver may answer ENOMEM too, and huge pages are a need that a test declares. */
   private static boolean isShortOfMemory(long length, int flags) {
-    if (length < 0
-        || length > LARGEST_REAL_MAPPING
-        || (flags & MapFlag.bits(Set.of(MapFlag.HUGETLB))) != 0) {
+    boolean huge = (flags & MapFlag.bits(Set.of(MapFlag.HUGETLB))) != 0;
+    if (length < 0 || length > LARGEST_REAL_MAPPING || huge) {
       return false;
     }
     if ((flags & MapFlag.bits(Set.of(MapFlag.ANONYMOUS))) != 0) {

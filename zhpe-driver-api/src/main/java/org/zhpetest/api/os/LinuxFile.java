@@ -19,18 +19,14 @@ public final class LinuxFile implements DeviceFile {
 
   @Override
   public int write(byte[] bytes) {
-    return (int)
-        Libc.check(
-            Libc.C.write(descriptor.get(), bytes, bytes.length),
-            "write of " + bytes.length + " bytes to " + path);
+    long taken = Libc.C.write(descriptor.get(), bytes, bytes.length);
+    return (int) Libc.check(taken, "write of " + bytes.length + " bytes to " + path);
   }
 
   @Override
   public int read(byte[] into) {
-    return (int)
-        Libc.check(
-            Libc.C.read(descriptor.get(), into, into.length),
-            "read of " + into.length + " bytes from " + path);
+    long arrived = Libc.C.read(descriptor.get(), into, into.length);
+    return (int) Libc.check(arrived, "read of " + into.length + " bytes from " + path);
   }
 
   @Override
@@ -59,7 +55,7 @@ public final class LinuxFile implements DeviceFile {
   }
 
   public void seekToEnd() {
-    Libc.check(Libc.seek(descriptor.get(), 0, /* SEEK_END */ 2), "lseek");
+    Libc.check(Libc.C.lseek(descriptor.get(), 0, /* SEEK_END */ 2), "lseek");
   }
 
   @Override

@@ -31,9 +31,7 @@ public final class NativeMemory {
     return CurrentUserSpace.get().mapFile(file, offset, length, protection, flags);
   }
 
-  /**
-   * Zeroed memory from the C heap, at a multiple of {@code alignment}: a power of two, at least 8.
-   */
+  /** Zeroed C heap memory, at a multiple of {@code alignment}: a power of two, at least 8. */
   public static Memory allocate(long length, long alignment) {
     return CurrentUserSpace.get().allocate(length, alignment);
   }

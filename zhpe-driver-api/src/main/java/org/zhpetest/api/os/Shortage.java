@@ -6,7 +6,6 @@ import java.nio.file.FileSystemException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +29,10 @@ public record Shortage(String what, boolean ofDescriptors) {
   private static final AtomicReference<@Nullable Shortage> LATEST = new AtomicReference<>();
 
   /** Gives the latest shortage that has been noted since this call. */
+  @SuppressWarnings("ReferenceEquality") // The same lack a second time is another shortage.
   public static Supplier<Optional<Shortage>> watch() {
     Shortage before = LATEST.get();
-    return () -> Optional.ofNullable(LATEST.get()).filter(latest -> latest.isNot(before));
-  }
-
-  @SuppressWarnings("ReferenceEquality") // The same lack a second time is another shortage.
-  private boolean isNot(@Nullable Shortage other) {
-    return this != other;
+    return () -> Optional.ofNullable(LATEST.get()).filter(latest -> latest != before);
   }
 
   static void noteDescriptors() {
@@ -48,11 +43,7 @@ public record Shortage(String what, boolean ofDescriptors) {
     note("The process ran out of memory or of address space; see ulimit -v");
   }
 
-  static void noteFileSize() {
-    note("The process may not make a large memory file; see ulimit -f");
-  }
-
-  private static void note(String what) {
+  static void note(String what) {
     LATEST.set(new Shortage(what, false));
   }
 
@@ -64,10 +55,9 @@ public record Shortage(String what, boolean ofDescriptors) {
     if (open == null || open.length + SPARE_DESCRIPTORS > limits[0]) {
       noteDescriptors();
     }
-    for (Throwable each :
-        Stream.iterate(failure, cause -> cause != null, Throwable::getCause)
-            .limit(MOST_CAUSES)
-            .toList()) {
+    File tmp = new File(System.getProperty("java.io.tmpdir"));
+    Throwable each = failure;
+    for (int depth = 0; each != null && depth < MOST_CAUSES; depth++, each = each.getCause()) {
       String message = String.valueOf(each.getMessage());
       // The JDK has only these words for an errno.
       if (each instanceof IOException && message.matches("(?s).*(error=2[34],|open files).*")) {
@@ -76,16 +66,11 @@ public record Shortage(String what, boolean ofDescriptors) {
         note("No process could be started; see ulimit -u and -v");
       } else if (each instanceof IOException && message.contains("No space left on device")) {
         note("A disk is full");
-      } else if (each instanceof FileSystemException
-          && !isWritableFolder(System.getProperty("java.io.tmpdir"))) {
+      } else if (each instanceof FileSystemException && !(tmp.isDirectory() && tmp.canWrite())) {
         note("No temporary file can be made; see java.io.tmpdir");
       } else if (each instanceof OutOfMemoryError) {
         note("Java ran out of memory or threads; see -Xmx, ulimit -v and -u");
       }
     }
-  }
-
-  private static boolean isWritableFolder(String name) {
-    return new File(name).isDirectory() && new File(name).canWrite();
   }
 }

@@ -1,9 +1,13 @@
 package org.zhpetest.api.raw;
 
 import java.util.List;
+import java.util.StringJoiner;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
+import org.zhpetest.api.layout.Words;
+import org.zhpetest.api.os.Errno;
 
-/** The structs of one request and of its response. */
+/** The structs of one request and of its response, and their forms as bytes and as text. */
 @API(status = API.Status.INTERNAL)
 public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) {
   public static final int VERSION_1 = 1;
@@ -36,7 +40,7 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
 
   private static <R extends Response> Abi row(
       Opcode opcode, Class<? extends Request<R>> request, Class<R> response) {
-    return new Abi(opcode, MessageLayout.ofMessage(request), MessageLayout.ofMessage(response));
+    return new Abi(opcode, MessageLayout.of(request), MessageLayout.of(response));
   }
 
   public static Abi of(Opcode opcode) {
@@ -44,7 +48,59 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
   }
 
   public static Abi of(Request<?> request) {
-    MessageLayout struct = MessageLayout.ofMessage(request.getClass());
+    MessageLayout struct = MessageLayout.of(request.getClass());
     return ALL.stream().filter(abi -> abi.request.equals(struct)).findFirst().orElseThrow();
+  }
+
+  /** A response with {@code body}, or with zeros if there is none. */
+  public byte[] encodeResponse(int index, Errno status, @Nullable Response body) {
+    byte[] bytes = header(response, opcode.number() | RESPONSE_BIT, index);
+    STATUS.put(bytes, -status.number());
+    if (body != null) {
+      MessageLayout.of(body.getClass()).write(body, bytes);
+    }
+    return bytes;
+  }
+
+  public Request<?> decodeRequest(byte[] bytes) {
+    return (Request<?>) request.read(bytes);
+  }
+
+  /** A request as its opcode and fields, or a response as its fields. */
+  public static String describe(Object message) {
+    StringJoiner text = new StringJoiner(" ");
+    if (message instanceof Request<?> request) {
+      text.add(of(request).opcode.name());
+    }
+    MessageLayout.forEachValue(message, (name, value) -> text.add(name + "=" + text(value)));
+    return text.toString();
+  }
+
+  /** A response of the right size as its status and, after a success, its fields. */
+  public String describeResponse(byte[] bytes) {
+    return describeOutcome(status(bytes), (Response) response.read(bytes));
+  }
+
+  static String describeOutcome(Errno status, Response body) {
+    return status.isOk() ? ("0 " + describe(body)).strip() : "-" + status;
+  }
+
+  static Errno status(byte[] response) {
+    return new Errno(-(int) STATUS.get(response));
+  }
+
+  private static String text(Object value) {
+    if (value instanceof Integer number) {
+      return Words.number(Integer.toUnsignedLong(number));
+    }
+    return value instanceof Long number ? Words.number(number) : value.toString();
+  }
+
+  static byte[] header(MessageLayout struct, int opcode, int index) {
+    byte[] bytes = new byte[struct.size()];
+    VERSION.put(bytes, VERSION_1);
+    OPCODE.put(bytes, opcode);
+    INDEX.put(bytes, index);
+    return bytes;
   }
 }

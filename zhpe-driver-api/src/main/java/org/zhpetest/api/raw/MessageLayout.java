@@ -2,11 +2,14 @@ package org.zhpetest.api.raw;
 
 import static java.util.Objects.requireNonNull;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -28,17 +31,19 @@ public final class MessageLayout {
 
   private record Header(int version, int opcode, int index, int status) {}
 
-  static final MessageLayout HEADER = new MessageLayout(Header.class).addComponents();
-
-  private static final ClassValue<MessageLayout> MESSAGES =
+  /** The JVM does not cache a record's components, and each request needs them. */
+  private static final ClassValue<MessageLayout> LAYOUTS =
       new ClassValue<>() {
         @Override
         protected MessageLayout computeValue(Class<?> type) {
-          return new MessageLayout(type).addNested("hdr", HEADER).addComponents();
+          return new MessageLayout(type);
         }
       };
 
-  private final Class<?> type;
+  static final MessageLayout HEADER = of(Header.class);
+
+  private final List<RecordComponent> components;
+  private final Constructor<?> constructor;
   private final Map<String, Member> members = new LinkedHashMap<>();
   private int end;
   private int alignment = 1;
@@ -90,36 +95,42 @@ public final class MessageLayout {
   }
 
   private MessageLayout(Class<?> type) {
-    this.type = type;
-  }
-
-  /** The struct of a request or response: the header, and then the record's components. */
-  static MessageLayout ofMessage(Class<?> type) {
-    return MESSAGES.get(type);
-  }
-
-  private MessageLayout addComponents() {
-    for (RecordComponent component : type.getRecordComponents()) {
-      String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
-      Class<?> part = component.getType();
-      if (Records.isNested(part)) {
-        addNested(name, new MessageLayout(part).addComponents());
-      } else if (part == Uuid.class) {
-        members.put(name, new Member(reserve(16, 1), 16));
-      } else {
-        int size = U8.contains(name) ? 1 : U16.contains(name) ? 2 : part == int.class ? 4 : 8;
-        members.put(name, new Member(reserve(size, size), size));
-      }
+    components = List.of(type.getRecordComponents());
+    Class<?>[] types = components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
+    constructor = reflect(() -> type.getDeclaredConstructor(types));
+    if (Request.class.isAssignableFrom(type) || Response.class.isAssignableFrom(type)) {
+      addNested("hdr", HEADER);
     }
-    return this;
+    components.forEach(this::add);
   }
 
-  private MessageLayout addNested(String name, MessageLayout inner) {
+  /** The struct of a request or response has the header before the record's components. */
+  static MessageLayout of(Class<?> type) {
+    return LAYOUTS.get(type);
+  }
+
+  private static boolean isNested(Class<?> type) {
+    return type.isRecord() && type != Uuid.class;
+  }
+
+  private void add(RecordComponent component) {
+    String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+    Class<?> part = component.getType();
+    if (isNested(part)) {
+      addNested(name, of(part));
+    } else if (part == Uuid.class) {
+      members.put(name, new Member(reserve(16, 1), 16));
+    } else {
+      int size = U8.contains(name) ? 1 : U16.contains(name) ? 2 : part == int.class ? 4 : 8;
+      members.put(name, new Member(reserve(size, size), size));
+    }
+  }
+
+  private void addNested(String name, MessageLayout inner) {
     int start = reserve(inner.size(), inner.alignment);
     inner.members.forEach(
         (innerName, member) ->
             members.put(name + "." + innerName, new Member(start + member.offset, member.size)));
-    return this;
   }
 
   private int reserve(int size, int align) {
@@ -143,9 +154,19 @@ public final class MessageLayout {
   }
 
   /** Gives each member after the header with its value in a message: a number or a UUID. */
-  void forEachValue(Object message, BiConsumer<String, Object> action) {
-    Iterator<Object> values = Records.values(message).iterator();
-    body().forEach(name -> action.accept(name, values.next()));
+  public static void forEachValue(Object message, BiConsumer<String, Object> action) {
+    Iterator<Object> values = valuesOf(message).iterator();
+    of(message.getClass()).body().forEach(name -> action.accept(name, values.next()));
+  }
+
+  private static List<Object> valuesOf(Object record) {
+    List<Object> values = new ArrayList<>();
+    for (RecordComponent part : of(record.getClass()).components) {
+      Object value =
+          reflect(() -> requireNonNull(part.getAccessor().invoke(record), part.getName()));
+      values.addAll(isNested(part.getType()) ? valuesOf(value) : List.of(value));
+    }
+    return values;
   }
 
   void write(Object message, byte[] bytes) {
@@ -153,10 +174,30 @@ public final class MessageLayout {
   }
 
   Object read(byte[] bytes) {
-    return Records.build(type, body().map(name -> member(name).getValue(bytes)).iterator());
+    return build(body().map(name -> member(name).getValue(bytes)).iterator());
+  }
+
+  private Object build(Iterator<Object> values) {
+    List<Object> arguments = new ArrayList<>();
+    for (Class<?> part : constructor.getParameterTypes()) {
+      arguments.add(isNested(part) ? of(part).build(values) : values.next());
+    }
+    return reflect(() -> constructor.newInstance(arguments.toArray()));
   }
 
   private Stream<String> body() {
     return members.keySet().stream().skip(HEADER.members.size());
+  }
+
+  private interface Reflection<T> {
+    T call() throws ReflectiveOperationException;
+  }
+
+  private static <T> T reflect(Reflection<T> reflection) {
+    try {
+      return reflection.call();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.toString(), e);
+    }
   }
 }

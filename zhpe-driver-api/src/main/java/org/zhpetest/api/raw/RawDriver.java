@@ -2,6 +2,7 @@ package org.zhpetest.api.raw;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.DistantFile;
 import org.zhpetest.api.os.ErrnoException;
@@ -38,32 +39,49 @@ public final class RawDriver {
       int taken = DistantFile.writeRequest(file, bytes, RESPONSE_TIMEOUT, ROOM_FOR_ANY_RESPONSE);
       if (taken != bytes.length) {
         throw new ProtocolException(
-            Codec.describe(request) + ": write took " + taken + " of " + bytes.length + " bytes");
+            Abi.describe(request) + ": write took " + taken + " of " + bytes.length + " bytes");
       }
       if ((file.poll(DeviceFile.POLLIN, RESPONSE_TIMEOUT) & DeviceFile.POLLIN) == 0) {
         throw new ProtocolException(
-            Codec.describe(request) + ": no response in " + RESPONSE_TIMEOUT.toSeconds() + " s");
+            Abi.describe(request) + ": no response in " + RESPONSE_TIMEOUT.toSeconds() + " s");
       }
       byte[] response = new byte[ROOM_FOR_ANY_RESPONSE];
       return decode(request, lastIndex, Arrays.copyOf(response, file.read(response)));
     } catch (ErrnoException e) {
-      ErrnoException named = new ErrnoException(Codec.describe(request), e.errno());
+      ErrnoException named = new ErrnoException(Abi.describe(request), e.errno());
       named.initCause(e);
       throw named;
     }
   }
 
-  /**
-   * The bytes of a request, for a caller that writes them itself. The response echoes {@code
-   * index}.
-   */
+  /** A request's bytes, for a caller that writes them itself. The response echoes {@code index}. */
   public static byte[] encode(Request<?> request, int index) {
-    return Codec.encodeRequest(request, index);
+    Abi abi = Abi.of(request);
+    byte[] bytes = Abi.header(abi.request(), abi.opcode().number(), index);
+    abi.request().write(request, bytes);
+    return bytes;
   }
 
   /** Decodes the response to a request, and throws {@link ProtocolException} if it is not that. */
   public static <R extends Response> Reply<R> decode(
       Request<R> request, int index, byte[] response) {
-    return Codec.decodeReply(request, index, response);
+    Abi abi = Abi.of(request);
+    int opcode = abi.opcode().number() | Abi.RESPONSE_BIT;
+    expect(request, response, "size", abi.response().size(), response.length);
+    expect(request, response, "version", Abi.VERSION_1, Abi.VERSION.get(response));
+    expect(request, response, "opcode", opcode, Abi.OPCODE.get(response));
+    expect(request, response, "index", index, Abi.INDEX.get(response));
+    @SuppressWarnings("unchecked") // Abi pairs each request with the response that it declares.
+    R body = (R) abi.response().read(response);
+    return new Reply<>(request, Abi.status(response), body);
+  }
+
+  private static void expect(Request<?> sent, byte[] bytes, String what, long wanted, long actual) {
+    if (wanted != actual) {
+      throw new ProtocolException(
+          "%s: the response's %s is %#x, not %#x; its bytes are %s"
+              .formatted(
+                  Abi.describe(sent), what, actual, wanted, HexFormat.of().formatHex(bytes)));
+    }
   }
 }

@@ -12,13 +12,13 @@ public record Reply<R extends Response>(Request<R> request, Errno status, R body
   /** The body, if the request succeeded; else throws {@link ErrnoException}. */
   public R orThrow() {
     if (!status.isOk()) {
-      throw new ErrnoException(Codec.describe(request), status);
+      throw new ErrnoException(Abi.describe(request), status);
     }
     return body;
   }
 
   @Override
   public String toString() {
-    return Codec.describe(request) + " => " + Codec.describeOutcome(status, body);
+    return Abi.describe(request) + " => " + Abi.describeOutcome(status, body);
   }
 }

@@ -2,9 +2,7 @@ package org.zhpetest.api.raw;
 
 import java.util.UUID;
 
-/**
- * The name of a process or of fabric-attached memory. Its first 28 bits are its component's GCID.
- */
+/** Names a process or fabric-attached memory. Its first 28 bits are its component's GCID. */
 public record Uuid(long high, long low) implements Comparable<Uuid> {
   public static final int MAX_GCID = (1 << 28) - 1;
   private static final int GCID_SHIFT = 36;

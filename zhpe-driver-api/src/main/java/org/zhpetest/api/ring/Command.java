@@ -47,10 +47,7 @@ public final class Command {
     return immediate(Operation.GET_IMM, remoteAddress, length);
   }
 
-  /**
-   * An atomic of one operand, which is cut to the width. It returns nothing unless {@link
-   * #fetching}.
-   */
+  /** An atomic of one operand, cut to the width. It returns nothing unless {@link #fetching}. */
   public Command atomic(Operation operation, Width width, long remoteAddress, long operand) {
     if (!operation.isAtomic() || operation == Operation.CAS) {
       throw new IllegalArgumentException(operation + " is not an atomic of one operand");
@@ -62,9 +59,7 @@ public final class Command {
     return operands(Operation.CAS, width, remoteAddress, expected, replacement);
   }
 
-  /**
-   * Sends up to 52 bytes, padded with zeros, to the receive queue {@code context} of {@code gcid}.
-   */
+  /** Sends up to 52 bytes, zero-padded, to the receive queue {@code context} of {@code gcid}. */
   public Command enqueue(int gcid, int context, byte[] payload) {
     checkRange("payload length", payload.length, 0, PAYLOAD_BYTES);
     checkRange("GCID", gcid, 0, Hw.Cmd.DGCID.max());
@@ -86,10 +81,7 @@ public final class Command {
     return this;
   }
 
-  /**
-   * Holds this command until all earlier ones of its queue have completed. Binding only in the
-   * ring.
-   */
+  /** Holds this command until its queue's earlier ones have completed. Binding only in the ring. */
   public Command fenced() {
     words[0] |= Hw.Cmd.OPCODE.with(Hw.Cmd.FENCE);
     return this;
@@ -181,18 +173,15 @@ public final class Command {
               " len=%d rd_addr=%#x wr_addr=%#x",
               length, Hw.Cmd.READ_ADDRESS.get(words), Hw.Cmd.WRITE_ADDRESS.get(words));
       case GET_IMM -> String.format(" len=%d rem_addr=%#x", length, address);
-      case PUT_IMM ->
-          String.format(
-              " len=%d rem_addr=%#x data=%s",
-              length,
-              address,
-              hex(Hw.Cmd.DATA_OFFSET, (int) Math.min(length, MAX_IMMEDIATE_BYTES)));
+      case PUT_IMM -> {
+        String data = hex(Hw.Cmd.DATA_OFFSET, (int) Math.min(length, MAX_IMMEDIATE_BYTES));
+        yield String.format(" len=%d rem_addr=%#x data=%s", length, address, data);
+      }
       case ENQA ->
           String.format(
-              " dgcid=%#x rspctxid=%#x payload=%s",
-              Hw.Cmd.DGCID.get(words),
-              Hw.Cmd.CONTEXT.get(words),
-              hex(Hw.Cmd.PAYLOAD_OFFSET, PAYLOAD_BYTES));
+                  " dgcid=%#x rspctxid=%#x payload=",
+                  Hw.Cmd.DGCID.get(words), Hw.Cmd.CONTEXT.get(words))
+              + hex(Hw.Cmd.PAYLOAD_OFFSET, PAYLOAD_BYTES);
       default -> describeAtomic(operation, address);
     };
   }

@@ -37,10 +37,8 @@ public final class Completion {
   @Override
   public String toString() {
     byte[] result = data(Command.MAX_IMMEDIATE_BYTES);
-    String shown =
-        Arrays.equals(result, new byte[result.length])
-            ? ""
-            : " result=" + HexFormat.of().formatHex(result);
+    boolean blank = Arrays.equals(result, new byte[result.length]);
+    String shown = blank ? "" : " result=" + HexFormat.of().formatHex(result);
     return "status=%s index=%s valid=%s%s"
         .formatted(Status.describe(status()), index(), Hw.Cmpl.VALID.get(words), shown);
   }

@@ -1,6 +1,7 @@
 package org.zhpetest.api.ring;
 
 import java.util.StringJoiner;
+import java.util.function.BooleanSupplier;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Memory;
@@ -9,7 +10,7 @@ import org.zhpetest.api.os.Memory;
  * A ring that the bridge fills. An entry is new when its bit 0 is 1 on the first lap, 0 on the
  * next, and so on.
  */
-final class InboundRing {
+final class InboundRing implements BooleanSupplier {
   private final Memory memory;
   private final int entries;
   private long taken;
@@ -23,12 +24,14 @@ final class InboundRing {
     return (int) taken & (entries - 1);
   }
 
-  boolean hasNext() {
+  /** Whether there is a new entry. The ring is its own condition, so a wait allocates nothing. */
+  @Override
+  public boolean getAsBoolean() {
     return (memory.getLongVolatile((long) head() * Hw.ENTRY_BYTES) & 1) == expectedValidBit();
   }
 
   boolean take(long[] into) {
-    if (!hasNext()) {
+    if (!getAsBoolean()) {
       return false;
     }
     Words.load(memory, (long) head() * Hw.ENTRY_BYTES, into);

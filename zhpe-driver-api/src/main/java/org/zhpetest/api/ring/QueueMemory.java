@@ -43,13 +43,11 @@ final class QueueMemory implements AutoCloseable {
     }
   }
 
+  /** Frees the queue, and throws {@code cause} with any failure of that suppressed. */
   private RuntimeException abandon(RuntimeException cause) {
-    try {
-      close();
-    } catch (RuntimeException e) {
-      cause.addSuppressed(e);
+    try (this) {
+      throw cause;
     }
-    return cause;
   }
 
   boolean isClosed() {

@@ -1,7 +1,6 @@
 package org.zhpetest.api.ring;
 
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Deadline;
@@ -20,16 +19,12 @@ public final class RdmQueue implements AutoCloseable {
   private final Memory registers;
   private final InboundRing messages;
 
-  /** Made once, so that a wait allocates nothing. */
-  private final BooleanSupplier hasMessage;
-
   /** Allocates, maps and starts a queue, given an RQALLOC or an RQALLOC_SPECIFIC. */
   public RdmQueue(RawDriver driver, Request<Response.RqAlloc> request) {
     info = driver.call(request).orThrow().info();
     memory = new QueueMemory(driver, new Request.RqFree(info));
     registers = memory.map(info.qcm());
     messages = new InboundRing(memory.map(info.cmplq()), info.cmplq().ent());
-    hasMessage = messages::hasNext;
     start();
   }
 
@@ -58,7 +53,7 @@ public final class RdmQueue implements AutoCloseable {
 
   /** Spins for the next message; false if none came in time. */
   public boolean poll(Message into, Duration timeout) {
-    return poll(into) || (Deadline.spinUntil(timeout, hasMessage) && poll(into));
+    return poll(into) || (Deadline.spinUntil(timeout, messages) && poll(into));
   }
 
   /**

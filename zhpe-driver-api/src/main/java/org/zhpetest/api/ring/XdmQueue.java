@@ -2,7 +2,6 @@ package org.zhpetest.api.ring;
 
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.function.BooleanSupplier;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Deadline;
@@ -26,9 +25,6 @@ public final class XdmQueue implements AutoCloseable {
   private final Memory commands;
   private final InboundRing completions;
 
-  /** Made once, so that a wait allocates nothing. */
-  private final BooleanSupplier hasCompletion;
-
   /** For each completion index: FREE, IN_RING, or the command buffer that holds its command. */
   private final byte[] places;
 
@@ -45,7 +41,6 @@ public final class XdmQueue implements AutoCloseable {
     registers = memory.map(info.qcm());
     commands = memory.map(info.cmdq());
     completions = new InboundRing(memory.map(info.cmplq()), info.cmplq().ent());
-    hasCompletion = completions::hasNext;
     places = new byte[info.cmdq().ent()];
     Arrays.fill(places, FREE);
     // The indices and the toggle are left as the driver set them, so a wrong set-up shows.
@@ -61,9 +56,7 @@ public final class XdmQueue implements AutoCloseable {
     return info.queue() * Hw.SLICES + info.slice();
   }
 
-  /**
-   * How many commands may be outstanding. With more, the bridge would overwrite unread completions.
-   */
+  /** How many commands may be outstanding. With more the bridge overwrites unread completions. */
   public int capacity() {
     return places.length - 1;
   }
@@ -72,9 +65,7 @@ public final class XdmQueue implements AutoCloseable {
     return outstanding;
   }
 
-  /**
-   * Writes a command into the ring, unseen until {@link #ring}, and returns its completion's index.
-   */
+  /** Writes a command into the ring, unseen until {@link #ring}; returns its completion's index. */
   public int post(Command command) {
     int index = claimIndex(IN_RING);
     Words.publishInRing(numbered(command, index), commands, (long) tail * Hw.ENTRY_BYTES);
@@ -110,10 +101,8 @@ public final class XdmQueue implements AutoCloseable {
     int index = claimIndex((byte) buffer);
     busyBuffers |= 1 << buffer;
     nextBuffer = (buffer + 1) % Hw.COMMAND_BUFFERS;
-    Words.publish(
-        numbered(command, index),
-        registers,
-        Hw.COMMAND_BUFFERS_OFFSET + (long) buffer * Hw.ENTRY_BYTES);
+    long offset = Hw.COMMAND_BUFFERS_OFFSET + (long) buffer * Hw.ENTRY_BYTES;
+    Words.publish(numbered(command, index), registers, offset);
     return index;
   }
 
@@ -140,7 +129,7 @@ public final class XdmQueue implements AutoCloseable {
 
   /** Waits for the next completion; false if none came in time. */
   public boolean poll(Completion into, Duration timeout) {
-    return poll(into) || (Deadline.spinUntil(timeout, hasCompletion) && poll(into));
+    return poll(into) || (Deadline.spinUntil(timeout, completions) && poll(into));
   }
 
   /** Stops fetching commands; false if some were still in flight after the timeout. */

@@ -83,11 +83,11 @@ class AbiTest {
     byte[] request = randomBody(abi.request(), opcode.number(), seed);
     byte[] response = randomBody(abi.response(), opcode.number() | 0x80, seed);
 
-    Request<?> decoded = Codec.decodeRequest(abi, request);
+    Request<?> decoded = abi.decodeRequest(request);
     Response body = RawDriver.decode(decoded, 7, response).body();
 
     assertThat(RawDriver.encode(decoded, 7)).isEqualTo(request);
-    assertThat(Codec.encodeResponse(abi, 7, Errno.OK, body)).isEqualTo(response);
+    assertThat(abi.encodeResponse(7, Errno.OK, body)).isEqualTo(response);
   }
 
   private static byte[] randomBody(MessageLayout struct, int opcode, long seed) {
