@@ -38,18 +38,15 @@ final class CopyChecks {
   /** The two sides are misaligned differently. */
   static void size(Rig rig, Copier copier, Direction direction, long bytes) {
     Sides sides = Sides.of(rig, copier, direction, bytes + 256);
-    copier
-        .expose(List.of(sides.far().span(131, bytes)), READ_WRITE)
-        .copy(direction, List.of(sides.local().span(65, bytes)), 0);
+    Window window = copier.expose(List.of(sides.far().span(131, bytes)), READ_WRITE);
+    window.copy(direction, List.of(sides.local().span(65, bytes)), 0);
     sides.assertCopied(65, 131, bytes);
   }
 
   static void offset(Rig rig, Copier copier, Direction direction, long offset) {
     Sides sides = Sides.of(rig, copier, direction, 4 * PAGE);
-    copier
-        .expose(
-            List.of(sides.far().span(7, PAGE), sides.far().span(2 * PAGE, 2 * PAGE)), READ_WRITE)
-        .copy(direction, List.of(sides.local().span(64, 100)), offset);
+    Window window = copier.expose(spans(sides.far(), 7, PAGE, 2 * PAGE, 2 * PAGE), READ_WRITE);
+    window.copy(direction, List.of(sides.local().span(64, 100)), offset);
     sides.assertCopied(64, offset < PAGE ? 7 + offset : PAGE + offset, 100);
   }
 

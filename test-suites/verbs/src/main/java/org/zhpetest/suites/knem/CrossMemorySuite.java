@@ -67,11 +67,9 @@ final class CrossMemorySuite {
   @ZhpeTest(id = "cma-bad-pid", rule = "A process id that nobody has gets ESRCH.", sourced = ERRORS)
   void badPid(@Sweep Direction op, Rig rig, CrossMemoryCopier copier) {
     Sides sides = Sides.of(rig, copier, op, PAGE);
-    assertFailsWith(
-        Errno.ESRCH,
-        () ->
-            CrossMemory.copy(
-                op, List.of(sides.local().whole()), NO_PROCESS, List.of(sides.far().whole())));
+    List<Span> local = List.of(sides.local().whole());
+    List<Span> far = List.of(sides.far().whole());
+    assertFailsWith(Errno.ESRCH, () -> CrossMemory.copy(op, local, NO_PROCESS, far));
     sides.assertUntouched();
   }
 

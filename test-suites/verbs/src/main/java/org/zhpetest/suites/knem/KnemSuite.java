@@ -176,13 +176,10 @@ final class KnemSuite {
       sourced = PIN)
   void badRange(Rig rig, KnemCopier copier) {
     Pages far = copier.owner().pages(rig.payload(PAGE));
-    for (List<Span> spans :
-        List.of(
-            List.of(Span.UNMAPPED),
-            List.of(far.span(1, PAGE)),
-            List.of(far.whole(), Span.UNMAPPED))) {
-      assertFailsWith(Errno.EFAULT, () -> copier.expose(spans, READ_ONLY));
-    }
+    assertFailsWith(Errno.EFAULT, () -> copier.expose(List.of(Span.UNMAPPED), READ_ONLY));
+    assertFailsWith(Errno.EFAULT, () -> copier.expose(List.of(far.span(1, PAGE)), READ_ONLY));
+    assertFailsWith(
+        Errno.EFAULT, () -> copier.expose(List.of(far.whole(), Span.UNMAPPED), READ_ONLY));
     copier.owner().makeReadOnly(far);
     assertFailsWith(Errno.EFAULT, () -> copier.expose(List.of(far.whole()), READ_WRITE));
   }

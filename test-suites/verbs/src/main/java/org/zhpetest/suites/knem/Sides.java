@@ -13,10 +13,9 @@ import org.zhpetest.rdma.knem.Pages;
 record Sides(Direction direction, Pages local, Pages far) {
   static Sides of(Rig rig, Copier copier, Direction direction, long bytes) {
     boolean put = direction == Direction.PUT;
-    return new Sides(
-        direction,
-        copier.pages(put ? rig.payload(bytes) : rig.background(bytes)),
-        copier.owner().pages(put ? rig.background(bytes) : rig.payload(bytes)));
+    Pages local = copier.pages(put ? rig.payload(bytes) : rig.background(bytes));
+    Pages far = copier.owner().pages(put ? rig.background(bytes) : rig.payload(bytes));
+    return new Sides(direction, local, far);
   }
 
   void copyAll(Window window) {

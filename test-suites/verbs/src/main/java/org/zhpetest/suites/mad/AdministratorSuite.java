@@ -2,12 +2,14 @@ package org.zhpetest.suites.mad;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.address.Gid;
+import org.zhpetest.rdma.address.Guid;
 import org.zhpetest.rdma.address.IbPath;
 import org.zhpetest.rdma.address.PathField;
 import org.zhpetest.rdma.mad.Attribute;
@@ -39,18 +41,17 @@ final class AdministratorSuite {
   void nodeRecord(@Sweep Role of, @Sweep Key by, Fabric fabric) {
     Destination destination = fabric.destination(of);
 
+    Guid guid = destination.address().guid();
     SaQuery query = new SaQuery(Attribute.NODE_RECORD);
     switch (by) {
       case LID -> query.where("LID", destination.lid());
-      case GUID -> query.where("nodeInfo.portGUID", destination.address().guid().toString());
+      case GUID -> query.where("nodeInfo.portGUID", guid.toString());
     }
 
     Struct found = fabric.client().saGet(query);
 
     assertThat(found.get("LID")).as("LID").isEqualTo(destination.lid());
-    assertThat(found.guid("nodeInfo.portGUID"))
-        .as("portGUID")
-        .isEqualTo(destination.address().guid());
+    assertThat(found.guid("nodeInfo.portGUID")).as("portGUID").isEqualTo(guid);
     assertThat(Node.of(found.struct("nodeInfo"), found.struct("nodeDescription")))
         .isEqualTo(destination.node());
   }
@@ -71,19 +72,16 @@ final class AdministratorSuite {
 
     assertThat(path.sgid()).as("SGID").isEqualTo(fabric.endPort().gid());
     assertThat(path.dgid()).as("DGID").isEqualTo(gid);
-    assertThat((int) path.get(PathField.SLID))
-        .as("SLID")
-        .isBetween(local.lid(), local.address().lastLid());
-    assertThat((int) path.get(PathField.DLID))
-        .as("DLID")
-        .isBetween(destination.lid(), destination.address().lastLid());
+    int slid = (int) path.get(PathField.SLID);
+    int dlid = (int) path.get(PathField.DLID);
+    assertThat(slid).as("SLID").isBetween(local.lid(), local.address().lastLid());
+    assertThat(dlid).as("DLID").isBetween(destination.lid(), destination.address().lastLid());
     for (Destination end : List.of(local, destination)) {
       long most = client.subnGet(Attribute.PORT_INFO, end.byLid()).get("MTUCap");
       assertThat(path.get(PathField.MTU)).as("the MTU's code").isBetween(1L, most);
     }
-    assertThat(client.subnGet(Attribute.NODE_INFO, path).guid("portGUID"))
-        .as("the port at the end of %s", path)
-        .isEqualTo(gid.guid());
+    Guid reached = client.subnGet(Attribute.NODE_INFO, path).guid("portGUID");
+    assertThat(reached).as("the port at the end of %s", path).isEqualTo(gid.guid());
   }
 
   @ZhpeTest(
@@ -95,13 +93,11 @@ final class AdministratorSuite {
     SaQuery query = new SaQuery(Attribute.PORT_INFO_RECORD);
     query.where("endportLID", destination.lid()).where("portNum", destination.port().number());
 
-    Struct found = fabric.client().saGet(query);
+    Struct found = fabric.client().saGet(query).struct("portInfo");
 
-    assertThat(found.get("portInfo.LID")).as("LID").isEqualTo(destination.lid());
-    assertThat(found.get("portInfo.LMC")).as("LMC").isEqualTo(destination.address().lmc());
-    assertThat(found.get("portInfo.masterSMLID"))
-        .as("masterSMLID")
-        .isEqualTo(fabric.endPort().smLid());
+    assertThat(found.get("LID")).as("LID").isEqualTo(destination.lid());
+    assertThat(found.get("LMC")).as("LMC").isEqualTo(destination.address().lmc());
+    assertThat(found.get("masterSMLID")).as("masterSMLID").isEqualTo(fabric.endPort().smLid());
   }
 
   @ZhpeTest(
@@ -115,6 +111,8 @@ final class AdministratorSuite {
     cables.keySet().removeIf(near -> !near.endPort().equals(from));
     Port to = cables.values().iterator().next().endPort();
     cables.values().removeIf(far -> !far.endPort().equals(to));
+    List<String> expected = new ArrayList<>();
+    cables.forEach((near, far) -> expected.add(near.number() + " to " + far.number()));
     SaQuery query = new SaQuery(Attribute.LINK_RECORD);
     query.where("fromLID", subnet.address(from).lid()).where("toLID", subnet.address(to).lid());
 
@@ -122,10 +120,7 @@ final class AdministratorSuite {
 
     assertThat(table)
         .extracting(link -> link.get("fromPort") + " to " + link.get("toPort"))
-        .containsExactlyInAnyOrderElementsOf(
-            cables.entrySet().stream()
-                .map(cable -> cable.getKey().number() + " to " + cable.getValue().number())
-                .toList());
+        .containsExactlyInAnyOrderElementsOf(expected);
   }
 
   @ZhpeTest(

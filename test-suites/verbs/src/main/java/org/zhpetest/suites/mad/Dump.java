@@ -15,6 +15,8 @@ final class Dump {
   private static final List<String> SPEEDS = List.of("2.5 Gbps", "5.0 Gbps", "10.0 Gbps");
   private static final List<String> EXTENDED_SPEEDS =
       List.of("14.0625 Gbps", "25.78125 Gbps", "53.125 Gbps", "106.25 Gbps");
+  private static final String PHYSICAL_STATES =
+      "NoChange Sleep Polling Disabled PortConfigurationTraining LinkUp LinkErrorRecovery PhyTest";
 
   private Dump() {}
 
@@ -33,17 +35,7 @@ final class Dump {
     return switch (field) {
       case "NodeType", "node_type" -> code(value, "-", "Channel Adapter", "Switch", "Router");
       case "LinkState" -> code(value, "NoChange", "Down", "Initialize", "Armed", "Active");
-      case "PhysLinkState", "LinkDownDefState" ->
-          code(
-              value,
-              "NoChange",
-              "Sleep",
-              "Polling",
-              "Disabled",
-              "PortConfigurationTraining",
-              "LinkUp",
-              "LinkErrorRecovery",
-              "PhyTest");
+      case "PhysLinkState", "LinkDownDefState" -> code(value, PHYSICAL_STATES.split(" "));
       case "NeighborMTU", "MtuCap" -> code(value, "-", "256", "512", "1024", "2048", "4096");
       case "VLCap", "OperVLs" ->
           code(value, "No change", "VL0", "VL0-1", "VL0-3", "VL0-7", "VL0-14");
@@ -72,9 +64,7 @@ final class Dump {
 
   /** A value without a name is printed as {@code undefined (9)} or {@code ?(9)}. */
   private static long plain(String value) {
-    return Unsigned.parse(
-        "a printed value",
-        value.replaceFirst("^(?:undefined |\\?)\\(?(\\d+)[)?]$", "$1"),
-        Long.SIZE);
+    String number = value.replaceFirst("^(?:undefined |\\?)\\(?(\\d+)[)?]$", "$1");
+    return Unsigned.parse("a printed value", number, Long.SIZE);
   }
 }

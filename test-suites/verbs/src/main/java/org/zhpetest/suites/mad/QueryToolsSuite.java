@@ -1,10 +1,10 @@
 package org.zhpetest.suites.mad;
 
-import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.zhpetest.harness.Sweep;
@@ -24,32 +24,12 @@ final class QueryToolsSuite {
   private static final String SMPQUERY = "smpquery on the same fabric";
   private static final String SAQUERY = "saquery on the same fabric";
 
-  private static final Map<String, String> NODE_RECORD_NAMES =
-      Map.ofEntries(
-          entry("lid", "LID"),
-          entry("base_version", "nodeInfo.baseVersion"),
-          entry("class_version", "nodeInfo.classVersion"),
-          entry("node_type", "nodeInfo.nodeType"),
-          entry("num_ports", "nodeInfo.numPorts"),
-          entry("sys_guid", "nodeInfo.systemImageGUID"),
-          entry("node_guid", "nodeInfo.nodeGUID"),
-          entry("port_guid", "nodeInfo.portGUID"),
-          entry("partition_cap", "nodeInfo.partitionCap"),
-          entry("device_id", "nodeInfo.deviceID"),
-          entry("revision", "nodeInfo.revision"),
-          entry("port_num", "nodeInfo.localPortNum"),
-          entry("vendor_id", "nodeInfo.vendorID"));
-
   @ZhpeTest(
       id = "smpquery-node-info",
       rule = "Every field of our NodeInfo is what smpquery prints.",
       sourced = SMPQUERY)
   void nodeInfo(@Sweep Role to, @Sweep Routing by, Fabric fabric) {
-    Destination destination = fabric.destination(to);
-
-    Struct ours = fabric.client().subnGet(Attribute.NODE_INFO, by.to(destination));
-
-    assertSameFields(ours, smpquery(fabric, "nodeinfo", by.arguments(destination), 0));
+    assertSameAsSmpquery(fabric, Attribute.NODE_INFO, by, fabric.destination(to), 0);
   }
 
   @ZhpeTest(
@@ -58,11 +38,7 @@ final class QueryToolsSuite {
       sourced = SMPQUERY)
   void portInfo(@Sweep Role to, @Sweep Routing by, Fabric fabric) {
     Destination destination = fabric.destination(to);
-    int port = destination.entry();
-
-    Struct ours = fabric.client().subnGet(Attribute.PORT_INFO, by.to(destination), port);
-
-    assertSameFields(ours, smpquery(fabric, "portinfo", by.arguments(destination), port));
+    assertSameAsSmpquery(fabric, Attribute.PORT_INFO, by, destination, destination.entry());
   }
 
   @ZhpeTest(
@@ -70,11 +46,7 @@ final class QueryToolsSuite {
       rule = "Every field of our SwitchInfo is what smpquery prints.",
       sourced = SMPQUERY)
   void switchInfo(@Sweep Routing by, Fabric fabric) {
-    Destination destination = fabric.destination(Role.FAR_SWITCH);
-
-    Struct ours = fabric.client().subnGet(Attribute.SWITCH_INFO, by.to(destination));
-
-    assertSameFields(ours, smpquery(fabric, "switchinfo", by.arguments(destination), 0));
+    assertSameAsSmpquery(fabric, Attribute.SWITCH_INFO, by, fabric.destination(Role.FAR_SWITCH), 0);
   }
 
   @ZhpeTest(
@@ -86,10 +58,21 @@ final class QueryToolsSuite {
 
     Struct ours = fabric.client().saGet(new SaQuery(Attribute.NODE_RECORD).where("LID", lid));
 
-    Map<String, String> theirs =
-        Dump.fields(
-            fabric.output("saquery", "--node-name-map", "/dev/null", "NodeRecord", "" + lid));
-    NODE_RECORD_NAMES.forEach((label, name) -> assertSame(ours.get(name), label, theirs));
+    String dump = fabric.output("saquery", "--node-name-map", "/dev/null", "NodeRecord", "" + lid);
+    Map<String, String> theirs = Dump.fields(dump);
+    assertSame(ours.get("LID"), "lid", theirs);
+    assertSame(ours.get("nodeInfo.baseVersion"), "base_version", theirs);
+    assertSame(ours.get("nodeInfo.classVersion"), "class_version", theirs);
+    assertSame(ours.get("nodeInfo.nodeType"), "node_type", theirs);
+    assertSame(ours.get("nodeInfo.numPorts"), "num_ports", theirs);
+    assertSame(ours.get("nodeInfo.systemImageGUID"), "sys_guid", theirs);
+    assertSame(ours.get("nodeInfo.nodeGUID"), "node_guid", theirs);
+    assertSame(ours.get("nodeInfo.portGUID"), "port_guid", theirs);
+    assertSame(ours.get("nodeInfo.partitionCap"), "partition_cap", theirs);
+    assertSame(ours.get("nodeInfo.deviceID"), "device_id", theirs);
+    assertSame(ours.get("nodeInfo.revision"), "revision", theirs);
+    assertSame(ours.get("nodeInfo.localPortNum"), "port_num", theirs);
+    assertSame(ours.get("nodeInfo.vendorID"), "vendor_id", theirs);
     assertThat(Node.comparable(ours.text("nodeDescription.nodeString")))
         .isEqualTo(Node.comparable(theirs.getOrDefault("NodeDescription", "")));
   }
@@ -120,10 +103,8 @@ final class QueryToolsSuite {
     assertSame(ours.get("serviceID"), "service_id", theirs);
     assertSame(ours.get("DLID"), "dlid", theirs);
     assertSame(ours.get("SLID"), "slid", theirs);
-    assertSame(
-        ours.get("rawTraffic") << 31 | ours.get("flowLabel") << 8 | ours.get("hopLimit"),
-        "hop_flow_raw",
-        theirs);
+    long hopFlow = ours.get("rawTraffic") << 31 | ours.get("flowLabel") << 8 | ours.get("hopLimit");
+    assertSame(hopFlow, "hop_flow_raw", theirs);
     assertSame(ours.get("TClass"), "tclass", theirs);
     assertSame(ours.get("reversible") << 7 | ours.get("numbPath"), "num_path_revers", theirs);
     assertSame(ours.get("PKey"), "pkey", theirs);
@@ -155,16 +136,15 @@ final class QueryToolsSuite {
     assertSame(ours.get("trapQKey"), "Trap QKey", theirs);
   }
 
-  private static Map<String, String> smpquery(
-      Fabric fabric, String attribute, List<String> target, int port) {
-    List<String> arguments = new ArrayList<>(List.of(attribute));
-    arguments.addAll(target);
-    arguments.add(Integer.toString(port));
-    return Dump.fields(fabric.output("smpquery", arguments.toArray(String[]::new)));
-  }
-
   /** The M_Key is a secret, which smpquery hides and a report must not show. */
-  private static void assertSameFields(Struct ours, Map<String, String> theirs) {
+  private static void assertSameAsSmpquery(
+      Fabric fabric, Attribute attribute, Routing by, Destination to, int port) {
+    Struct ours = fabric.client().subnGet(attribute, by.to(to), port);
+    List<String> arguments = new ArrayList<>(by.arguments(to));
+    arguments.add(0, attribute.layout().name().toLowerCase(Locale.ROOT));
+    arguments.add(Integer.toString(port));
+    String dump = fabric.output("smpquery", arguments.toArray(String[]::new));
+    Map<String, String> theirs = Dump.fields(dump);
     for (String name : ours.fields(false).keySet()) {
       if (!name.equals("MKey")) {
         assertSame(ours.get(name), Dotted.SMPQUERY.label(name), theirs);

@@ -3,7 +3,6 @@ package org.zhpetest.suites.mad;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,9 +58,8 @@ final class UmadSuite {
     assertThat(header.agent()).as("agent").isEqualTo(agent.id());
     assertThat(header.length()).as("length").isEqualTo(UmadHeader.BYTES + Mad.BYTES);
     assertThat(header.address().qpn()).as("queue pair").isZero();
-    assertThat(header.address().lid())
-        .as("LID")
-        .isEqualTo(by == Routing.LID ? to.lid() : Lids.PERMISSIVE);
+    int lid = by == Routing.LID ? to.lid() : Lids.PERMISSIVE;
+    assertThat(header.address().lid()).as("LID").isEqualTo(lid);
     assertThat(header.address().grh()).as("GRH").isNull();
     Struct answer = Struct.of(request.layout(), received.mad(), 0);
     assertThat(answer.get("method")).as("method").isEqualTo(Mad.GET | Mad.RESPONSE);
@@ -106,9 +104,8 @@ final class UmadSuite {
 
     assertThat(answer.get("D")).as("direction").isOne();
     assertThat(answer.get("hopCount")).as("hopCount").isEqualTo(hops);
-    assertThat(Byte.toUnsignedInt(answer.bytes("returnPath")[hops]))
-        .as("the last port entered")
-        .isEqualTo(to.entry());
+    int last = Byte.toUnsignedInt(answer.bytes("returnPath")[hops]);
+    assertThat(last).as("the last port entered").isEqualTo(to.entry());
   }
 
   @ZhpeTest(
@@ -116,16 +113,17 @@ final class UmadSuite {
       rule = "An unanswered request comes back with ETIMEDOUT in its header.",
       sourced = HEADER)
   void unansweredHeader(Fabric fabric, Rig rig) {
-    IbPath path = TimeoutSuite.throughAnAdapter(fabric);
+    IbPath path = FailedRequestSuite.throughAnAdapter(fabric);
     UmadPort port = fabric.openPort();
     Struct request = nodeInfo(fabric, path, TRANSACTION);
 
-    port.register(MadClass.DIRECTED_SMP).send(smpAddress(path), request, TimeoutSuite.BRIEF, 1);
+    port.register(MadClass.DIRECTED_SMP)
+        .send(smpAddress(path), request, FailedRequestSuite.BRIEF, 1);
     UmadPort.Received received = receive(port, rig);
 
     assertThat(received.header().status()).isEqualTo(Errno.ETIMEDOUT);
     // The kernel returns only the MAD's common header.
-    Struct returned = whole(MadClass.of(request), received);
+    Struct returned = received.as(MadClass.of(request));
     assertThat(returned.get("method")).as("method").isEqualTo(Mad.GET);
     assertThat(transaction(returned)).as("transaction").isEqualTo(TRANSACTION);
   }
@@ -149,7 +147,7 @@ final class UmadSuite {
 
     Map<Long, Guid> answered = new HashMap<>();
     for (int i = 0; i < destinations.size(); i++) {
-      Struct answer = whole(MadClass.SMP, receive(port, rig));
+      Struct answer = receive(port, rig).as(MadClass.SMP);
       answered.put(transaction(answer), answer.guid("data.portGUID"));
     }
 
@@ -170,7 +168,7 @@ final class UmadSuite {
         port.register(MadClass.DIRECTED_SMP)
             .send(smpAddress(local), nodeInfo(fabric, local, TRANSACTION + i), rig.timeout(), 0);
 
-        Struct answer = whole(MadClass.DIRECTED_SMP, receive(port, rig));
+        Struct answer = receive(port, rig).as(MadClass.DIRECTED_SMP);
 
         assertThat(answer.guid("data.portGUID")).isEqualTo(fabric.endPort().guid());
       }
@@ -178,14 +176,8 @@ final class UmadSuite {
   }
 
   private static Struct nodeInfo(Fabric fabric, IbPath path, long transaction) {
-    return fabric
-        .keyed(Mad.subnGet(Attribute.NODE_INFO, path, 0))
-        .set("transactionID", transaction);
-  }
-
-  /** What arrived, padded to the length of a MAD. */
-  private static Struct whole(MadClass madClass, UmadPort.Received received) {
-    return Struct.of(madClass.layout(), Arrays.copyOf(received.mad(), Mad.BYTES), 0);
+    Struct request = Mad.subnGet(Attribute.NODE_INFO, path, 0);
+    return fabric.keyed(request).set("transactionID", transaction);
   }
 
   /** The kernel keeps the upper half for itself. */

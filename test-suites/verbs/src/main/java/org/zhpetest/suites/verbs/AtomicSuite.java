@@ -49,12 +49,11 @@ final class AtomicSuite {
   private record Word(
       Endpoint requester, RegisteredBuffer far, RegisteredBuffer near, long offset) {
     static Word at(long offsetInLine, Rig rig, Adapter adapter) {
-      requireAtomics(rig, adapter);
-      return new Word(
-          adapter.connection().requester(),
-          adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES)),
-          adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES)),
-          GUARD + offsetInLine);
+      requireAtomics(adapter);
+      Endpoint requester = adapter.connection().requester();
+      RegisteredBuffer far = adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES));
+      RegisteredBuffer near = adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES));
+      return new Word(requester, far, near, GUARD + offsetInLine);
     }
 
     SendRequest request(Atomic op, long operand) {
@@ -73,8 +72,8 @@ final class AtomicSuite {
     }
   }
 
-  static void requireAtomics(Rig rig, Adapter adapter) {
-    rig.require(adapter.device().hasAtomics(), "a device with atomics");
+  static void requireAtomics(Adapter adapter) {
+    adapter.rig().require(adapter.device().hasAtomics(), "a device with atomics");
   }
 
   @ZhpeTest(
@@ -126,7 +125,7 @@ final class AtomicSuite {
               + " lost.",
       sourced = "ibv_query_device(3) atomic_cap")
   void contention(Rig rig, Adapter adapter) {
-    requireAtomics(rig, adapter);
+    requireAtomics(adapter);
     int each = 32;
     List<Endpoint> requesters =
         Stream.generate(() -> adapter.connection().requester()).limit(4).toList();

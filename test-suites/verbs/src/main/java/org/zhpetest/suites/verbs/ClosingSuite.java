@@ -183,22 +183,20 @@ final class ClosingSuite {
             () -> adapter.context().nextEvent(longer));
     CountDownLatch refused = new CountDownLatch(waits.size());
     for (Runnable wait : waits) {
-      new Thread(
-              () -> {
-                assertFailsWith(Errno.EBADF, wait);
-                refused.countDown();
-              })
-          .start();
+      Runnable waiter =
+          () -> {
+            assertFailsWith(Errno.EBADF, wait);
+            refused.countDown();
+          };
+      new Thread(waiter).start();
     }
-    assertThat(refused.await(100, TimeUnit.MILLISECONDS))
-        .as("the waits ended before the close")
-        .isFalse();
+    boolean early = refused.await(100, TimeUnit.MILLISECONDS);
+    assertThat(early).as("the waits ended before the close").isFalse();
 
     adapter.context().close();
 
-    assertThat(refused.await(rig.timeout().toMillis(), TimeUnit.MILLISECONDS))
-        .as("all waits ended with EBADF")
-        .isTrue();
+    boolean ended = refused.await(rig.timeout().toMillis(), TimeUnit.MILLISECONDS);
+    assertThat(ended).as("all waits ended with EBADF").isTrue();
   }
 
   @ZhpeTest(

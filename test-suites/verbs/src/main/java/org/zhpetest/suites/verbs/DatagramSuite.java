@@ -39,46 +39,39 @@ final class DatagramSuite {
       Stream.concat(Stream.of(0L), Sweeps.SIZES.stream().filter(size -> size <= 256)).toList();
 
   /** A sender, and a receiver on the same port. */
-  private record Pair(
-      Rig rig, Adapter adapter, Endpoint sender, Endpoint receiver, AddressHandle loopback) {
-    static Pair on(Rig rig, Adapter adapter) {
+  private record Pair(Adapter adapter, Endpoint sender, Endpoint receiver, AddressHandle loopback) {
+    static Pair on(Adapter adapter) {
       AddressHandle loopback = adapter.pd().createAh(adapter.loopback());
-      return new Pair(
-          rig, adapter, adapter.datagramEndpoint(), adapter.datagramEndpoint(), loopback);
+      return new Pair(adapter, adapter.datagramEndpoint(), adapter.datagramEndpoint(), loopback);
     }
 
-    SendRequest addressed(SendRequest request) {
-      return request.to(loopback, receiver.qp().number(), Endpoint.QKEY);
+    void send(SendRequest request) {
+      sender.run(request.to(loopback, receiver.qp().number(), Endpoint.QKEY));
     }
 
     /** Posts a receive with id 7, after guard bytes and with more of them as spare room. */
     RegisteredBuffer expect(long bytes) {
-      RegisteredBuffer target = adapter.buffer(rig.background(GUARD + HEADER + bytes + GUARD));
+      RegisteredBuffer target =
+          adapter.buffer(adapter.rig().background(HEADER + bytes + 2 * GUARD));
       receiver.postReceive(7, target.segment(GUARD, HEADER + bytes + GUARD));
       return target;
     }
 
     WorkCompletion assertArrived(RegisteredBuffer target, Bytes data) {
       WorkCompletion completion = receiver.received();
-      assertThat(completion)
-          .is(CompletionOpcode.RECV)
-          .hasId(7)
-          .isFor(receiver.qp())
-          .hasLength(HEADER + data.length());
+      assertThat(completion).isReceive(7, HEADER + data.length()).isFor(receiver.qp());
       assertThat(completion.sourceQp()).as("src_qp").isEqualTo(sender.qp().number());
-      assertThat(target)
-          .holds(GUARD + HEADER, data)
-          .isUnchangedOutside(GUARD, HEADER + data.length());
+      assertThat(target).holds(GUARD + HEADER, data);
+      assertThat(target).isUnchangedOutside(GUARD, HEADER + data.length());
       receiver.assertIdle();
       return completion;
     }
 
     void check(long bytes) {
-      RegisteredBuffer source = adapter.buffer(rig.payload(bytes + 1));
+      RegisteredBuffer source = adapter.buffer(adapter.rig().payload(bytes + 1));
       RegisteredBuffer target = expect(bytes);
 
-      sender.run(
-          addressed(bytes == 0 ? SendRequest.send() : SendRequest.send(source.segment(1, bytes))));
+      send(bytes == 0 ? SendRequest.send() : SendRequest.send(source.segment(1, bytes)));
 
       assertThat(assertArrived(target, source.initial().range(1, bytes))).hasNoImmediate();
     }
@@ -96,9 +89,8 @@ final class DatagramSuite {
               + " route.",
       sourced = CREATE_AH)
   void lidOnly(Adapter adapter) {
-    AddressVector lidOnly =
-        new AddressVector(
-            adapter.portNumber(), Math.max(1, adapter.port().lid()), 0, Optional.empty());
+    int lid = Math.max(1, adapter.port().lid());
+    AddressVector lidOnly = new AddressVector(adapter.portNumber(), lid, 0, Optional.empty());
 
     if (adapter.port().requiresGrh()) {
       assertFailsWith(Errno.EINVAL, () -> adapter.pd().createAh(lidOnly));
@@ -123,10 +115,9 @@ final class DatagramSuite {
       sourced = "Linux verbs.c rdma_fill_sgid_attr")
   void unknownGid(Rig rig, Adapter adapter) {
     int last = Math.min(255, adapter.port().gidTableLength() - 1);
-    rig.require(
-        adapter.port().linkLayer() == LinkLayer.ETHERNET
-            && adapter.context().queryGid(adapter.portNumber(), last).isEmpty(),
-        "a RoCE port with an unused GID");
+    String need = "a RoCE port with an unused GID";
+    rig.require(adapter.port().linkLayer() == LinkLayer.ETHERNET, need);
+    rig.require(adapter.context().queryGid(adapter.portNumber(), last).isEmpty(), need);
     AddressVector path = route(adapter, adapter.portNumber(), last);
 
     assertRefused(path.toString(), () -> adapter.pd().createAh(path));
@@ -138,15 +129,15 @@ final class DatagramSuite {
       sourced = Sources.POST_RECV)
   void sizes(@Sweep(from = "SIZES") long bytes, Rig rig, Adapter adapter) {
     rig.require(bytes <= adapter.port().activeMtu().bytes(), "a larger MTU");
-    Pair.on(rig, adapter).check(bytes);
+    Pair.on(adapter).check(bytes);
   }
 
   @ZhpeTest(
       id = "ud-mtu",
       rule = "A datagram may fill the port's MTU.",
       sourced = Sources.POST_RECV)
-  void mtu(@Sweep GidFamily gid, Rig rig, Adapter adapter) {
-    Pair pair = Pair.on(rig, adapter.over(gid));
+  void mtu(@Sweep GidFamily gid, Adapter adapter) {
+    Pair pair = Pair.on(adapter.over(gid));
 
     pair.check(adapter.port().activeMtu().bytes() - 1);
     pair.check(adapter.port().activeMtu().bytes());
@@ -157,12 +148,11 @@ final class DatagramSuite {
       rule = "A datagram carries immediate data beside its bytes.",
       sourced = Sources.POST_SEND)
   void immediate(Rig rig, Adapter adapter) {
-    Pair pair = Pair.on(rig, adapter);
+    Pair pair = Pair.on(adapter);
     Bytes data = rig.payload(33);
     RegisteredBuffer target = pair.expect(33);
 
-    pair.sender.run(
-        pair.addressed(SendRequest.send().inline(data.toArray()).immediate(0x8badf00d)));
+    pair.send(SendRequest.send().inline(data.toArray()).immediate(0x8badf00d));
 
     assertThat(pair.assertArrived(target, data)).hasImmediate(0x8badf00d);
   }
@@ -174,15 +164,13 @@ final class DatagramSuite {
               + " its sender.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void wrongQkey(Rig rig, Adapter adapter) {
-    Pair pair = Pair.on(rig, adapter);
+    Pair pair = Pair.on(adapter);
     Bytes data = rig.payload(20);
     RegisteredBuffer target = pair.expect(20);
 
-    pair.sender.run(
-        SendRequest.send()
-            .inline(rig.payload(30).toArray())
-            .to(pair.loopback, pair.receiver.qp().number(), Endpoint.QKEY ^ 1));
-    pair.sender.run(pair.addressed(SendRequest.send().inline(data.toArray())));
+    SendRequest wrong = SendRequest.send().inline(rig.payload(30).toArray());
+    pair.sender.run(wrong.to(pair.loopback, pair.receiver.qp().number(), Endpoint.QKEY ^ 1));
+    pair.send(SendRequest.send().inline(data.toArray()));
 
     pair.assertArrived(target, data);
   }
@@ -192,11 +180,11 @@ final class DatagramSuite {
       rule = "A datagram that finds no receive is dropped, and both queue pairs work on.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void noReceive(Rig rig, Adapter adapter) {
-    Pair pair = Pair.on(rig, adapter);
+    Pair pair = Pair.on(adapter);
     Endpoint witness = adapter.datagramEndpoint();
     witness.postReceive(1, adapter.buffer(rig.background(HEADER)).whole());
 
-    pair.sender.run(pair.addressed(SendRequest.send().inline(rig.payload(30).toArray())));
+    pair.send(SendRequest.send().inline(rig.payload(30).toArray()));
     // Once a later one has arrived elsewhere, the first is no longer on its way.
     pair.sender.run(SendRequest.send().to(pair.loopback, witness.qp().number(), Endpoint.QKEY));
     assertThat(witness.received()).is(CompletionOpcode.RECV);
@@ -211,13 +199,13 @@ final class DatagramSuite {
               + " receive.",
       sourced = "Linux hfi1/ud.c ud_loopback")
   void tooLong(Rig rig, Adapter adapter) {
-    Pair pair = Pair.on(rig, adapter);
+    Pair pair = Pair.on(adapter);
     RegisteredBuffer source = adapter.buffer(rig.payload(101));
     RegisteredBuffer target = adapter.buffer(rig.background(GUARD + HEADER + 100 + GUARD));
     pair.receiver.postReceive(7, target.segment(GUARD, HEADER + 100));
 
-    pair.sender.run(pair.addressed(SendRequest.send(source.whole())));
-    pair.sender.run(pair.addressed(SendRequest.send()));
+    pair.send(SendRequest.send(source.whole()));
+    pair.send(SendRequest.send());
 
     // Either the receive fails, or the datagram is dropped and the empty one takes its place.
     WorkCompletion completion = pair.receiver.received();
@@ -231,9 +219,9 @@ final class DatagramSuite {
       id = "ud-route-header",
       rule = "A datagram with a global route delivers its GIDs, traffic class and hop limit.",
       sourced = Sources.POST_RECV)
-  void header(@Sweep GidFamily gid, Rig rig, Adapter any) {
+  void header(@Sweep GidFamily gid, Adapter any) {
     Adapter adapter = any.over(gid);
-    Pair pair = Pair.on(rig, adapter);
+    Pair pair = Pair.on(adapter);
     Gid own = adapter.source().gid();
     GlobalRoute route = new GlobalRoute(own, adapter.source().index(), 0x88, 0, 23);
     AddressHandle routed = Exchanges.routedTo(adapter, adapter.port().lid(), route);

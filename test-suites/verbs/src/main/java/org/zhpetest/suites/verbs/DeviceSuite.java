@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeTest;
@@ -28,13 +27,12 @@ import org.zhpetest.suites.common.GuardedCopy;
 /** Queries, held to what the kernel shows in sysfs. */
 @VerbsTests
 final class DeviceSuite {
-  private static String sysfs(Adapter adapter, String file) throws IOException {
-    return Files.readString(Path.of("/sys/class/infiniband", adapter.context().name(), file))
-        .strip();
+  private static Path sysfs(Adapter adapter, String file) {
+    return Path.of("/sys/class/infiniband", adapter.context().name(), file);
   }
 
   private static String ofPort(Adapter adapter, String file) throws IOException {
-    return sysfs(adapter, "ports/" + adapter.portNumber() + "/" + file);
+    return Files.readString(sysfs(adapter, "ports/" + adapter.portNumber() + "/" + file)).strip();
   }
 
   @ZhpeTest(
@@ -44,23 +42,14 @@ final class DeviceSuite {
   void device(Adapter adapter) throws IOException {
     DeviceAttributes device = adapter.context().queryDevice();
 
-    assertThat(new Guid(device.nodeGuid())).isEqualTo(Guid.parse(sysfs(adapter, "node_guid")));
+    Guid shown = Guid.parse(Files.readString(sysfs(adapter, "node_guid")));
+    assertThat(new Guid(device.nodeGuid())).isEqualTo(shown);
     assertThat(device.nodeGuid()).as("node_guid").isNotZero();
-    try (Stream<Path> ports =
-        Files.list(Path.of("/sys/class/infiniband", adapter.context().name(), "ports"))) {
-      assertThat(ports).hasSize(device.ports());
-    }
-    assertThat(
-            List.of(
-                device.maxPd(),
-                device.maxMr(),
-                device.maxCq(),
-                device.maxCqEntries(),
-                device.maxQp(),
-                device.maxQpRequests(),
-                device.maxSge()))
-        .as("the limits in %s", device)
-        .allMatch(limit -> limit > 0);
+    assertThat(sysfs(adapter, "ports").toFile().list()).hasSize(device.ports());
+    List<Integer> counts = List.of(device.maxPd(), device.maxMr(), device.maxCq(), device.maxQp());
+    List<Integer> sizes = List.of(device.maxCqEntries(), device.maxQpRequests(), device.maxSge());
+    assertThat(counts).as("the numbers of objects in %s", device).allMatch(limit -> limit > 0);
+    assertThat(sizes).as("the sizes of queues in %s", device).allMatch(limit -> limit > 0);
   }
 
   @ZhpeTest(
@@ -74,12 +63,9 @@ final class DeviceSuite {
 
     assertThat(port.state().value() + ": " + port.state()).isEqualTo(ofPort(adapter, "state"));
     assertThat(port.linkLayer().name()).isEqualToIgnoringCase(ofPort(adapter, "link_layer"));
-    assertThat(List.of(port.lid(), port.smLid(), port.lmc()))
-        .as("LID, SM LID and LMC")
-        .containsExactly(
-            Integer.decode(ofPort(adapter, "lid")),
-            Integer.decode(ofPort(adapter, "sm_lid")),
-            Integer.decode(ofPort(adapter, "lid_mask_count")));
+    assertThat(port.lid()).as("LID").isEqualTo(Integer.decode(ofPort(adapter, "lid")));
+    assertThat(port.smLid()).as("SM LID").isEqualTo(Integer.decode(ofPort(adapter, "sm_lid")));
+    assertThat(port.lmc()).as("LMC").isEqualTo(Integer.decode(ofPort(adapter, "lid_mask_count")));
     assertThat(port.activeMtu().bytes()).isLessThanOrEqualTo(port.maxMtu().bytes());
     assertThat(port.maxMessageBytes()).isGreaterThanOrEqualTo(port.maxMtu().bytes());
   }
@@ -120,9 +106,8 @@ final class DeviceSuite {
     int port = adapter.portNumber();
 
     assertThat(adapter.context().queryPkey(port, 0) & 0x7fff).as("the first partition").isNotZero();
-    assertRefused(
-        "an index past the table",
-        () -> adapter.context().queryPkey(port, adapter.port().pkeyTableLength()));
+    int length = adapter.port().pkeyTableLength();
+    assertRefused("an index past the table", () -> adapter.context().queryPkey(port, length));
   }
 
   @ZhpeTest(
@@ -141,6 +126,6 @@ final class DeviceSuite {
     other.context().close();
 
     copy.assertDone(source, target);
-    Exchanges.assertWorks(rig, adapter, adapter.connection());
+    Exchanges.assertWorks(rig, adapter.connection());
   }
 }

@@ -31,8 +31,8 @@ final class Exchanges {
   private Exchanges() {}
 
   /** Data gets across. */
-  static void assertWorks(Rig rig, Adapter adapter, Connection connection) {
-    Move.SEND.check(adapter, connection, GuardedCopy.of(rig, 100, 0, 0));
+  static void assertWorks(Rig rig, Connection connection) {
+    Move.SEND.check(connection, GuardedCopy.of(rig, 100, 0, 0));
   }
 
   /** A connection whose receives complete on {@code cq}. */

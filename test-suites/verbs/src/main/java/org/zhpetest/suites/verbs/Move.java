@@ -6,9 +6,11 @@ import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
-import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.MemoryRegion;
+import org.zhpetest.rdma.verbs.RemoteAddress;
+import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
 import org.zhpetest.suites.common.GuardedCopy;
 
 /** The three ways to move bytes over a connection. */
@@ -16,6 +18,15 @@ enum Move {
   WRITE,
   READ,
   SEND;
+
+  /** A SEND names no remote memory, and ignores {@code remote}. */
+  SendRequest request(RemoteAddress remote, Segment... local) {
+    return switch (this) {
+      case WRITE -> SendRequest.write(remote, local);
+      case READ -> SendRequest.read(remote, local);
+      case SEND -> SendRequest.send(local);
+    };
+  }
 
   /** Moves {@code size} bytes, and checks each completion. The caller checks the memory. */
   void run(
@@ -36,12 +47,8 @@ enum Move {
         // All the rest is offered, so that only the message's length keeps the guard bytes.
         responder.postReceive(size, target.segment(to, target.length() - to));
         requester.run(SendRequest.send(source.segment(from, size)));
-        assertThat(responder.received())
-            .is(CompletionOpcode.RECV)
-            .hasId(size)
-            .isFor(responder.qp())
-            .hasLength(size)
-            .hasNoImmediate();
+        WorkCompletion receive = responder.received();
+        assertThat(receive).isReceive(size, size).isFor(responder.qp()).hasNoImmediate();
       }
     }
     requester.assertIdle();
@@ -49,7 +56,8 @@ enum Move {
   }
 
   /** Runs a copy between fresh buffers, and checks the target, its guards and the source. */
-  void check(Adapter adapter, Connection connection, GuardedCopy copy) {
+  void check(Connection connection, GuardedCopy copy) {
+    Adapter adapter = connection.requester().adapter();
     RegisteredBuffer source = adapter.buffer(copy.payload());
     RegisteredBuffer target = adapter.buffer(copy.background());
 

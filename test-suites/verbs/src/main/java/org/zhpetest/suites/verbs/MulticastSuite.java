@@ -17,13 +17,14 @@ import org.zhpetest.rdma.adapter.GidFamily;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.verbs.AddressHandle;
-import org.zhpetest.rdma.verbs.AddressVector;
+import org.zhpetest.rdma.verbs.AddressVector.GlobalRoute;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.CompletionQueue;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.QueuePair;
 import org.zhpetest.rdma.verbs.RouteHeader;
+import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.SharedReceiveQueue;
 import org.zhpetest.rdma.verbs.WorkCompletion;
@@ -77,9 +78,8 @@ final class MulticastSuite {
       messages = adapter.buffer(rig.payload(2 * BYTES));
       LongStream.range(0, SLOTS)
           .forEach(slot -> srq.postReceive(slot, slots.segment(slot * SLOT, SLOT)));
-      AddressVector.GlobalRoute route =
-          new AddressVector.GlobalRoute(
-              group, adapter.source().index(), TRAFFIC_CLASS, FLOW_LABEL, HOP_LIMIT);
+      int source = adapter.source().index();
+      GlobalRoute route = new GlobalRoute(group, source, TRAFFIC_CLASS, FLOW_LABEL, HOP_LIMIT);
       toGroup = Exchanges.routedTo(adapter, LID, route);
       toPort = adapter.pd().createAh(adapter.loopback());
       first.qp().attach(group, LID);
@@ -93,9 +93,8 @@ final class MulticastSuite {
     /** Each sends once to the group. Checks the exact counts, and returns the receives. */
     List<WorkCompletion> exchange(int expectedReceives) {
       for (Endpoint sender : List.of(second, first)) {
-        sender.post(
-            SendRequest.send(messages.segment(messageOf(sender.qp().number()), BYTES))
-                .to(toGroup, QueuePair.MULTICAST, Endpoint.QKEY));
+        Segment message = messages.segment(messageOf(sender.qp().number()), BYTES);
+        sender.post(SendRequest.send(message).to(toGroup, QueuePair.MULTICAST, Endpoint.QKEY));
       }
       List<WorkCompletion> all = first.received(2 + expectedReceives);
       all.forEach(completion -> assertThat(completion).hasStatus(CompletionStatus.SUCCESS));
@@ -105,10 +104,7 @@ final class MulticastSuite {
 
       // A copy too many would come before this empty datagram does.
       first.post(SendRequest.send().unsignalled().to(toPort, second.qp().number(), Endpoint.QKEY));
-      assertThat(first.received())
-          .is(CompletionOpcode.RECV)
-          .hasId(expectedReceives)
-          .hasLength(RouteHeader.BYTES);
+      assertThat(first.received()).isReceive(expectedReceives, RouteHeader.BYTES);
       first.assertIdle();
       return receives;
     }
@@ -212,9 +208,8 @@ final class MulticastSuite {
 
     loop.first.qp().attach(loop.group, LID);
 
-    assertThat(loop.exchange(4))
-        .filteredOn(receive -> receive.qp() == loop.first.qp().number())
-        .hasSize(2);
+    int first = loop.first.qp().number();
+    assertThat(loop.exchange(4)).filteredOn(receive -> receive.qp() == first).hasSize(2);
   }
 
   @ZhpeTest(

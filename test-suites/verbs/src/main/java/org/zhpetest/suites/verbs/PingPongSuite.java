@@ -3,6 +3,7 @@ package org.zhpetest.suites.verbs;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.util.Map;
+import java.util.function.Consumer;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -13,7 +14,6 @@ import org.zhpetest.rdma.adapter.PeerAddress;
 import org.zhpetest.rdma.adapter.PingPong;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.AddressHandle;
-import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.RouteHeader;
 import org.zhpetest.rdma.verbs.SendRequest;
@@ -40,16 +40,14 @@ final class PingPongSuite {
     RegisteredBuffer inbox = adapter.buffer(rig.background((long) ROUNDS * (header + size)));
     PingPong program = new PingPong(rig, adapter, type, size, ROUNDS);
 
-    PeerAddress peer =
-        program.start(
-            tool,
-            endpoint.address(),
-            address -> {
-              endpoint.start(address, Map.of());
-              for (long id = 0; id < ROUNDS; id++) {
-                endpoint.postReceive(id, inbox.segment(id * (header + size), header + size));
-              }
-            });
+    Consumer<PeerAddress> getReady =
+        address -> {
+          endpoint.start(address, Map.of());
+          for (long id = 0; id < ROUNDS; id++) {
+            endpoint.postReceive(id, inbox.segment(id * (header + size), header + size));
+          }
+        };
+    PeerAddress peer = program.start(tool, endpoint.address(), getReady);
 
     AddressHandle path = adapter.pd().createAh(adapter.pathTo(peer.lid(), peer.gid()));
     // The program receives into the buffer that it sends from, and a client sends first.
@@ -64,10 +62,7 @@ final class PingPongSuite {
       if (weStart) {
         endpoint.run(ours);
       }
-      assertThat(endpoint.received())
-          .is(CompletionOpcode.RECV)
-          .hasId(round)
-          .hasLength(header + size);
+      assertThat(endpoint.received()).isReceive(round, header + size);
       assertThat(inbox).holds(round * (header + size) + header, weStart ? sent : last);
       if (!weStart) {
         endpoint.run(ours);

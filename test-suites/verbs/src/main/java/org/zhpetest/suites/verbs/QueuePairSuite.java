@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
@@ -28,6 +29,7 @@ import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.QueuePair;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** The states and limits of queue pairs. */
 @VerbsTests
@@ -79,12 +81,10 @@ final class QueuePairSuite {
     // Some devices round their limit down, so one more than it may still fit.
     int many = 2 * adapter.device().maxQpRequests() + 1;
 
-    assertRefused(
-        many + " sends",
-        () -> adapter.pd().createQp(type, cq, cq, new QpCapacity(many, 1, 1, 1, 0)));
-    assertRefused(
-        many + " receives",
-        () -> adapter.pd().createQp(type, cq, cq, new QpCapacity(1, many, 1, 1, 0)));
+    QpCapacity sends = new QpCapacity(many, 1, 1, 1, 0);
+    QpCapacity receives = new QpCapacity(1, many, 1, 1, 0);
+    assertRefused(many + " sends", () -> adapter.pd().createQp(type, cq, cq, sends));
+    assertRefused(many + " receives", () -> adapter.pd().createQp(type, cq, cq, receives));
   }
 
   @ZhpeTest(
@@ -106,9 +106,7 @@ final class QueuePairSuite {
 
   /** The kernel may choose the rest, such as the hop limit. */
   private static Object destination(AddressVector path) {
-    return path.global()
-        .<Object>map(AddressVector.GlobalRoute::destination)
-        .orElse(path.destinationLid());
+    return path.global().isPresent() ? path.global().get().destination() : path.destinationLid();
   }
 
   @ZhpeTest(
@@ -126,9 +124,8 @@ final class QueuePairSuite {
       move.path().ifPresent(path -> required.add(QpAttribute.AV));
       required.remove(QpAttribute.STATE);
       for (QpAttribute attribute : required) {
-        assertRefused(
-            "leaving " + before + " without " + attribute,
-            () -> qp.modify(move.without(attribute)));
+        QpAttributes lacking = move.without(attribute);
+        assertRefused("leaving " + before + " without " + attribute, () -> qp.modify(lacking));
         assertThat(qp.state()).isEqualTo(before);
       }
       qp.modify(move);
@@ -227,15 +224,7 @@ final class QueuePairSuite {
     advance(endpoint, QpState.RTS);
     LongStream.range(0, 5).forEach(endpoint::postReceive);
 
-    endpoint.qp().modify(QpAttributes.to(QpState.ERR));
-
-    for (long id = 0; id < 5; id++) {
-      assertThat(endpoint.received())
-          .hasStatus(CompletionStatus.WR_FLUSH_ERR)
-          .hasId(id)
-          .isFor(endpoint.qp());
-    }
-    endpoint.assertIdle();
+    assertFlushes(endpoint, 5, endpoint::received);
   }
 
   @ZhpeTest(
@@ -248,10 +237,17 @@ final class QueuePairSuite {
     endpoint.post(
         SendRequest.send().id(0), SendRequest.send().id(1).unsignalled(), SendRequest.send().id(2));
 
-    endpoint.qp().modify(QpAttributes.to(QpState.ERR));
+    assertFlushes(endpoint, 3, endpoint::sent);
+  }
 
-    for (long id = 0; id < 3; id++) {
-      assertThat(endpoint.sent()).hasStatus(CompletionStatus.WR_FLUSH_ERR).hasId(id);
+  /** A move to ERR completes the requests with the ids from 0 on, and nothing else. */
+  private static void assertFlushes(Endpoint endpoint, int count, Supplier<WorkCompletion> next) {
+    endpoint.qp().modify(QpAttributes.to(QpState.ERR));
+    for (long id = 0; id < count; id++) {
+      assertThat(next.get())
+          .hasStatus(CompletionStatus.WR_FLUSH_ERR)
+          .hasId(id)
+          .isFor(endpoint.qp());
     }
     endpoint.assertIdle();
   }
@@ -262,14 +258,13 @@ final class QueuePairSuite {
       sourced = Sources.MODIFY_QP)
   void reuse(@Sweep boolean asResponder, Rig rig, Adapter adapter) {
     Connection first = adapter.connection();
-    Exchanges.assertWorks(rig, adapter, first);
+    Exchanges.assertWorks(rig, first);
     Endpoint reused = asResponder ? first.responder() : first.requester();
     Endpoint fresh = adapter.endpoint(QpType.RC);
 
     reused.qp().modify(QpAttributes.to(QpState.ERR));
     reused.qp().modify(QpAttributes.to(QpState.RESET));
 
-    Exchanges.assertWorks(
-        rig, adapter, asResponder ? fresh.connect(reused) : reused.connect(fresh));
+    Exchanges.assertWorks(rig, asResponder ? fresh.connect(reused) : reused.connect(fresh));
   }
 }

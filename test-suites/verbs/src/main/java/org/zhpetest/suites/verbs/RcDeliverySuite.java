@@ -54,9 +54,7 @@ final class RcDeliverySuite {
       boolean write = op == Move.WRITE;
       Segment room = write ? unused.whole() : target.segment(copy.to(), bytes + 1);
       connection.responder().postReceive(value, room);
-      SendRequest request =
-          write ? SendRequest.write(target.remote(copy.to()), data) : SendRequest.send(data);
-      connection.requester().post(request.immediate(value));
+      connection.requester().post(op.request(target.remote(copy.to()), data).immediate(value));
 
       assertThat(connection.responder().received())
           .is(write ? CompletionOpcode.RECV_RDMA_WITH_IMM : CompletionOpcode.RECV)
@@ -83,13 +81,13 @@ final class RcDeliverySuite {
       Bytes data = rig.payload(bytes);
       target.initial().copyTo(target.memory(), 0);
 
+      SendRequest request = op.request(target.remote(64 + offset)).inline(data.toArray());
       if (op == Move.WRITE) {
-        SendRequest write = SendRequest.write(target.remote(64 + offset));
-        connection.requester().run(write.inline(data.toArray()));
+        connection.requester().run(request);
       } else {
         connection.responder().postReceive(1, target.segment(64 + offset, 100));
-        connection.requester().run(SendRequest.send().inline(data.toArray()));
-        assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(bytes);
+        connection.requester().run(request);
+        assertThat(connection.responder().received()).isReceive(1, bytes);
       }
 
       assertThat(target).changedOnlyTo(64 + offset, data);
@@ -104,11 +102,10 @@ final class RcDeliverySuite {
     Connection connection = adapter.connection();
     byte[] data = new byte[connection.requester().qp().capacity().inlineBytes() + 1];
 
-    assertRefused(
-        data.length + " inline bytes",
-        () -> connection.requester().post(SendRequest.send().inline(data)));
+    SendRequest send = SendRequest.send().inline(data);
+    assertRefused(data.length + " inline bytes", () -> connection.requester().post(send));
 
-    Exchanges.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, connection);
   }
 
   @ZhpeTest(
@@ -188,7 +185,6 @@ final class RcDeliverySuite {
 
     LongFunction<SendRequest> read =
         id -> SendRequest.read(source.remote(id * 2000), target.segment((id + 1) * 2000, 2000));
-
     requester.post(Exchanges.numbered(16, read));
 
     Exchanges.assertInOrder(requester.sent(16), 0, 16);
@@ -206,15 +202,14 @@ final class RcDeliverySuite {
     RegisteredBuffer target = adapter.buffer(copy.background());
 
     connection.requester().post(SendRequest.send(source.segment(copy.from(), 3000)));
-    assertThat(connection.requester().sendCq().await(1, Duration.ofMillis(50)))
-        .as("completions before the receive")
-        .isEmpty();
+    List<WorkCompletion> early = connection.requester().sendCq().await(1, Duration.ofMillis(50));
+    assertThat(early).as("completions before the receive").isEmpty();
     connection.responder().postReceive(1, target.segment(copy.to(), 3000));
 
     assertThat(connection.requester().sent()).is(CompletionOpcode.SEND);
     assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(3000);
     copy.assertDone(source, target);
-    Exchanges.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, connection);
   }
 
   @ZhpeTest(

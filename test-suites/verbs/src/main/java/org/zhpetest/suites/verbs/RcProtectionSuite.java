@@ -94,9 +94,8 @@ final class RcProtectionSuite {
           fault == Fault.OTHER_DOMAIN ? adapter.context().allocatePd() : adapter.pd();
       // The ranges miss by one byte, and stay aligned for atomics.
       long start = fault == Fault.BEFORE_START ? START + 1 : START;
-      MemoryRegion region =
-          domain.register(
-              buffer.memory(), start, fault == Fault.PAST_END ? BYTES - 1 : LENGTH, access);
+      long length = fault == Fault.PAST_END ? BYTES - 1 : LENGTH;
+      MemoryRegion region = domain.register(buffer.memory(), start, length, access);
       Segment local = region.segment(START - start, BYTES);
       RemoteAddress remote = region.remote(START - start);
       if (fault == Fault.DEREGISTERED) {
@@ -111,12 +110,12 @@ final class RcProtectionSuite {
     }
   }
 
-  private static Connection connection(
-      Rig rig, Adapter adapter, Request op, Map<QpAttribute, Integer> settings) {
+  private static Endpoint requester(
+      Adapter adapter, Request op, Map<QpAttribute, Integer> settings) {
     if (op.right == Access.REMOTE_ATOMIC) {
-      AtomicSuite.requireAtomics(rig, adapter);
+      AtomicSuite.requireAtomics(adapter);
     }
-    return adapter.connection(settings);
+    return adapter.connection(settings).requester();
   }
 
   @ZhpeTest(
@@ -126,7 +125,7 @@ final class RcProtectionSuite {
               + " nothing.",
       sourced = Sources.TRANSPORT)
   void remote(@Sweep Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
-    Endpoint requester = connection(rig, adapter, op, Map.of()).requester();
+    Endpoint requester = requester(adapter, op, Map.of());
     RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
     Faulty far = Faulty.of(adapter, rig.background(256), fault, op.right);
 
@@ -146,13 +145,10 @@ final class RcProtectionSuite {
               + " region.",
       sourced = Sources.REG_MR)
   void leastAccess(@Sweep Request op, Rig rig, Adapter adapter) {
-    Endpoint requester =
-        connection(rig, adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, op.right.value()))
-            .requester();
+    Endpoint requester = requester(adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, op.right.value()));
     for (long offset : new long[] {0, LENGTH - BYTES}) {
-      RegisteredBuffer near =
-          adapter.buffer(
-              rig.payload(BYTES), op == Request.WRITE ? Access.NONE : Set.of(Access.LOCAL_WRITE));
+      Set<Access> local = op == Request.WRITE ? Access.NONE : Set.of(Access.LOCAL_WRITE);
+      RegisteredBuffer near = adapter.buffer(rig.payload(BYTES), local);
       RegisteredBuffer far = adapter.buffer(rig.background(256), Access.NONE);
       Set<Access> least =
           op == Request.READ ? Set.of(op.right) : Set.of(op.right, Access.LOCAL_WRITE);
@@ -203,8 +199,7 @@ final class RcProtectionSuite {
   void queuePairAccess(@Sweep Request op, Rig rig, Adapter adapter) {
     int others =
         Access.REMOTE.stream().filter(right -> right != op.right).mapToInt(Access::value).sum();
-    Endpoint requester =
-        connection(rig, adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, others)).requester();
+    Endpoint requester = requester(adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, others));
     RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
     RegisteredBuffer far = adapter.buffer(rig.background(BYTES));
 
@@ -261,10 +256,7 @@ final class RcProtectionSuite {
   private static WorkCompletion attempt(
       Connection connection, Move op, Faulty source, RegisteredBuffer target) {
     connection.responder().postReceive(1, target.whole());
-    SendRequest write = SendRequest.write(target.remote(0), source.local);
-    return connection
-        .requester()
-        .attempt(op == Move.WRITE ? write : SendRequest.send(source.local));
+    return connection.requester().attempt(op.request(target.remote(0), source.local));
   }
 
   @ZhpeTest(
@@ -275,7 +267,7 @@ final class RcProtectionSuite {
       sourced = LOCAL_PROTECTION)
   void localTarget(
       @Sweep(from = "FILLING") Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
-    Endpoint requester = connection(rig, adapter, op, Map.of()).requester();
+    Endpoint requester = requester(adapter, op, Map.of());
     RegisteredBuffer far = adapter.buffer(rig.payload(BYTES));
     Faulty near = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE);
 
@@ -355,6 +347,6 @@ final class RcProtectionSuite {
     assertThat(requester.sent()).hasId(1).hasStatus(CompletionStatus.REM_ACCESS_ERR);
     assertThat(requester.sent()).hasId(2).hasStatus(CompletionStatus.WR_FLUSH_ERR);
     assertThat(target).changedOnlyTo(0, source.initial());
-    Exchanges.assertWorks(rig, adapter, adapter.connection());
+    Exchanges.assertWorks(rig, adapter.connection());
   }
 }

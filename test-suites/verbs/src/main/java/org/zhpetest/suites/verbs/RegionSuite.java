@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
-import org.zhpetest.api.os.NativeMemory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
@@ -72,9 +71,7 @@ final class RegionSuite {
               + " writing.",
       sourced = "Linux umem.c ib_umem_get")
   void readOnly(Rig rig, Adapter adapter) {
-    Memory memory =
-        rig.allocate(
-            () -> NativeMemory.map(0, PAGE, Set.of(Protection.READ), Set.of(MapFlag.PRIVATE)));
+    Memory memory = rig.memory(0, PAGE, Set.of(Protection.READ), Set.of(MapFlag.PRIVATE));
     RegisteredBuffer target = adapter.buffer(rig.background(PAGE));
 
     assertRefused("local write", () -> adapter.pd().register(memory, Set.of(Access.LOCAL_WRITE)));
@@ -132,6 +129,6 @@ final class RegionSuite {
 
     others.forEach(domain -> assertThat(domain.tryDestroy()).isEqualTo(Errno.OK));
 
-    Exchanges.assertWorks(rig, adapter, connection);
+    Exchanges.assertWorks(rig, connection);
   }
 }

@@ -143,10 +143,8 @@ final class SharedReceiveQueueSuite {
     for (long id = 0; id < 9; id++) {
       Connection connection = connections.get(rig.random().nextInt(3));
       connection.requester().run(SendRequest.send(source.segment(id * 100, 100)));
-      assertThat(connection.responder().received())
-          .is(CompletionOpcode.RECV)
-          .hasId(id)
-          .isFor(connection.responder().qp());
+      Endpoint taker = connection.responder();
+      assertThat(taker.received()).is(CompletionOpcode.RECV).hasId(id).isFor(taker.qp());
     }
 
     assertThat(target).changedOnlyTo(100, source.initial());

@@ -39,7 +39,7 @@ final class TransferSuite {
       rule = "WRITE, READ and SEND move exactly the bytes asked for, of any length.",
       sourced = Sources.POST_SEND)
   void sizes(@Sweep Move op, @Sweep(from = "SIZES") long bytes, Rig rig, Adapter adapter) {
-    op.check(adapter, adapter.connection(), GuardedCopy.of(rig, bytes, 0, 0));
+    op.check(adapter.connection(), GuardedCopy.of(rig, bytes, 0, 0));
   }
 
   @ZhpeTest(
@@ -51,7 +51,7 @@ final class TransferSuite {
     rig.require(
         bytes == LARGE_SIZES.get(0) || !adapter.isIsolated(),
         "an adapter of this machine, since this size is slow in a guest");
-    op.check(adapter, adapter.connection(), GuardedCopy.of(rig, bytes, 5, 59));
+    op.check(adapter.connection(), GuardedCopy.of(rig, bytes, 5, 59));
   }
 
   @ZhpeTest(
@@ -63,7 +63,7 @@ final class TransferSuite {
     Connection connection = adapter.connection();
     for (long source : Sweeps.OFFSETS) {
       for (long target : Sweeps.OFFSETS) {
-        op.check(adapter, connection, GuardedCopy.of(rig, bytes, source, target));
+        op.check(connection, GuardedCopy.of(rig, bytes, source, target));
       }
     }
   }
@@ -79,7 +79,7 @@ final class TransferSuite {
       for (long targetRoom : Sweeps.ROOMS) {
         long from = Transfer.beforePageEnd(sourceRoom);
         long to = Transfer.beforePageEnd(targetRoom);
-        op.check(adapter, connection, GuardedCopy.of(rig, bytes, from, to));
+        op.check(connection, GuardedCopy.of(rig, bytes, from, to));
       }
     }
   }
@@ -95,7 +95,7 @@ final class TransferSuite {
     for (Mtu mtu : EnumSet.range(Mtu.MTU_256, adapter.port().activeMtu())) {
       Connection connection = adapter.connection(Map.of(QpAttribute.PATH_MTU, mtu.value()));
       for (long bytes : new long[] {mtu.bytes(), mtu.bytes() + 1L, 3L * mtu.bytes() - 1}) {
-        op.check(adapter, connection, GuardedCopy.of(rig, bytes, 0, 0));
+        op.check(connection, GuardedCopy.of(rig, bytes, 0, 0));
       }
     }
   }
@@ -108,9 +108,8 @@ final class TransferSuite {
     Connection connection =
         adapter.connection(Map.of(QpAttribute.SQ_PSN, 0xfffffd, QpAttribute.RQ_PSN, 0xfffffd));
 
-    op.check(
-        adapter, connection, GuardedCopy.of(rig, 6L * adapter.port().activeMtu().bytes(), 0, 0));
-    op.check(adapter, connection, GuardedCopy.of(rig, 100, 0, 0));
+    op.check(connection, GuardedCopy.of(rig, 6L * adapter.port().activeMtu().bytes(), 0, 0));
+    op.check(connection, GuardedCopy.of(rig, 100, 0, 0));
   }
 
   @ZhpeTest(
@@ -122,13 +121,7 @@ final class TransferSuite {
     RegisteredBuffer target = adapter.buffer(rig.background(100));
     connection.responder().postReceive(1, target.whole());
 
-    SendRequest request =
-        switch (op) {
-          case WRITE -> SendRequest.write(target.remote(10));
-          case READ -> SendRequest.read(target.remote(10));
-          case SEND -> SendRequest.send();
-        };
-    connection.requester().run(request);
+    connection.requester().run(op.request(target.remote(10)));
 
     if (op == Move.SEND) {
       assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(0);
@@ -149,16 +142,14 @@ final class TransferSuite {
     Pieces targets =
         Pieces.empty(rig, adapter, op == Move.WRITE ? List.of(6000) : List.of(1023, 2, 4968, 7));
 
-    switch (op) {
-      case WRITE ->
-          connection.requester().run(SendRequest.write(targets.remote(), sources.segments()));
-      case READ ->
-          connection.requester().run(SendRequest.read(sources.remote(), targets.segments()));
-      case SEND -> {
-        connection.responder().postReceive(1, targets.segments());
-        connection.requester().run(SendRequest.send(sources.segments()));
-        assertThat(connection.responder().received()).is(CompletionOpcode.RECV).hasLength(6000);
-      }
+    if (op == Move.SEND) {
+      connection.responder().postReceive(1, targets.segments());
+      connection.requester().run(SendRequest.send(sources.segments()));
+      assertThat(connection.responder().received()).isReceive(1, 6000);
+    } else if (op == Move.WRITE) {
+      connection.requester().run(SendRequest.write(targets.remote(), sources.segments()));
+    } else {
+      connection.requester().run(SendRequest.read(sources.remote(), targets.segments()));
     }
 
     long at = 0;
@@ -210,7 +201,7 @@ final class TransferSuite {
       long size = Math.min(Memory.HUGE_PAGE_BYTES, file.length() - at);
       GuardedCopy copy =
           new GuardedCopy(file.range(at, size), 0, rig.background(size + 128), 64, size);
-      op.check(adapter, connection, copy);
+      op.check(connection, copy);
     }
   }
 }

@@ -20,6 +20,8 @@ import org.zhpetest.rdma.mad.Attribute;
 import org.zhpetest.rdma.mad.Mad;
 import org.zhpetest.rdma.mad.MadClient;
 import org.zhpetest.rdma.mad.MadException;
+import org.zhpetest.rdma.mad.MadStatus;
+import org.zhpetest.rdma.mad.SaQuery;
 import org.zhpetest.rdma.mad.Struct;
 import org.zhpetest.rdma.mad.subnet.Destination;
 import org.zhpetest.rdma.mad.subnet.Fabric;
@@ -27,9 +29,12 @@ import org.zhpetest.rdma.mad.subnet.IbsimConsole;
 import org.zhpetest.rdma.mad.subnet.Port;
 import org.zhpetest.rdma.mad.subnet.Role;
 
-/** Requests that get no answer. */
+/** Requests that get no answer, or one with an error. All of them are reads. */
 @MadTests
-final class TimeoutSuite {
+final class FailedRequestSuite {
+  private static final String COMMON = "umad_types.h UMAD_STATUS";
+  private static final String SA = "umad_sa.h UMAD_SA_STATUS";
+
   private static final String SEND = "umad.c umad_send";
   static final Duration BRIEF = Duration.ofMillis(100);
 
@@ -70,9 +75,8 @@ final class TimeoutSuite {
     assertTimesOut(
         1 + retries, () -> fabric.client().retries(0).subnGet(Attribute.NODE_INFO, path));
 
-    assertThat(simulator.unroutedTo(lid) - before)
-        .as("packets that ibsim dropped")
-        .isEqualTo(1L + retries);
+    long dropped = simulator.unroutedTo(lid) - before;
+    assertThat(dropped).as("packets that ibsim dropped").isEqualTo(1L + retries);
   }
 
   @ZhpeTest(
@@ -117,9 +121,83 @@ final class TimeoutSuite {
   }
 
   private static void assertTimesOut(int attempts, ThrowingCallable request) {
-    MadException failure =
-        assertThatExceptionOfType(MadException.class).isThrownBy(request).actual();
+    MadException failure = failureOf(request);
     assertThat(failure.errno()).as(failure.getMessage()).isEqualTo(Errno.ETIMEDOUT);
     assertThat(failure.attempts()).as("attempts").isEqualTo(attempts);
+  }
+
+  private static MadException failureOf(ThrowingCallable request) {
+    return assertThatExceptionOfType(MadException.class).isThrownBy(request).actual();
+  }
+
+  @ZhpeTest(
+      id = "no-such-port",
+      rule = "PortInfo of a port past the last is refused as an invalid value.",
+      sourced = COMMON)
+  void noSuchPort(@Sweep Routing by, Fabric fabric) {
+    Destination to = fabric.destination(Role.NEIGHBOUR);
+
+    assertRefused(
+        MadStatus.INVALID_VALUE,
+        () -> fabric.client().subnGet(Attribute.PORT_INFO, by.to(to), to.node().ports() + 1L));
+  }
+
+  @ZhpeTest(
+      id = "not-a-switch",
+      rule = "An adapter refuses SwitchInfo as an unsupported attribute.",
+      sourced = COMMON)
+  void notASwitch(@Sweep Routing by, Fabric fabric) {
+    Destination to = fabric.destination(Role.FAR_ADAPTER);
+
+    assertRefused(
+        MadStatus.UNSUPPORTED_ATTRIBUTE,
+        () -> fabric.client().subnGet(Attribute.SWITCH_INFO, by.to(to)));
+  }
+
+  @ZhpeTest(
+      id = "no-record",
+      rule = "Get of a NodeRecord for a LID that nobody has gives 'no records'.",
+      sourced = SA)
+  void noRecord(Fabric fabric) {
+    SaQuery query = new SaQuery(Attribute.NODE_RECORD).where("LID", Unused.lid(fabric));
+
+    assertRefused(MadStatus.NO_RECORDS, () -> fabric.client().saGet(query));
+  }
+
+  @ZhpeTest(
+      id = "too-many-records",
+      rule = "Get that matches several records gives 'too many records'.",
+      sourced = SA)
+  void tooManyRecords(Fabric fabric) {
+    SaQuery query = new SaQuery(Attribute.NODE_RECORD);
+    assertRefused(MadStatus.TOO_MANY_RECORDS, () -> fabric.client().saGet(query));
+  }
+
+  @ZhpeTest(
+      id = "no-path",
+      rule = "A path to a GID that nobody has is refused: 'invalid GID' or 'no records'.",
+      sourced = SA)
+  void noPath(Fabric fabric) {
+    IbPath path = IbPath.toGid(Unused.gid(fabric));
+    assertThat(failureOf(() -> fabric.client().resolve(path)).status())
+        .isIn(MadStatus.INVALID_GID, MadStatus.NO_RECORDS);
+  }
+
+  @ZhpeTest(
+      id = "no-table",
+      rule = "The SA refuses GetTable of ClassPortInfo, as unsupported or as an invalid request.",
+      sourced = SA)
+  void noTable(Fabric fabric) {
+    SaQuery query = new SaQuery(Attribute.CLASS_PORT_INFO);
+    assertThat(failureOf(() -> fabric.client().saGetTable(query)).status())
+        .isIn(MadStatus.UNSUPPORTED_ATTRIBUTE, MadStatus.INVALID_REQUEST);
+  }
+
+  /** A refusal is an answer, so the request is not sent again. */
+  private static void assertRefused(MadStatus status, ThrowingCallable request) {
+    MadException refusal = failureOf(request);
+    assertThat(refusal.status()).as(refusal.getMessage()).isEqualTo(status);
+    assertThat(refusal.errno()).as("errno").isEqualTo(MadException.EREMOTEIO);
+    assertThat(refusal.attempts()).as("attempts").isOne();
   }
 }
