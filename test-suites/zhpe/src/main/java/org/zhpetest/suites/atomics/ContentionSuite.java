@@ -24,6 +24,8 @@ import org.zhpetest.suites.internal.Slices;
 @Tag("atomics")
 @ZhpeSuite(value = "atomics", betweenNodes = true)
 final class ContentionSuite {
+  static final List<Operation> BITWISE = List.of(Operation.OR, Operation.XOR, Operation.AND);
+
   private static final int COMMANDS = 512;
   private static final String ATOMICITY =
       "Are atomics from different queues and slices atomic with respect to each other?";
@@ -99,31 +101,20 @@ final class ContentionSuite {
     }
   }
 
-  /** The bitwise atomics, and the value from which each must reach its complement. */
-  enum Bitwise {
-    OR,
-    XOR,
-    AND;
-
-    long start() {
-      return this == AND ? -1 : 0;
-    }
-  }
-
   @ZhpeTest(
       id = "contended-bits",
       rule = "Concurrent AND, OR and XOR of different bits lose none.",
       inferred = ATOMICITY)
-  void bits(@Sweep Bitwise op, @Sweep Width bits, Rig rig, Responder responder) {
+  void bits(
+      @Sweep(from = "BITWISE") Operation op, @Sweep Width bits, Rig rig, Responder responder) {
     Contest contest = Contest.of(bits, 4, rig, responder);
-    contest.word.set(op.start());
-
+    // From this value, each operation must reach its complement.
+    long start = op == Operation.AND ? -1 : 0;
+    contest.word.set(start);
     List<Long> seen =
-        contest.race(
-            bits.bytes() * Byte.SIZE,
-            bit -> contest.word.command(Operation.valueOf(op.name()), op.start() ^ (1L << bit)));
+        contest.race(bits.bytes() * Byte.SIZE, i -> contest.word.command(op, start ^ (1L << i)));
 
     assertThat(seen).as("returned values").doesNotHaveDuplicates();
-    contest.word.assertHolds(~op.start());
+    contest.word.assertHolds(~start);
   }
 }

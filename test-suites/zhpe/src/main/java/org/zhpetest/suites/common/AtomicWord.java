@@ -5,7 +5,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
@@ -36,10 +35,9 @@ public record AtomicWord(
   public static List<Long> boundaries(Width width) {
     long signBit = 1L << (width.bytes() * Byte.SIZE - 1);
     long lowHalf = width.cut(-1) >>> (width.bytes() * Byte.SIZE / 2);
-    return Stream.of(
-            0L, 1L, lowHalf, lowHalf + 1, signBit - 1, signBit, -1L, 0xa1b2_c3d4_5e6f_7081L)
-        .map(width::cut)
-        .toList();
+    long pattern = 0xa1b2_c3d4_5e6f_7081L;
+    List<Long> values = List.of(0L, 1L, lowHalf, lowHalf + 1, signBit - 1, signBit, -1L, pattern);
+    return values.stream().map(width::cut).toList();
   }
 
   public void set(long value) {

@@ -35,12 +35,7 @@ public enum CommandKind {
 
   /** A workload's commands, and the check of their effects. */
   public record Batch(
-      CommandKind kind,
-      int count,
-      Bytes payload,
-      LocalBuffer local,
-      FarBuffer far,
-      RemoteRegion remote) {
+      CommandKind kind, Bytes payload, LocalBuffer local, FarBuffer far, RemoteRegion remote) {
 
     public Command command(int number) {
       long offset = (long) number * SLOT_BYTES;
@@ -66,8 +61,8 @@ public enum CommandKind {
 
     /** Checks every command's status and result, and both buffers. */
     public void check(List<Pending> submitted, CommandQueue queue) {
-      assertThat(submitted).hasSize(count);
-      for (int number = 0; number < count; number++) {
+      assertThat(submitted).hasSize((int) payload.length() / SLOT_BYTES);
+      for (int number = 0; number < submitted.size(); number++) {
         Completion completion = submitted.get(number).await();
         if (kind == GET_IMM) {
           assertThat(completion).returned(slot(number));
@@ -91,6 +86,6 @@ public enum CommandKind {
     Bytes target = this == ADD ? Bytes.of(new byte[(int) length]) : rig.background(length);
     LocalBuffer local = rig.sender().buffer(reads ? target : payload);
     FarBuffer far = responder.buffer(reads ? payload : target);
-    return new Batch(this, count, payload, local, far, rig.sender().importRegion(far));
+    return new Batch(this, payload, local, far, rig.sender().importRegion(far));
   }
 }

@@ -72,21 +72,14 @@ public record PeerMessage(
   }
 
   public byte[] encode() {
-    return ByteBuffer.allocate(BYTES)
-        .order(LITTLE_ENDIAN)
-        .put((byte) version)
-        .put((byte) answer.status)
-        .putChar((char) id)
-        .putInt(context << Byte.SIZE | opcode)
-        .order(BIG_ENDIAN)
-        .putLong(source.high())
-        .putLong(source.low())
-        .putLong(target.high())
-        .putLong(target.low())
-        .order(LITTLE_ENDIAN)
-        .putInt(answer.readOnlyKey)
-        .putInt(answer.readWriteKey)
-        .array();
+    ByteBuffer bytes = ByteBuffer.allocate(BYTES).order(LITTLE_ENDIAN);
+    bytes.put((byte) version).put((byte) answer.status).putChar((char) id);
+    bytes.putInt(context << Byte.SIZE | opcode);
+    for (Uuid uuid : List.of(source, target)) {
+      bytes.order(BIG_ENDIAN).putLong(uuid.high()).putLong(uuid.low());
+    }
+    bytes.order(LITTLE_ENDIAN).putInt(answer.readOnlyKey).putInt(answer.readWriteKey);
+    return bytes.array();
   }
 
   public static PeerMessage decode(byte[] payload) {

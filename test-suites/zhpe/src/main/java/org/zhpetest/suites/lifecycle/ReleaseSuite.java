@@ -5,7 +5,6 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -53,7 +52,7 @@ final class ReleaseSuite {
 
   private static final int ADDS = (1 << 15) - 1;
 
-  private static final Duration LONG_ENOUGH_TO_RUN = Duration.ofMillis(50);
+  private static final long STRAGGLER_MILLIS = 50;
 
   @ZhpeTest(
       id = "queues-return",
@@ -72,8 +71,9 @@ final class ReleaseSuite {
 
     child.end(by);
 
-    assertThat(names(kind.allocateAll(client, mask)))
-        .containsExactlyInAnyOrderElementsOf(names(held));
+    assertThat(kind.allocateAll(client, mask))
+        .extracting(QueueKind.Allocated::name)
+        .containsExactlyInAnyOrderElementsOf(held.stream().map(QueueKind.Allocated::name).toList());
   }
 
   @ZhpeTest(
@@ -185,7 +185,7 @@ final class ReleaseSuite {
     rig.require(
         counted < ADDS, "a process that ends before the bridge has run " + ADDS + " commands");
 
-    Thread.sleep(LONG_ENOUGH_TO_RUN.toMillis());
+    Thread.sleep(STRAGGLER_MILLIS);
 
     assertThat(owner.page().getLongVolatile(0)).as("ADDs that have run").isEqualTo(counted);
   }
@@ -245,9 +245,5 @@ final class ReleaseSuite {
 
     queues.forEach(queue -> queue.assertFreeFor(survivor.client()));
     Exporter.in(rig.child().rig()).reach(survivor);
-  }
-
-  private static List<String> names(List<QueueKind.Allocated> queues) {
-    return queues.stream().map(QueueKind.Allocated::name).toList();
   }
 }

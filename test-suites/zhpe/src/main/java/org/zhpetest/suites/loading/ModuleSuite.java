@@ -138,8 +138,7 @@ final class ModuleSuite {
       rule = "While the module is loaded, debug can be changed, and no other parameter.",
       sourced = "zhpe_core.c module_param")
   void parametersFixed(Rig rig) {
-    assertThat(new DriverModule(rig).writableParameters())
-        .as("writable parameters")
-        .containsExactly("debug");
+    List<String> writable = new DriverModule(rig).writableParameters();
+    assertThat(writable).as("writable parameters").containsExactly("debug");
   }
 }

@@ -81,8 +81,11 @@ record Grids(List<Grid> bySize) {
 
   static List<Grid> asNamed(Rig rig, String parameter, String separator) {
     List<Grid> grids = new ArrayList<>();
-    long entriesLeft = entriesFor(rig, parameter);
-    long windowLeft = windowBytes(rig);
+    String platform = rig.parameters().text("platform");
+    // The numbers of entries and the window's bounds are from zhpe_driver.h.
+    long usualEntries = parameter.equals("req_page_grid") ? 128 << 10 : 64 << 10;
+    long entriesLeft = platform.equals("pfslice") ? 1024 : usualEntries;
+    long windowLeft = (13312L - (platform.equals("carbon") ? 1028 : 0)) << 30;
     for (MatchResult named : GRID.matcher(rig.parameters().text(parameter)).results().toList()) {
       Grid grid = new Grid(number(named.group(1)), number(named.group(3)));
       long inWindow = named.group(2).equals("*") ? grid.entries : 0;
@@ -97,20 +100,6 @@ record Grids(List<Grid> bySize) {
     }
     rig.require(!grids.isEmpty(), "a SIZE" + separator + "COUNT grid in " + parameter);
     return grids;
-  }
-
-  /** From zhpe_driver.h. */
-  private static long entriesFor(Rig rig, String parameter) {
-    if (rig.parameters().text("platform").equals("pfslice")) {
-      return 1024;
-    }
-    return parameter.equals("req_page_grid") ? 128 << 10 : 64 << 10;
-  }
-
-  /** From zhpe_driver.h. */
-  private static long windowBytes(Rig rig) {
-    long firstGib = rig.parameters().text("platform").equals("carbon") ? 1028 : 0;
-    return (13312 - firstGib) << 30;
   }
 
   private static Grids parse(Rig rig, String parameter, String separator) {

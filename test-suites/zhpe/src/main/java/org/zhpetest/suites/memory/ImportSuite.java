@@ -40,11 +40,8 @@ final class ImportSuite {
     REQ_ADDR
   }
 
-  /** How two imports of one address differ. */
-  enum Difference {
-    LEN,
-    ACCESS
-  }
+  /** How two imports of one address can differ. */
+  static final List<Field> DIFFERENCES = List.of(Field.LEN, Field.ACCESS);
 
   @ZhpeTest(
       id = "import",
@@ -181,11 +178,11 @@ final class ImportSuite {
           "Imports of one address that differ in length or access are each freed by their own"
               + " fields.",
       sourced = "zhpe_memreg.c rmr_cmp")
-  void sameAddress(@Sweep Difference other, Rig rig, Client client) {
+  void sameAddress(@Sweep(from = "DIFFERENCES") Field other, Rig rig, Client client) {
     Uuid fam = MadeUp.importedFam(client);
     Import first = Import.page(rig, client, fam, ADDRESS);
-    long length = other == Difference.LEN ? 2 * PAGE_BYTES : PAGE_BYTES;
-    long access = other == Difference.ACCESS ? Access.GET_REMOTE : Access.REMOTE;
+    long length = other == Field.LEN ? 2 * PAGE_BYTES : PAGE_BYTES;
+    long access = other == Field.ACCESS ? Access.GET_REMOTE : Access.REMOTE;
     Import second = Import.of(rig, client, fam, ADDRESS, length, access);
 
     assertThat(client.call(second.free())).succeeded();

@@ -1,29 +1,39 @@
 package org.zhpetest.suites.memory;
 
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 import static org.zhpetest.suites.internal.Registration.EXPORTED;
 import static org.zhpetest.suites.internal.Registration.ZMMU_ONLY;
 import static org.zhpetest.suites.memory.ResponderSuite.USER_SPACE_BYTES;
 
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Import;
+import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
 
-/** A write of one entry too many shows only where the next entry is in use. */
+/**
+ * Where ZMMU entries and their grids end. A write of one entry too many shows only where the next
+ * is in use.
+ */
 @Tag("memory")
 @ZhpeSuite("memory")
 final class NeighbourEntrySuite {
@@ -88,6 +98,38 @@ final class NeighbourEntrySuite {
       needs = {Need.LOOPBACK, Need.IOMMU})
   void endsInsideRead(Rig rig, Client client) {
     atEndOfImport(rig, client, end -> RawQueue.assertUnreachable(rig, client, end - 1, 2));
+  }
+
+  // Two grids that overlapped would send one's accesses through the other's entries.
+  @ZhpeTest(
+      id = "grid-places",
+      rule =
+          "Each grid that the CPU does not see starts at the lowest aligned address from 256 TiB"
+              + " that the grids named before it leave free.",
+      sourced = "zhpe_zmmu.c zmmu_find_addr_range")
+  void places(@Sweep boolean requester, Rig rig, Client client) {
+    Uuid owner = MadeUp.importedFam(client);
+    NavigableMap<Long, Long> endsByBase = new TreeMap<>();
+
+    for (Grids.Grid grid : Grids.asNamed(rig, requester ? "req_page_grid" : "rsp_page_grid", ":")) {
+      long base = Grids.LOWEST_HIDDEN_ADDRESS;
+      for (Map.Entry<Long, Long> earlier : endsByBase.entrySet()) {
+        if (base + grid.bytes() > earlier.getKey() && base < earlier.getValue()) {
+          base = (earlier.getValue() + grid.pageBytes() - 1) & -grid.pageBytes();
+        }
+      }
+      endsByBase.put(base, base + grid.bytes());
+
+      long address;
+      if (requester) {
+        address = Import.of(rig, client, owner, 0, grid.pageBytes(), Access.REMOTE).reqAddr();
+      } else {
+        Registration page = Registration.of(client, 0, grid.pageBytes(), Registration.ZMMU_ONLY);
+        client.ok(page.free());
+        address = page.rspZaddr();
+      }
+      assertThatAddress("the first page of " + grid, address).isEqualTo(base);
+    }
   }
 
   /** Gives the first address after an import, where the responder would allow both sides. */

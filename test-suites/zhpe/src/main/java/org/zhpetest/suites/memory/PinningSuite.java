@@ -1,6 +1,11 @@
 package org.zhpetest.suites.memory;
 
+import static org.zhpetest.api.os.Errno.EEXIST;
 import static org.zhpetest.api.os.Errno.EFAULT;
+import static org.zhpetest.api.os.Errno.EINVAL;
+import static org.zhpetest.api.os.Errno.ENOENT;
+import static org.zhpetest.api.os.Errno.ENOMEM;
+import static org.zhpetest.api.os.Errno.EPERM;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
@@ -32,12 +37,14 @@ import org.zhpetest.suites.internal.QueueKind.Area;
 import org.zhpetest.suites.internal.RawLoopback;
 import org.zhpetest.suites.internal.RawQueue;
 import org.zhpetest.suites.internal.Registration;
+import org.zhpetest.suites.internal.Release;
 import org.zhpetest.suites.internal.TransferOp;
 
-/** Which memory can be pinned, and its physical address. */
+/** Which memory can be pinned and how much of it, and its physical address. */
 @Tag("memory")
 @ZhpeSuite("memory")
 final class PinningSuite {
+  private static final long LIMIT_PAGES = 16;
   private static final long KERNEL_SPACE = 0xffff_8880_0000_0000L;
 
   /** Where writable memory comes from. */
@@ -96,10 +103,9 @@ final class PinningSuite {
           "Read-only private memory gives EFAULT exactly when the access lets the bridge write it.",
       recorded = "registration.txt read-only-memory-put")
   void readOnly(@Sweep boolean file, Rig rig, Client client) throws IOException {
+    Set<Protection> readOnly = Protection.READ_ONLY;
     Memory memory =
-        file
-            ? file(rig, Protection.READ_ONLY, MapFlag.PRIVATE)
-            : anonymous(rig, Protection.READ_ONLY, MapFlag.PRIVATE);
+        file ? file(rig, readOnly, MapFlag.PRIVATE) : anonymous(rig, readOnly, MapFlag.PRIVATE);
 
     for (long access = 0; access <= (Access.LOCAL | Access.REMOTE); access++) {
       boolean writes = (access & (Access.GET | Access.PUT_REMOTE)) != 0;
@@ -202,6 +208,71 @@ final class PinningSuite {
     assertThat(Bytes.of(local)).holds(offset, payload).hasSameBytesAs(Bytes.of(far));
   }
 
+  @ZhpeTest(
+      id = "limit",
+      rule =
+          "MR_REG gives ENOMEM unless all pinned pages and one more fit the limit on locked"
+              + " memory.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void limit(Rig rig, Client client) {
+    long start = rig.memory(LIMIT_PAGES * PAGE_BYTES).address();
+    rig.limitLockedMemory(LIMIT_PAGES * PAGE_BYTES);
+
+    assertThat(client.call(pages(start, LIMIT_PAGES))).hasStatus(ENOMEM);
+    assertThat(client.call(pages(start + 1, LIMIT_PAGES - 1))).hasStatus(ENOMEM);
+    assertThat(client.call(pages(start, LIMIT_PAGES - 2))).succeeded();
+    // A page counts once for each region that it is in.
+    assertThat(client.call(pages(start, 2))).hasStatus(ENOMEM);
+    assertThat(client.call(pages(start, 1))).succeeded();
+    assertThat(client.call(pages(start + PAGE_BYTES, 1))).hasStatus(ENOMEM);
+  }
+
+  @ZhpeTest(
+      id = "limit-given-back",
+      rule = "MR_FREE and close give pinned pages back.",
+      sourced = "zhpe_memreg.c _zhpe_umem_release")
+  void limitGivenBack(@Sweep Release by, Rig rig, Client client) {
+    Memory memory = rig.memory((LIMIT_PAGES - 1) * PAGE_BYTES);
+    rig.limitLockedMemory(LIMIT_PAGES * PAGE_BYTES);
+    Registration region = Registration.of(client, memory, EXPORTED);
+    assertThat(client.call(pages(memory.address(), 1))).hasStatus(ENOMEM);
+
+    Client next = by.apply(rig, client, region.free());
+
+    assertThat(next.call(pages(memory.address(), LIMIT_PAGES - 1))).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "limit-after-errors",
+      rule = "A refused MR_REG leaves no page pinned.",
+      sourced = "zhpe_memreg.c do_mr_reg")
+  void limitAfterErrors(Rig rig, Client client) {
+    long start = rig.memory(LIMIT_PAGES * PAGE_BYTES).address();
+    long lonePage = Addresses.pageAt(rig, Addresses.vacant(rig)).address();
+    rig.limitLockedMemory(LIMIT_PAGES * PAGE_BYTES);
+    client.ok(pages(start, 1));
+
+    assertThat(client.call(pages(start, 1))).hasStatus(EEXIST);
+    assertThat(client.call(pages(lonePage, 2))).hasStatus(EFAULT);
+    assertThat(client.call(new Request.MrReg(start, PAGE_BYTES, Access.REMOTE))).hasStatus(ENOENT);
+
+    assertThat(client.call(pages(start, LIMIT_PAGES - 2))).succeeded();
+  }
+
+  @ZhpeTest(
+      id = "limit-zero",
+      rule = "A process that may lock no memory gets EPERM, even for a ZMMU_ONLY entry.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void limitZero(Rig rig, Client client) {
+    long page = rig.memory(PAGE_BYTES).address();
+    rig.limitLockedMemory(0);
+
+    assertThat(client.call(pages(page, 1))).hasStatus(EPERM);
+    assertThat(client.call(new Request.MrReg(page, PAGE_BYTES, Registration.ZMMU_ONLY)))
+        .hasStatus(EPERM);
+    assertThat(client.call(new Request.MrReg(page, -1, Access.LOCAL))).hasStatus(EINVAL);
+  }
+
   private static Memory anonymous(Rig rig, Set<Protection> protection, MapFlag sharing) {
     return rig.allocate(() -> NativeMemory.map(0, PAGE_BYTES, protection, Set.of(sharing)));
   }
@@ -216,5 +287,9 @@ final class PinningSuite {
     } finally {
       Files.delete(path);
     }
+  }
+
+  private static Request.MrReg pages(long vaddr, long count) {
+    return new Request.MrReg(vaddr, count * PAGE_BYTES, Access.LOCAL);
   }
 }

@@ -138,12 +138,11 @@ final class RequesterSuite {
   }
 
   private static void assertApart(Import one, Import other) {
-    assertThat(
-            one.reqAddr() + one.len() <= other.reqAddr()
-                || other.reqAddr() + other.len() <= one.reqAddr())
-        .withFailMessage(
-            "The import of %d bytes at req_addr %#x runs into that of other memory at %#x",
-            one.len(), one.reqAddr(), other.reqAddr())
-        .isTrue();
+    if (one.reqAddr() + one.len() > other.reqAddr()
+        && other.reqAddr() + other.len() > one.reqAddr()) {
+      throw new AssertionError(
+          "The import of %s bytes at req_addr %#x runs into that of other memory at %#x"
+              .formatted(one.len(), one.reqAddr(), other.reqAddr()));
+    }
   }
 }

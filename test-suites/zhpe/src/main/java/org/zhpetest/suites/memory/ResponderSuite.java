@@ -120,9 +120,8 @@ final class ResponderSuite {
       sourced = "zhpe_zmmu.c zmmu_find_pte_range")
   void exhausted(Rig rig, Client client) {
     long entries = Grids.responder(rig).smallest().entries();
-    rig.require(
-        entries <= AFFORDABLE_ENTRIES,
-        "a responder grid of at most " + AFFORDABLE_ENTRIES + " small pages");
+    String need = "a responder grid of at most " + AFFORDABLE_ENTRIES + " small pages";
+    rig.require(entries <= AFFORDABLE_ENTRIES, need);
     rig.requireLockedMemory((entries + 1) * PAGE_BYTES);
     long start = rig.memory(PAGE_BYTES).address();
     List<Registration> regions = new ArrayList<>();

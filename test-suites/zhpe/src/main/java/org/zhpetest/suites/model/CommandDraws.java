@@ -79,9 +79,8 @@ final class CommandDraws {
   private Step command(int queue) {
     OpenClient client = player.queues.get(queue).client;
     Predicate<Imported> own = each -> each.file.equals(client.expected) && each.region != null;
-    List<Integer> usable =
-        player.imports.where(
-            own.and(each -> each.isLive() && requireNonNull(each.region).isLive()));
+    Predicate<Imported> live = each -> each.isLive() && requireNonNull(each.region).isLive();
+    List<Integer> usable = player.imports.where(own.and(live));
     if (usable.size() < 3 && dice.oneIn(1 + 10 * usable.size())) {
       return requests.towardsImport(client.name, Access.REMOTE);
     }
@@ -128,10 +127,9 @@ final class CommandDraws {
   }
 
   private Step.Far meet(int remote, int longest) {
-    lastFar =
-        lastFar.remote() == remote && dice.oneIn(3)
-            ? new Step.Far(remote, lastFar.at(), Math.min(longest, lastFar.length()))
-            : far(remote, longest);
+    boolean again = lastFar.remote() == remote && dice.oneIn(3);
+    int length = Math.min(longest, lastFar.length());
+    lastFar = again ? new Step.Far(remote, lastFar.at(), length) : far(remote, longest);
     return lastFar;
   }
 

@@ -62,11 +62,9 @@ record CommandSteps(Player player) {
     boolean put = op == TransferOp.PUT;
     int length = target.far.length();
     Registered local = player.regions.get(region);
-    require(
-        local.serves(target.queue.client.expected, put ? Access.PUT : Access.GET)
-            && offset >= 0
-            && offset + length <= local.length(),
-        "a local region that allows the transfer");
+    boolean allows = local.serves(target.queue.client.expected, put ? Access.PUT : Access.GET);
+    boolean inside = offset >= 0 && offset + length <= local.length();
+    require(allows && inside, "a local region that allows the transfer");
     long address = player.rig.has(Need.IOMMU) ? local.request.vaddr() : local.answer.physaddr();
     Command command = op.command(address + offset, target.address, length);
     Range near = local.range(offset, length);
@@ -83,7 +81,8 @@ record CommandSteps(Player player) {
   }
 
   void putImmediate(Step.PutImmediate step) {
-    Target target = immediateTarget(step.how(), step.far(), true);
+    require(step.far().length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
+    Target target = target(step.how(), step.far(), true);
     byte[] data = Checks.noise(step.data(), step.far().length());
     Command command = new Command().putImmediate(target.address, data);
     if (!target.isGranted()) {
@@ -96,7 +95,8 @@ record CommandSteps(Player player) {
   }
 
   void getImmediate(Step.GetImmediate step) {
-    Target target = immediateTarget(step.how(), step.far(), false);
+    require(step.far().length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
+    Target target = target(step.how(), step.far(), false);
     Command command = new Command().getImmediate(target.address, step.far().length());
     if (!target.isGranted()) {
       submitFailing(target, command, target.region.range(0, 0));
@@ -206,11 +206,6 @@ record CommandSteps(Player player) {
     require(queue.isLive(), "a queue that has not been freed");
     require(how.times() >= 1 && how.times() <= MOST_TIMES, "times from 1 to 300");
     return queue;
-  }
-
-  private Target immediateTarget(Step.How how, Far far, boolean writes) {
-    require(far.length() <= Command.MAX_IMMEDIATE_BYTES, "an immediate of up to 32 bytes");
-    return target(how, far, writes);
   }
 
   private Target target(Step.How how, Far far, boolean writes) {

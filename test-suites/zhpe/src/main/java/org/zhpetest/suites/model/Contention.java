@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.zhpetest.suites.common.AtomicUpdate;
-import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.ReferenceMemory;
 
 /** Atomics that race for one word. Their old values must be those of some order. */
@@ -63,15 +62,13 @@ final class Contention {
       return;
     }
     for (Return each : returns) {
-      Checks.check(
-          onOffer.remove(Long.valueOf(each.old)),
-          "A %s-bit %s of %#x returned %#x, which fits no order of the %d on a word that held %#x",
-          first.width(),
-          first.operation(),
-          each.update.operand(),
-          each.old,
-          count,
-          values.get(0));
+      if (!onOffer.remove(Long.valueOf(each.old))) {
+        String atomic =
+            "%s-bit %s of %#x".formatted(first.width(), first.operation(), each.update.operand());
+        throw new AssertionError(
+            "A %s returned %#x, which fits no order of the %s on a word that held %#x"
+                .formatted(atomic, each.old, count, values.get(0)));
+      }
     }
   }
 }

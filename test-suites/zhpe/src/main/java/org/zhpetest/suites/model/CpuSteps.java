@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
@@ -60,16 +61,13 @@ final class CpuSteps {
   /** A load or store that is refused may be a machine check, so none is tried. */
   private ReferenceMemory.Range reach(Step.Far far, boolean writes) {
     Imported imported = player.imports.get(far.remote());
+    boolean rkeys = player.rig.has(Need.RKEYS);
+    Predicate<Boolean> grants =
+        write -> imported.reach(far.at(), far.length(), write, rkeys) == Imported.Reach.GRANTED;
     boolean window = imported.has(Access.REQ_CPU) && far.length() > 0;
-    boolean allowed = window && grants(imported, far, false) && grants(imported, far, writes);
-    require(allowed, "a window that allows the access");
+    require(window && grants.test(false) && grants.test(writes), "a window that allows the access");
     player.inFlight.settle();
     return requireNonNull(imported.region).range(far.at(), far.length());
-  }
-
-  private boolean grants(Imported imported, Step.Far far, boolean writes) {
-    return imported.reach(far.at(), far.length(), writes, player.rig.has(Need.RKEYS))
-        == Imported.Reach.GRANTED;
   }
 
   private Memory freshWindow(Step.Far far) {

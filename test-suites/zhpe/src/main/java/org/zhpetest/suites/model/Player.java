@@ -134,9 +134,8 @@ final class Player implements AutoCloseable {
   }
 
   private void end(Step.End step) {
-    OpenClient client =
-        ifOpen(step.client())
-            .orElseThrow(() -> new Unplayable("a client that has the device open"));
+    require(openClients.containsKey(step.client()), "a client that has the device open");
+    OpenClient client = open(step.client());
     boolean closes = step.by() == Step.Ending.CLOSE;
     require(closes || step.client() != UuidOwner.A, "a child, to end its process");
     TrackedQueue.checkBusy(step.busy());

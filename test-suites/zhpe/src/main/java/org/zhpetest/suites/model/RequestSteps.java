@@ -74,17 +74,12 @@ record RequestSteps(Player player) {
     long address = region.answer.rspZaddr();
     if (region.hasOwnEntry()) {
       boolean taken = others.stream().anyMatch(other -> other.pages().overlap(region.pages()));
-      check(
-          address != Response.NO_ADDRESS && !taken,
-          "MR_REG gave the responder address %#x, which is no free entry's",
-          address);
+      boolean free = address != Response.NO_ADDRESS && !taken;
+      check(free, "MR_REG gave the responder address %#x, which is no free entry's", address);
     } else {
       long due = region.responderAddressNow();
-      check(
-          address == due,
-          "Expected the responder address %#x from MR_REG, but got %#x",
-          due,
-          address);
+      String failure = "Expected the responder address %#x from MR_REG, but got %#x";
+      check(address == due, failure, due, address);
     }
   }
 
@@ -98,12 +93,11 @@ record RequestSteps(Player player) {
         "the region's own client, or one without regions");
     player.inFlight.settle();
     player.cpu.unmapAll();
-    Request.MrFree request =
-        new Request.MrFree(
-            region.request.vaddr() + off(step.flaw(), Step.Flaw.ADDRESS),
-            region.length() + off(step.flaw(), Step.Flaw.LENGTH),
-            flawed(region.request.access(), step.flaw()),
-            region.answer.rspZaddr() ^ off(step.flaw(), Step.Flaw.ANSWER));
+    long vaddr = region.request.vaddr() + off(step.flaw(), Step.Flaw.ADDRESS);
+    long length = region.length() + off(step.flaw(), Step.Flaw.LENGTH);
+    long access = flawed(region.request.access(), step.flaw());
+    long address = region.answer.rspZaddr() ^ off(step.flaw(), Step.Flaw.ANSWER);
+    Request.MrFree request = new Request.MrFree(vaddr, length, access, address);
     client.call(request, client.expected.free(request));
   }
 

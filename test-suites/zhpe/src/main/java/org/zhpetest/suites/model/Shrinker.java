@@ -184,10 +184,10 @@ final class Shrinker {
   }
 
   private static boolean isPlainer(String value, @Nullable String present) {
-    return present != null
-        && (present.matches("[0-9]+")
-            ? Integer.parseInt(value) < Integer.parseInt(present)
-            : !value.equals(present));
+    if (present == null || value.equals(present)) {
+      return false;
+    }
+    return !present.matches("[0-9]+") || Integer.parseInt(value) < Integer.parseInt(present);
   }
 
   private StepText textAt(int index) {

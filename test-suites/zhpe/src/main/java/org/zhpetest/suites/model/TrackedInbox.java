@@ -83,7 +83,9 @@ final class TrackedInbox {
   /** Returns the check of the message's completion. */
   Consumer<Completion> onItsWay(TrackedQueue from, Step.How how, byte[] payload) {
     if (!live || stopped) {
-      return TrackedQueue.FAILS.andThen(this::checkRefusal);
+      String asIfFull = "A message to a freed queue was refused as if that were merely full";
+      return TrackedQueue.FAILS.andThen(
+          done -> check(live || done.status() != Status.RDM_QUEUE_FULL, asIfFull));
     }
     Sent sent = new Sent(from, how.inRing(), how.fence(), wave, ByteBuffer.wrap(payload));
     unread.add(sent);
@@ -95,12 +97,6 @@ final class TrackedInbox {
         TrackedQueue.SUCCEEDS.accept(done);
       }
     };
-  }
-
-  private void checkRefusal(Completion done) {
-    check(
-        live || done.status() != Status.RDM_QUEUE_FULL,
-        "A message to a freed queue was refused as if that were merely full");
   }
 
   private void settled(boolean interrupts, int triggeredBefore) {

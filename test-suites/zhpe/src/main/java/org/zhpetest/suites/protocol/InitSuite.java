@@ -51,10 +51,9 @@ final class InitSuite {
   void initLimits(Rig rig, Client client) {
     int slices = rig.slices().size();
 
+    int queues = 256 * slices;
     assertThat(client.init().attr())
-        .isEqualTo(
-            new Response.Attributes(
-                256 * slices, 256 * slices, (1 << 16) - 1, (1 << 20) - 1, 1L << 31, slices));
+        .isEqualTo(new Response.Attributes(queues, queues, 0xffff, 0xf_ffff, 1L << 31, slices));
   }
 
   @ZhpeTest(

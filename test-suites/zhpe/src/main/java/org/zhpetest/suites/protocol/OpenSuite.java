@@ -114,7 +114,9 @@ final class OpenSuite {
       sourced = "zhpe_intr.c zhpe_poll_device_create")
   void pollDeviceAbsent(Rig rig, Client client) {
     for (int slice = 0; slice <= SLICES; slice++) {
-      int firstAbsent = rig.slices().contains(slice) ? vectorsGranted(client, slice) : 0;
+      Request.RqAlloc queue = new Request.RqAlloc(2, demand(slice));
+      int firstAbsent =
+          rig.slices().contains(slice) ? QUEUES_PER_SLICE / client.ok(queue).info().clump() : 0;
       int vector = slice * VECTORS_PER_SLICE + firstAbsent;
       if (firstAbsent < VECTORS_PER_SLICE) {
         assertFailsWith(ENOENT, () -> rig.host().openPoll(vector));
@@ -155,10 +157,6 @@ final class OpenSuite {
     DeviceFile pollDevice = rig.host().openPoll(receiveQueue(client).irqVector());
 
     assertFailsWith(EINVAL, () -> pollDevice.read(new byte[Long.BYTES]));
-  }
-
-  private static int vectorsGranted(Client client, int slice) {
-    return QUEUES_PER_SLICE / client.ok(new Request.RqAlloc(2, demand(slice))).info().clump();
   }
 
   private static Response.RqInfo receiveQueue(Client client) {

@@ -21,6 +21,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.QueueKind.Allocated;
 
@@ -224,9 +225,8 @@ final class ChoiceSuite {
     assertThat(different).as("different queues").isEqualTo(queues.size());
     List<Allocated> hinted =
         queues.stream().filter(queue -> (hint & 1 << queue.slice()) != 0).toList();
-    assertThat(queues.subList(0, hinted.size()).equals(hinted))
-        .withFailMessage("Another slice was used while the hinted one had queues left")
-        .isTrue();
+    boolean hintedFirst = queues.subList(0, hinted.size()).equals(hinted);
+    Checks.check(hintedFirst, "Another slice was used while the hinted one had queues left");
 
     queues.forEach(queue -> client.ok(queue.free()));
     int again = kind.allocateAll(client, hint).size();
@@ -242,9 +242,8 @@ final class ChoiceSuite {
     List<Allocated> queues = kind.allocateAll(client, demand(slice));
     Stream<Integer> slices = queues.stream().map(Allocated::slice);
     assertThat(slices.distinct()).as("slices").containsExactly(slice);
-    assertThat(queues.size())
-        .as("queues allocated")
-        .isBetween(QUEUES_PER_SLICE - 1, QUEUES_PER_SLICE);
+    int count = queues.size();
+    assertThat(count).as("queues allocated").isBetween(QUEUES_PER_SLICE - 1, QUEUES_PER_SLICE);
     Allocated freed = queues.get(rig.random().nextInt(queues.size()));
 
     client.ok(freed.free());

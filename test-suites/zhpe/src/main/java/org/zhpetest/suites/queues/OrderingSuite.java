@@ -21,6 +21,7 @@ import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.CommandKind;
 import org.zhpetest.suites.internal.Messages;
 
@@ -165,11 +166,8 @@ final class OrderingSuite {
     queue.awaitAll();
     Pending fenced = submitted.get(submitted.size() - 1);
     for (Pending earlier : submitted) {
-      assertThat(earlier.arrival())
-          .withFailMessage(
-              "A fenced command overtook an earlier one%n  fenced:  %s%n  earlier: %s",
-              fenced, earlier)
-          .isLessThanOrEqualTo(fenced.arrival());
+      String failure = "A fenced command overtook an earlier one%n  fenced:  %s%n  earlier: %s";
+      Checks.check(earlier.arrival() <= fenced.arrival(), failure, fenced, earlier);
     }
   }
 }

@@ -89,9 +89,8 @@ final class QueueStatusSuite {
     ModuleParameters parameters = rig.parameters();
     long mayBeSet =
         parameters.number("xdm_request_cfg_bits") | parameters.number("xdm_request_cfg_mask");
-    rig.require(
-        (mayBeSet & DONT_STOP_ON_COMMAND_ERROR) == 0,
-        "the driver loaded with xdm_request_cfg_bits=0");
+    boolean halts = (mayBeSet & DONT_STOP_ON_COMMAND_ERROR) == 0;
+    rig.require(halts, "the driver loaded with xdm_request_cfg_bits=0");
     XdmQueue queue = sender.device().xdmQueue(ENTRIES);
     Completion completion = new Completion();
     RawQueue.succeed(rig, queue, new Command().nop());

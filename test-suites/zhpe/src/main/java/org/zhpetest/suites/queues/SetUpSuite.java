@@ -187,11 +187,11 @@ final class SetUpSuite {
       rule = "All queues of one open carry the same PASID, which is not the kernel's.",
       sourced = "zhpe_queue.c zhpe_req_XQALLOC")
   void registersPasid(Client client) {
-    long pasid = Register.XDM_PASID.read(registers(client, QueueKind.XDM));
+    long pasid = Register.XDM_PASID.read(QueueKind.XDM.allocate(client, 0).mapRegisters(client));
 
     assertThat(pasid).as("local_pasid").isNotZero();
-    Register.XDM_PASID.assertHolds(registers(client, QueueKind.XDM), pasid);
-    Register.RDM_PASID.assertHolds(registers(client, QueueKind.RDM), pasid);
+    Register.XDM_PASID.assertHolds(QueueKind.XDM.allocate(client, 0).mapRegisters(client), pasid);
+    Register.RDM_PASID.assertHolds(QueueKind.RDM.allocate(client, 0).mapRegisters(client), pasid);
   }
 
   @ZhpeTest(
@@ -255,10 +255,6 @@ final class SetUpSuite {
         : List.of(((Response.RqAlloc) answer).info().cmplq());
   }
 
-  private static Memory registers(Client client, QueueKind kind) {
-    return kind.allocate(client, 0).mapRegisters(client);
-  }
-
   private static Memory registers(Client client, Request.XqAlloc request) {
     return client.file().mmap(client.ok(request).info().qcm().off(), PAGE_BYTES);
   }
@@ -267,24 +263,21 @@ final class SetUpSuite {
     assertThat(ring).isEqualTo(new Response.Ring(entries, entries * ENTRY_BYTES, ring.off()));
   }
 
+  private static void assertAllHold(Memory registers, long value, Register... fields) {
+    List.of(fields).forEach(field -> field.assertHolds(registers, value));
+  }
+
   private static void assertNewXdm(Memory registers) {
-    List.of(Register.XDM_STOP, Register.XDM_TOGGLE)
-        .forEach(field -> field.assertHolds(registers, 1));
-    List.of(
-            Register.XDM_MASTER_STOP,
-            Register.XDM_COMMAND_TAIL,
-            Register.XDM_COMMAND_HEAD,
-            Register.XDM_COMPLETION_TAIL,
-            Register.XDM_ACTIVE,
-            Register.XDM_IN_FLIGHT,
-            Register.XDM_ERROR)
-        .forEach(field -> field.assertHolds(registers, 0));
+    assertAllHold(registers, 1, Register.XDM_STOP, Register.XDM_TOGGLE);
+    assertAllHold(registers, 0, Register.XDM_MASTER_STOP, Register.XDM_COMMAND_TAIL);
+    assertAllHold(registers, 0, Register.XDM_COMMAND_HEAD, Register.XDM_COMPLETION_TAIL);
+    assertAllHold(registers, 0, Register.XDM_ACTIVE, Register.XDM_IN_FLIGHT, Register.XDM_ERROR);
   }
 
   private static void assertNewRdm(Memory registers) {
-    List.of(Register.RDM_STOP, Register.RDM_TOGGLE, Register.RDM_INTERRUPT_ENABLE)
-        .forEach(field -> field.assertHolds(registers, 1));
-    List.of(Register.RDM_MASTER_STOP, Register.RDM_TAIL, Register.RDM_HEAD, Register.RDM_ACTIVE)
-        .forEach(field -> field.assertHolds(registers, 0));
+    assertAllHold(
+        registers, 1, Register.RDM_STOP, Register.RDM_TOGGLE, Register.RDM_INTERRUPT_ENABLE);
+    assertAllHold(registers, 0, Register.RDM_MASTER_STOP, Register.RDM_ACTIVE);
+    assertAllHold(registers, 0, Register.RDM_TAIL, Register.RDM_HEAD);
   }
 }

@@ -15,6 +15,7 @@ import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.Width;
+import org.zhpetest.harness.Buffer;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.FarBuffer;
@@ -63,14 +64,8 @@ final class RefusedAccessSuite {
 
   /** Where an access lies, beside a region that starts and ends within a page. */
   enum Beside {
-    BEFORE(-LENGTH),
-    AFTER(REGION_BYTES);
-
-    final long offset;
-
-    Beside(long offset) {
-      this.offset = offset;
-    }
+    BEFORE,
+    AFTER
   }
 
   @ZhpeTest(
@@ -85,11 +80,8 @@ final class RefusedAccessSuite {
     RemoteRegion remote = rig.sender().importRegion(responder.part(page, 0x240, REGION_BYTES));
     LocalBuffer local = rig.sender().buffer(rig.payload(LENGTH));
 
-    queue.submit(op.command(local, remote.at(0) + place.offset)).awaitError();
-    queue.sync();
-
-    assertThat(page).isUnchanged();
-    assertThat(local).isUnchanged();
+    long offset = place == Beside.BEFORE ? -LENGTH : REGION_BYTES;
+    assertRefused(queue, op.command(local, remote.at(0) + offset), page, local);
   }
 
   @ZhpeTest(
@@ -140,8 +132,8 @@ final class RefusedAccessSuite {
     assertThat(page).isUnchangedOutside(0, REGION_BYTES - 1);
   }
 
-  /** What can be freed under a command. */
-  enum Freed {
+  /** The two ends of a translation, of which either can be freed or be read-only. */
+  enum Side {
     IMPORT,
     REGISTRATION
   }
@@ -151,7 +143,7 @@ final class RefusedAccessSuite {
       rule = "Memory cannot be reached once its import or its registration is freed.",
       inferred = "Does a command through an invalid ZMMU entry complete with an error?")
   void afterFree(
-      @Sweep Touch op, @Sweep Freed freed, Rig rig, Responder responder, CommandQueue queue) {
+      @Sweep Touch op, @Sweep Side freed, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
     RemoteRegion remote = rig.sender().importRegion(far);
     long address = remote.at(0);
@@ -160,16 +152,12 @@ final class RefusedAccessSuite {
     assertThat(queue.run(new Command().getImmediate(address, LENGTH)))
         .returned(far.initial().range(0, LENGTH));
 
-    if (freed == Freed.IMPORT) {
+    if (freed == Side.IMPORT) {
       remote.close();
     } else {
       responder.deregister(far);
     }
-    queue.submit(op.command(local, address)).awaitError();
-    queue.sync();
-
-    assertThat(far).isUnchanged();
-    assertThat(local).isUnchanged();
+    assertRefused(queue, op.command(local, address), far, local);
   }
 
   @ZhpeTest(
@@ -200,16 +188,7 @@ final class RefusedAccessSuite {
     LocalBuffer local = sender.register(readOnly, Bytes.of(new byte[REGION_BYTES]), Access.PUT);
     RemoteRegion remote = sender.importRegion(responder.buffer(rig.background(REGION_BYTES)));
 
-    queue.submit(new Command().get(remote.at(0), local.at(0), REGION_BYTES)).awaitError();
-    queue.sync();
-
-    assertThat(local).isUnchanged();
-  }
-
-  /** Which side gave up the right to write. */
-  enum ReadOnly {
-    REGISTRATION,
-    IMPORT
+    assertRefused(queue, new Command().get(remote.at(0), local.at(0), REGION_BYTES), local);
   }
 
   @ZhpeTest(
@@ -221,22 +200,17 @@ final class RefusedAccessSuite {
       needs = Need.RKEYS)
   void readOnly(
       @Sweep(from = "WRITES") Touch op,
-      @Sweep ReadOnly side,
+      @Sweep Side side,
       Rig rig,
       Sender sender,
       Responder responder,
       CommandQueue queue) {
-    boolean byOwner = side == ReadOnly.REGISTRATION;
-    FarBuffer far =
-        responder.buffer(
-            rig.background(REGION_BYTES),
-            Access.INDIVIDUAL | (byOwner ? Access.GET_REMOTE : Access.REMOTE));
+    boolean byOwner = side == Side.REGISTRATION;
+    long exported = Access.INDIVIDUAL | (byOwner ? Access.GET_REMOTE : Access.REMOTE);
+    FarBuffer far = responder.buffer(rig.background(REGION_BYTES), exported);
     RemoteRegion remote = sender.importRegion(far, byOwner ? Access.REMOTE : Access.GET_REMOTE);
 
-    queue.submit(op.command(sender.buffer(rig.payload(LENGTH)), remote.at(0))).awaitError();
-    queue.sync();
-
-    assertThat(far).isUnchanged();
+    assertRefused(queue, op.command(sender.buffer(rig.payload(LENGTH)), remote.at(0)), far);
     if (!byOwner) {
       assertThat(queue.run(new Command().getImmediate(remote.at(0), LENGTH)))
           .returned(far.initial().range(0, LENGTH));
@@ -245,5 +219,11 @@ final class RefusedAccessSuite {
 
   private static FarBuffer unexportedPage(Rig rig, Responder responder) {
     return responder.buffer(rig.background(Memory.PAGE_BYTES), Access.LOCAL);
+  }
+
+  private static void assertRefused(CommandQueue queue, Command command, Buffer... intact) {
+    queue.submit(command).awaitError();
+    queue.sync();
+    List.of(intact).forEach(buffer -> assertThat(buffer).isUnchanged());
   }
 }

@@ -44,11 +44,8 @@ final class UuidImportSuite {
     Uuid uuid = MadeUp.stranger(client);
     assertThat(client.call(Import.requestPage(uuid, 0))).hasStatus(EINVAL);
 
-    Request.UuidImport request =
-        extras
-            ? new Request.UuidImport(uuid, client.init().uuid(), -1)
-            : new Request.UuidImport(uuid, IS_FAM);
-    assertThat(client.call(request)).succeeded();
+    Request.UuidImport withExtras = new Request.UuidImport(uuid, client.init().uuid(), -1);
+    assertThat(client.call(extras ? withExtras : new Request.UuidImport(uuid, IS_FAM))).succeeded();
     assertThat(client.call(Import.requestPage(uuid, 0))).succeeded();
   }
 

@@ -20,9 +20,8 @@ public record QueueRules(List<Integer> slices) {
 
   /** alloc_rqueue returns a bare -1 where alloc_xqueue returns EINVAL. */
   public Errno allocate(Request.RqAlloc request) {
-    return fits(request.cmplqEnt(), LARGEST_RECEIVE_RING)
-        ? choose(request.sliceMask(), Errno.EPERM)
-        : Errno.EINVAL;
+    boolean fits = fits(request.cmplqEnt(), LARGEST_RECEIVE_RING);
+    return fits ? choose(request.sliceMask(), Errno.EPERM) : Errno.EINVAL;
   }
 
   public Errno allocate(Request.RqAllocSpecific request, boolean taken) {

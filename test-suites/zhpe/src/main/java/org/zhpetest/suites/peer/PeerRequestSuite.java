@@ -1,5 +1,6 @@
 package org.zhpetest.suites.peer;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
 import static org.zhpetest.suites.internal.PeerMessage.OK;
@@ -9,18 +10,20 @@ import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 import java.util.HashMap;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.DriverQueue;
 import org.zhpetest.suites.internal.PeerMessage;
 
-/** A scripted node that sends faster than the driver reads. */
+/** Requests that a scripted node sends to the driver. */
 @Tag("peer")
 @ZhpeSuite("peer")
-final class FloodSuite {
+final class PeerRequestSuite {
   /** The rest are replies to nothing, which an emulated driver drops far sooner than it answers. */
   private static final int REQUESTS_PER_RING = 128;
 
@@ -30,6 +33,7 @@ final class FloodSuite {
   /** A driver may keep up, so the flood also ends after this many rings' worth. */
   private static final int MOST_RINGS = 4;
 
+  // The node sends faster than the driver reads.
   @ZhpeTest(
       id = "scripted-flood",
       rule =
@@ -55,6 +59,26 @@ final class FloodSuite {
     int status = peer.ask(UUID_IMPORT, peer.newUuid(), own).status();
     assertThat(status).as("the status of an IMPORT message after the flood").isEqualTo(OK);
     peer.grant(peer.startImport());
+  }
+
+  // Only an unload shows what a driver keeps of another node's importers.
+  @ZhpeTest(
+      id = "scripted-importer-of-freed-uuid",
+      rule = "A process that frees its UUID while another node has imported it leaks nothing.",
+      sourced = "zhpe_uuid.c zhpe_free_local_uuid")
+  void importerOfFreedUuid(Rig rig) {
+    DriverModule module = new DriverModule(rig);
+    module.startAfresh();
+    Client owner = rig.own(new Client(rig));
+    ScriptedPeer importer = ScriptedPeer.of(rig, owner);
+
+    assertThat(importer.ask(UUID_IMPORT, importer.newUuid(), owner.init().uuid()).status())
+        .isEqualTo(OK);
+
+    owner.ok(new Request.UuidFree(owner.init().uuid()));
+    importer.closeClient();
+
+    module.assertUnloadsWithoutLeak();
   }
 
   /** Returns the requests that the driver's queue took, by their ids. */
