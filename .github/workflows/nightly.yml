@@ -24,6 +24,8 @@ jobs:
       DOCKER_HOST: unix:///var/run/docker.sock
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # ci/compatible builds the last release.
       - uses: actions/cache/restore@v4
         with:
           path: allure-history

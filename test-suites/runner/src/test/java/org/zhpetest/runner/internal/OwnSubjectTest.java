@@ -60,10 +60,9 @@ class OwnSubjectTest {
 
   @Test
   void itsOptionIsAFlagAKeyAndALineOfHelp() throws IOException {
-    Path lab = Files.writeString(project.resolve("lab"), "capacity = 2");
+    Path lab = Files.writeString(project.resolve("lab"), "capacity = 2\ntests = " + project);
 
-    Tool byKey =
-        Tool.call("run", "--tests", project, "--test", "stack/push", "--lab", lab, "--out", out);
+    Tool byKey = Tool.call("run", "--test", "stack/push", "--lab", lab, "--out", out);
     Tool byFlag =
         Tool.call(
             "run", "--tests", project, "--test", "stack/push", "--capacity", "4", "--out", out);
