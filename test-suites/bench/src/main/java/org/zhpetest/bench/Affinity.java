@@ -1,14 +1,12 @@
 package org.zhpetest.bench;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import static java.util.Objects.requireNonNull;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
+
+import java.io.File;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.process.CpuMask;
 
 /**
@@ -31,10 +29,9 @@ final class Affinity implements AutoCloseable {
     }
   }
 
-  void pinThisThread(int cpu) {
-    if (!CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpu))) {
-      throw new BadInputException("--cpu " + cpu + " is not a CPU that this process may run on");
-    }
+  static void pinThisThread(int cpu) {
+    boolean pinned = CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpu));
+    refuseIf(!pinned, "--cpu %s is not a CPU that this process may run on", cpu);
   }
 
   @Override
@@ -46,11 +43,8 @@ final class Affinity implements AutoCloseable {
 
   /** It can fail only for a thread that has ended meanwhile. */
   private static void setAllThreads(BitSet cpus) {
-    try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
-      threads.forEach(
-          thread -> CpuMask.set(Integer.parseInt(thread.getFileName().toString()), cpus));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    for (String thread : requireNonNull(new File("/proc/self/task").list(), "/proc/self/task")) {
+      CpuMask.set(Integer.parseInt(thread), cpus);
     }
   }
 }

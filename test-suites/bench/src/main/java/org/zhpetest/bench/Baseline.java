@@ -85,7 +85,10 @@ public final class Baseline {
     Map<Workload, Row> rows = new LinkedHashMap<>();
     now.results().forEach(row -> rows.put(row.workload(), compare(row)));
     List<Workload> suspects =
-        rows.values().stream().filter(Baseline::looksSlower).map(Row::workload).toList();
+        rows.values().stream()
+            .filter(row -> row.changeIs(Change.Verdict::looksSlower))
+            .map(Row::workload)
+            .toList();
     if (!suspects.isEmpty() && now.count(Verdict.FAILED) == 0) {
       for (Row again : measureAgain.apply(suspects)) {
         Row first = requireNonNull(rows.get(again.workload()));
@@ -93,27 +96,22 @@ public final class Baseline {
           rows.put(again.workload(), again);
         } else if (again.status() == Verdict.PASSED) {
           Change second = requireNonNull(compare(again).baseline());
-          rows.put(
-              again.workload(), first.with(requireNonNull(first.baseline()).checkedBy(second)));
+          Change checked = requireNonNull(first.baseline()).checkedBy(second);
+          rows.put(again.workload(), first.with(checked));
         }
       }
     }
     return now.compared(List.copyOf(rows.values()), summary);
   }
 
-  private static boolean looksSlower(Row row) {
-    return row.changeIs(Change.Verdict::looksSlower);
-  }
-
   private Row compare(Row row) {
     Row.Figures before = figures.get(row.workload());
     if (row.figures() == null) {
       return row;
+    } else if (before == null) {
+      return row.with(new Change(Change.Verdict.ABSENT, null, null));
     }
-    return row.with(
-        before == null
-            ? new Change(Change.Verdict.ABSENT, null, null)
-            : Change.between(before, row.figures(), row.workload().depth(), tolerance));
+    return row.with(Change.between(before, row.figures(), row.workload().depth(), tolerance));
   }
 
   private Report parse() {

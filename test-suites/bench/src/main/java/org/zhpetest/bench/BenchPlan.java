@@ -56,13 +56,9 @@ public record BenchPlan(
   public record Interaction(int verbosity, boolean keyboard, boolean postMortem) {}
 
   Target resolve() {
-    return new TargetChoice(
-            Optional.of(target),
-            Optional.ofNullable(devfile).map(Path::of),
-            Stream.ofNullable(far.fam).toList(),
-            settings,
-            vmOptions)
-        .resolveShared();
+    Optional<Path> device = Optional.ofNullable(devfile).map(Path::of);
+    List<Target.Fam> fams = Stream.ofNullable(far.fam).toList();
+    return new TargetChoice(Optional.of(target), device, fams, settings, vmOptions).resolveShared();
   }
 
   BenchPlan only(List<Workload> some) {

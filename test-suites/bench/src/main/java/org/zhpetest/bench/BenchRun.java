@@ -92,7 +92,9 @@ final class BenchRun {
     try (Machine machine = target.start(plan.seed())) {
       listener.accept(Conditions.of(plan, target, machine));
       checkAccess(target, machine);
-      measureWorkloads(target, machine);
+      try (Affinity affinity = new Affinity(plan.cpus())) {
+        measureWorkloads(target, machine);
+      }
     } catch (RuntimeException | Error e) {
       Shortage.lookFor(e);
       outage.check();
@@ -101,33 +103,27 @@ final class BenchRun {
   }
 
   private void measureWorkloads(Target target, Machine machine) throws Exception {
-    try (Affinity affinity = new Affinity(plan.cpus())) {
-      KernelState state = new KernelState(machine.taint());
-      for (Workload workload : plan.workloads()) {
-        listener.accept(new RunEvent.Began(workload));
-        KernelGuard kernel = new KernelGuard(machine, state);
-        Outage outage = new Outage(target);
-        RunEvent outcome =
-            timeouts < MOST_TIMEOUTS
-                ? attempt(target, machine, affinity, workload)
-                : new Unmeasured(
-                    Verdict.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
-        List<Finding> faults = kernel.findings();
-        boolean failed = outcome instanceof Unmeasured missing && missing.state() == Verdict.FAILED;
-        // No outage excuses a fault of a real kernel.
-        if (faults.isEmpty() ? failed : !target.hasRealKernel()) {
-          outage.check();
-        }
-        listener.accept(outcome);
-        reportFaultsOfGuests(target);
-        if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
-          throw new NoTargetException(Finding.textOf(faults));
-        } else if (!faults.isEmpty()) {
-          listener.accept(Unmeasured.failed(Finding.textOf(faults) + "\n" + kernel.excerpt()));
-        }
-        if (target.whyCrashed().isPresent()) {
-          return;
-        }
+    KernelState state = new KernelState(machine.taint());
+    for (Workload workload : plan.workloads()) {
+      listener.accept(new RunEvent.Began(workload));
+      KernelGuard kernel = new KernelGuard(machine, state);
+      Outage outage = new Outage(target);
+      RunEvent outcome = attempt(target, machine, workload);
+      List<Finding> faults = kernel.findings();
+      boolean failed = outcome instanceof Unmeasured missing && missing.state() == Verdict.FAILED;
+      // No outage excuses a fault of a real kernel.
+      if (faults.isEmpty() ? failed : !target.hasRealKernel()) {
+        outage.check();
+      }
+      listener.accept(outcome);
+      reportFaultsOfGuests(target);
+      if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
+        throw new NoTargetException(Finding.textOf(faults));
+      } else if (!faults.isEmpty()) {
+        listener.accept(Unmeasured.failed(Finding.textOf(faults) + "\n" + kernel.excerpt()));
+      }
+      if (target.whyCrashed().isPresent()) {
+        return;
       }
     }
   }
@@ -141,13 +137,15 @@ final class BenchRun {
     }
   }
 
-  private RunEvent attempt(Target target, Machine machine, Affinity affinity, Workload workload)
-      throws Exception {
+  private RunEvent attempt(Target target, Machine machine, Workload workload) throws Exception {
+    if (timeouts >= MOST_TIMEOUTS) {
+      return new Unmeasured(Verdict.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
+    }
     String dump = "";
     try (LoadGenerator load = new LoadGenerator(this::beat)) {
       try {
         load.setUp(plan, target, machine, workload);
-        load.pin(affinity, plan.cpus());
+        load.pin(plan.cpus());
         return measure(load, workload);
       } catch (AssertionError | ErrnoException | ProtocolException e) {
         Shortage.lookFor(e);

@@ -2,6 +2,7 @@ package org.zhpetest.bench;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -19,15 +20,27 @@ public record Benchmark(
     int count = plan.workloads().size();
     String what = count + (count == 1 ? " workload" : " workloads");
     notes.accept("Measuring " + what + " on " + target.name() + ": " + target.description());
-    Instant start = Instant.now();
-    Series series = Series.measure(this, plan.workloads());
-    Report measured = Report.of(target, series.conditions(), start, series.rows());
+    Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+    Series series = new Series(this, plan.workloads());
+    Conditions found = series.conditions();
+    Report measured =
+        new Report(
+            Report.FORMAT,
+            Report.KIND,
+            target.name(),
+            target.description(),
+            found.simulated(),
+            start.toString(),
+            found.conditions(),
+            found.subject(),
+            series.rows(),
+            null);
     return baseline.map(earlier -> earlier.judge(measured, this::measureAgain)).orElse(measured);
   }
 
   private List<Row> measureAgain(List<Workload> suspects) {
     notes.accept(
         "Measuring again what looks slower: " + suspects.size() + " of " + plan.workloads().size());
-    return Series.measure(this, suspects).rows();
+    return new Series(this, suspects).rows();
   }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.Row.Sample;
 
 /**
  * How a workload compares with the baseline.
@@ -27,10 +28,10 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     FASTER("faster"),
     ABSENT("not in the baseline");
 
-    final String spoken;
+    final String words;
 
-    Verdict(String spoken) {
-      this.spoken = spoken;
+    Verdict(String words) {
+      this.words = words;
     }
 
     boolean isJudged() {
@@ -44,28 +45,20 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   /** {@code tolerance} is the loss of speed, such as 0.1, up to which nothing counts as slower. */
   static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
-    Change rate = of("rate", Row.Sample::opsPerSecond, before, now, tolerance);
+    Change rate =
+        of("rate", before.each(Sample::opsPerSecond), now.each(Sample::opsPerSecond), tolerance);
     // In a deeper queue, latency is mostly the wait behind other commands, which the rate shows.
-    if (depth == 1) {
-      Change latency =
-          of("latency", sample -> 1.0 / Math.max(1, sample.medianNanos()), before, now, tolerance);
-      boolean worse =
-          latency.verdict != Verdict.SAME && latency.verdict.compareTo(rate.verdict) < 0;
-      return worse ? latency : rate;
+    if (depth != 1) {
+      return rate;
     }
-    return rate;
+    ToDoubleFunction<Sample> speed = sample -> 1.0 / Math.max(1, sample.medianNanos());
+    Change latency = of("latency", before.each(speed), now.each(speed), tolerance);
+    boolean worse = latency.verdict != Verdict.SAME && latency.verdict.compareTo(rate.verdict) < 0;
+    return worse ? latency : rate;
   }
 
-  private static Change of(
-      String metric,
-      ToDoubleFunction<Row.Sample> speed,
-      Row.Figures before,
-      Row.Figures now,
-      double tolerance) {
-    return Statistics.ratio(
-            now.runs().stream().mapToDouble(speed).toArray(),
-            before.runs().stream().mapToDouble(speed).toArray(),
-            RISK)
+  private static Change of(String metric, double[] before, double[] now, double tolerance) {
+    return Statistics.ratio(now, before, RISK)
         .map(ratio -> new Change(judge(ratio, tolerance), metric, ratio))
         .orElse(new Change(Verdict.TOO_FEW_RUNS, null, null));
   }
@@ -91,20 +84,17 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   @Override
   public String toString() {
     if (speed == null) {
-      return verdict.spoken;
+      return verdict.words;
     }
     double one = percent(speed.least());
     double other = percent(speed.most());
-    String bounds =
-        String.format(
-            Locale.ROOT, "%+.0f%% to %+.0f%%", Math.min(one, other), Math.max(one, other));
-    return String.format(
-        Locale.ROOT,
-        "%s: %s %+.0f%% (%s)",
-        verdict.spoken,
-        metric,
-        percent(speed.estimate()),
-        bounds);
+    String bounds = signed(Math.min(one, other)) + " to " + signed(Math.max(one, other));
+    return "%s: %s %s (%s)"
+        .formatted(verdict.words, metric, signed(percent(speed.estimate())), bounds);
+  }
+
+  private static String signed(double percent) {
+    return String.format(Locale.ROOT, "%+.0f%%", percent);
   }
 
   private double percent(double ratio) {

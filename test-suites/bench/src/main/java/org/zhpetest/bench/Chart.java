@@ -29,7 +29,7 @@ final class Chart {
   private static final List<String> DASHES = List.of("none", "7 4", "2 3");
 
   private final StringBuilder html = new StringBuilder();
-  private final String title;
+
   private final String unit;
   private final Map<String, List<Point>> lines;
   private final int firstPower;
@@ -40,8 +40,8 @@ final class Chart {
   /** Its value must be positive. */
   record Point(long bytes, double value) {}
 
-  Chart(String title, String unit, Map<String, List<Point>> lines) {
-    this.title = title;
+  Chart(String unit, Map<String, List<Point>> lines) {
+
     this.unit = unit;
     this.lines = lines;
     List<Point> all = lines.values().stream().flatMap(List::stream).toList();
@@ -53,11 +53,8 @@ final class Chart {
     lastDecade = (int) Math.floor(Math.log10(values.getMax())) + 1;
   }
 
-  /** A figure with its caption and legend; nothing if there are no lines. */
-  String html(boolean simulated) {
-    if (lines.isEmpty()) {
-      return "";
-    }
+  /** A figure with its caption and legend. */
+  String html(String title, boolean simulated) {
     draw("<figure><figcaption>%s</figcaption>", title);
     draw("<svg role='img' aria-label='%s' viewBox='0 0 %d %d'>", title, WIDTH, HEIGHT);
     drawAxes();
@@ -103,11 +100,8 @@ final class Chart {
       draw("<title>%s, %s bytes: %s</title></circle>", name, Table.size(point.bytes), value);
     }
     draw("<polyline fill='none' pointer-events='none' %s points='%s'/>", pen, path);
-    return "<li><svg width='26' height='10'><path d='M0 5h26' "
-        + pen
-        + "/></svg> "
-        + name
-        + "</li>";
+    return "<li><svg width='26' height='10'><path d='M0 5h26' %s/></svg> %s</li>"
+        .formatted(pen, name);
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.

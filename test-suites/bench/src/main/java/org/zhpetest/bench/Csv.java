@@ -23,10 +23,8 @@ public final class Csv {
     JsonNode tree = Json.MAPPER.valueToTree(report);
     StringJoiner lines = new StringJoiner("\n", "", "\n").add(HEADINGS);
     for (JsonNode row : tree.path("results")) {
-      lines.add(
-          Stream.of(HEADINGS.split(","))
-              .map(heading -> cell(heading, tree, row))
-              .collect(joining(",")));
+      Stream<String> headings = Stream.of(HEADINGS.split(","));
+      lines.add(headings.map(heading -> cell(heading, tree, row)).collect(joining(",")));
     }
     return lines.toString();
   }

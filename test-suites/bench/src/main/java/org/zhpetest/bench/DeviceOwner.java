@@ -108,10 +108,8 @@ final class DeviceOwner implements AutoCloseable {
       memories.add(memory);
       return memory;
     } catch (ErrnoException e) {
-      throw new UnmetNeed(
-          huge
-              ? "more free huge pages (sysctl vm.nr_hugepages)"
-              : "more memory: " + e.getMessage());
+      String hugePages = "more free huge pages (sysctl vm.nr_hugepages)";
+      throw new UnmetNeed(huge ? hugePages : "more memory: " + e.getMessage());
     }
   }
 

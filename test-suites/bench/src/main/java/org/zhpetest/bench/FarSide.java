@@ -13,7 +13,6 @@ import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.Peer;
 import org.zhpetest.harness.Peer.Offer;
 import org.zhpetest.harness.TestScope;
-import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.peer.PeerConnection;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.puppet.PuppetHost;
@@ -34,10 +33,7 @@ interface FarSide {
     }
   }
 
-  /**
-   * Reaches the far side of a plan, and gives {@code closer} what has to be closed after {@code
-   * self}.
-   */
+  /** Reaches a plan's far side, and gives {@code closer} what to close after {@code self}. */
   static FarSide reach(
       BenchPlan plan,
       Target target,
@@ -48,37 +44,35 @@ interface FarSide {
     BenchPlan.Far far = plan.far();
     Duration timeout = plan.timing().timeout();
     Target.Fam fam = far.fam();
-    NodeAddress address = far.peer();
+
+    DeviceOwner other;
     if (fam != null) {
       Uuid uuid = Uuid.of(fam.gcid(), 1);
       device.importFam(uuid);
-      return new DmaSide(
-          self, device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE), "the FAM", timeout);
-    } else if (address != null) {
-      PeerConnection visit = new PeerConnection(address, device.uuid(), timeout, () -> false);
-      closer.accept(visit);
-      return visit.process().isPresent()
-          ? process(
-              far, device, new DeviceOwner(visit.process().get(), visit.lockableBytes()), closer)
-          : offered(far, self, visit.offered(), timeout);
+      RemoteRegion region = device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE);
+      return new DmaSide(self, region, "the FAM", timeout);
+    } else if (far.peer() != null) {
+      PeerConnection peer = new PeerConnection(far.peer(), device.uuid(), timeout, () -> false);
+      closer.accept(peer);
+      if (peer.process().isEmpty()) {
+        return offered(far, self, peer.offered(), timeout);
+      }
+      other = new DeviceOwner(peer.process().get(), peer.lockableBytes());
     } else if (far.nextNode()) {
       Puppet puppet = Puppet.start("node 1", target, machine, 1, TestScope.callTimeout(timeout));
       closer.accept(puppet);
       Host host = new PuppetHost(puppet, machine.host().parameters());
-      return process(far, device, new DeviceOwner(host, machine.lockableBytes()), closer);
-    } else if (!machine.host().parameters().isSet("genz_loopback")) {
+      other = new DeviceOwner(host, machine.lockableBytes());
+    } else if (machine.host().parameters().isSet("genz_loopback")) {
+      Uuid alias = Uuid.of(device.gcid(), device.uuid().low());
+      device.importUuid(alias);
+      return new OfProcess(device, self, alias);
+    } else {
       throw new UnmetNeed("--peer or --fam, since the driver has genz_loopback=0");
     }
-    Uuid alias = Uuid.of(device.gcid(), device.uuid().low());
-    device.importUuid(alias);
-    return new OfProcess(device, self, alias);
-  }
-
-  private static FarSide process(
-      BenchPlan.Far far, Device importer, DeviceOwner other, Consumer<AutoCloseable> closer) {
     closer.accept(other);
-    importPeer(far, importer, other.device().uuid());
-    return new OfProcess(importer, other, other.device().uuid());
+    importPeer(far, device, other.device().uuid());
+    return new OfProcess(device, other, other.device().uuid());
   }
 
   private static FarSide offered(

@@ -17,9 +17,7 @@ import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.harness.results.Json;
 
-/**
- * A run in a JVM of its own, which reads its plan from one line and prints a line for each event.
- */
+/** A run in a JVM of its own, which reads its plan as one line and prints one for each event. */
 final class ForkedRun implements AutoCloseable {
   /** Tells events from whatever else the JVM prints. */
   private static final String MARK = "zhpe-bench-event ";
@@ -31,9 +29,7 @@ final class ForkedRun implements AutoCloseable {
   private final Transcript output = new Transcript();
   private final Thread errors;
 
-  /**
-   * Returns at once. The last event is always {@link RunEvent.Ended} or {@link RunEvent.Aborted}.
-   */
+  /** Returns at once. The last event is {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
   ForkedRun(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
     // The JVM gets all of this one's options but agents, which may hold a port.
     List<String> options =

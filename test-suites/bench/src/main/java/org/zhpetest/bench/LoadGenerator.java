@@ -15,6 +15,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.vm.GuestNodes;
@@ -51,11 +52,8 @@ final class LoadGenerator implements AutoCloseable {
 
   /** Not the constructor, so that what it got before a failure is closed. */
   void setUp(BenchPlan plan, Target target, Machine machine, Workload workload) {
-    timeout =
-        plan.timing()
-            .timeout()
-            .plusSeconds(
-                workload.bytes() * workload.depth() * workload.allQueues() / BYTES_PER_SECOND);
+    long inFlight = workload.bytes() * workload.depth() * workload.allQueues();
+    timeout = plan.timing().timeout().plusSeconds(inFlight / BYTES_PER_SECOND);
     boolean yields =
         (!target.hasRealKernel() || target instanceof GuestNodes) && plan.cpus().isEmpty();
     DeviceOwner self = new DeviceOwner(machine.host(), machine.lockableBytes());
@@ -66,17 +64,14 @@ final class LoadGenerator implements AutoCloseable {
         Histogram histogram = Measurement.newHistogram();
         latencies.add(histogram);
         for (int queue = 0; queue < workload.queues(); queue++) {
-          pumps.add(
-              new QueuePump(
-                  workload,
-                  self.commandQueue(workload.ringEntries(), workload.slice()),
-                  RepeatedCommand.of(workload, self, far, plan.seed() + pumps.size(), timeout),
-                  histogram));
+          XdmQueue ring = self.commandQueue(workload.ringEntries(), workload.slice());
+          RepeatedCommand command =
+              RepeatedCommand.of(workload, self, far, plan.seed() + pumps.size(), timeout);
+          pumps.add(new QueuePump(workload, ring, command, histogram));
           heartbeat.run();
         }
-        submitters.add(
-            new Submitter(
-                pumps.subList(thread * workload.queues(), pumps.size()), timeout, yields));
+        List<QueuePump> own = pumps.subList(thread * workload.queues(), pumps.size());
+        submitters.add(new Submitter(own, timeout, yields));
       }
     } finally {
       // It closes before the far side, whose close would take the imports away under it.
@@ -86,14 +81,14 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   /** Gives each thread the next of the CPUs, if there are any. */
-  void pin(Affinity affinity, List<Integer> cpus) {
+  void pin(List<Integer> cpus) {
     for (int thread = 0; thread < submitters.size() && !cpus.isEmpty(); thread++) {
-      await(submitters.get(thread).pin(affinity, cpus.get(thread)));
+      await(submitters.get(thread).pin(cpus.get(thread)));
     }
   }
 
   long longestBurst() {
-    return pumps.get(0).longestBurst();
+    return pumps.get(0).repeated.longestBurst();
   }
 
   /** Prepares, times and verifies so many commands on each queue. */
@@ -125,10 +120,8 @@ final class LoadGenerator implements AutoCloseable {
     }
     long start = spans.stream().mapToLong(Submitter.Span::start).min().orElseThrow();
     long end = spans.stream().mapToLong(Submitter.Span::end).max().orElseThrow();
-    return new Burst(
-        commands * pumps.size(),
-        Math.max(1, end - start),
-        spans.stream().mapToLong(Submitter.Span::allocatedBytes).sum());
+    long allocated = spans.stream().mapToLong(Submitter.Span::allocatedBytes).sum();
+    return new Burst(commands * pumps.size(), Math.max(1, end - start), allocated);
   }
 
   /** The latencies since the last call. */
@@ -141,11 +134,8 @@ final class LoadGenerator implements AutoCloseable {
 
   /** The process, and each queue with its command. */
   String describe() {
-    return "pid "
-        + ProcessHandle.current().pid()
-        + ", UUID "
-        + uuid
-        + pumps.stream().map(pump -> "\n  " + pump).collect(joining());
+    String queues = pumps.stream().map(pump -> "\n  " + pump).collect(joining());
+    return "pid " + ProcessHandle.current().pid() + ", UUID " + uuid + queues;
   }
 
   /** The registers and rings of the first queue that still waits for a completion, if any. */

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.HdrHistogram.Histogram;
+import org.zhpetest.bench.LoadGenerator.Burst;
 
 /**
  * One workload's figures in one run.
@@ -19,15 +20,14 @@ record Measurement(
     return new Histogram(QueuePump.LONGEST_LATENCY_NANOS, DIGITS);
   }
 
-  static Measurement of(
-      double opsPerSecond, List<LoadGenerator.Burst> bursts, Histogram latencies) {
+  static Measurement of(double opsPerSecond, List<Burst> bursts, Histogram latencies) {
     ByteBuffer encoded = ByteBuffer.allocate(latencies.getNeededByteBufferCapacity());
     int length = latencies.encodeIntoByteBuffer(encoded);
     return new Measurement(
         opsPerSecond,
-        bursts.stream().mapToLong(LoadGenerator.Burst::commands).sum(),
-        bursts.stream().mapToLong(LoadGenerator.Burst::nanos).sum(),
-        bursts.stream().mapToLong(LoadGenerator.Burst::allocatedBytes).sum(),
+        bursts.stream().mapToLong(Burst::commands).sum(),
+        bursts.stream().mapToLong(Burst::nanos).sum(),
+        bursts.stream().mapToLong(Burst::allocatedBytes).sum(),
         ByteBuffer.wrap(Arrays.copyOf(encoded.array(), length)));
   }
 

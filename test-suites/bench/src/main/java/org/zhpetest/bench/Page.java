@@ -48,22 +48,15 @@ final class Page {
         new ArrayList<>(List.of(List.of("fact", "value"), List.of("start", report.start())));
     report.conditions().forEach((name, value) -> facts.add(List.of(name, value)));
     report.subject().forEach((name, value) -> facts.add(List.of(name, value)));
-    Chart latency =
-        new Chart(
-            "Median latency against size",
-            "microseconds",
-            lines(report, figures -> Math.max(1, figures.latencyNanos().p50()) / 1e3));
-    Chart bandwidth =
-        new Chart(
-            "Bandwidth against size",
-            "MiB/s",
-            lines(report, figures -> figures.bytesPerSecond() / (1 << 20)));
+    ToDoubleFunction<Row.Figures> latency = row -> Math.max(1, row.latencyNanos().p50()) / 1e3;
+    ToDoubleFunction<Row.Figures> bandwidth = row -> row.bytesPerSecond() / (1 << 20);
     return PAGE.formatted(
         escape(report.title()),
         report.exitStatus(),
         escape(String.join("\n", report.findings())),
-        latency.html(report.simulated()) + bandwidth.html(report.simulated()),
-        table(Table.cells(report), Table::holdsWords),
+        chart(report, "Median latency against size", "microseconds", latency)
+            + chart(report, "Bandwidth against size", "MiB/s", bandwidth),
+        table(Table.cells(report), Table.OF_WORDS::contains),
         table(facts, heading -> true));
   }
 
@@ -71,9 +64,9 @@ final class Page {
     return Text.html(Text.printable(text));
   }
 
-  /** One line for the workloads that differ only in size. */
-  private static Map<String, List<Chart.Point>> lines(
-      Report report, ToDoubleFunction<Row.Figures> value) {
+  /** With one line for the workloads that differ only in size; nothing if there are no lines. */
+  private static String chart(
+      Report report, String title, String unit, ToDoubleFunction<Row.Figures> value) {
     Map<String, List<Chart.Point>> lines = new LinkedHashMap<>();
     for (Row row : report.results()) {
       Workload workload = row.workload();
@@ -89,7 +82,7 @@ final class Page {
     if (lines.values().stream().anyMatch(points -> points.size() > 1)) {
       lines.values().removeIf(points -> points.size() == 1);
     }
-    return lines;
+    return lines.isEmpty() ? "" : new Chart(unit, lines).html(title, report.simulated());
   }
 
   private static String table(List<List<String>> cells, Predicate<String> holdsWords) {

@@ -19,7 +19,7 @@ final class QueuePump {
   private static final int NONE = -1;
 
   final XdmQueue queue;
-  private final RepeatedCommand repeated;
+  final RepeatedCommand repeated;
   private final Histogram latencies;
   private final int depth;
   private final int window;
@@ -48,10 +48,6 @@ final class QueuePump {
     refillAt = window > 1 ? window : Math.max(1, depth / 2);
     buffered = workload.via().equals(Workload.BUFFER);
     fenced = workload.fence();
-  }
-
-  long longestBurst() {
-    return repeated.longestBurst();
   }
 
   void prepare(long commands) {

@@ -14,11 +14,11 @@ final class RepeatedAtomic implements RepeatedCommand {
 
   private final Operation operation;
   private final Width width;
-  private final GuardedArea word;
+  private final Area.Guarded word;
   private final long initial;
   private final long operand;
 
-  RepeatedAtomic(Workload workload, GuardedArea word) {
+  RepeatedAtomic(Workload workload, Area.Guarded word) {
     this.word = word;
     operation = workload.operation();
     width = workload.bytes() == Integer.BYTES ? Width.BITS_32 : Width.BITS_64;
@@ -48,11 +48,10 @@ final class RepeatedAtomic implements RepeatedCommand {
         return;
       }
     }
-    throw new AssertionError(
-        String.format(
-            "The last of %d atomics returned %#x, which the word never held before one; it began as"
-                + " %#x",
-            commands, fetched, after(0)));
+    String why =
+        "The last of %s atomics returned %#x, which the word never held before one; it began as"
+            + " %#x";
+    throw new AssertionError(why.formatted(commands, fetched, after(0)));
   }
 
   private long after(long commands) {

@@ -23,7 +23,7 @@ interface RepeatedCommand {
       Workload workload, DeviceOwner self, FarSide far, long seed, Duration timeout) {
     long bytes = workload.bytes();
     Bytes payload = new ByteSources.Noise(seed, bytes, false);
-    long guarded = bytes + GuardedArea.GUARD_BYTES;
+    long guarded = bytes + Area.Guarded.GUARD_BYTES;
     return switch (workload.operation()) {
       case NOP -> () -> new Command().nop();
       case SYNC -> () -> new Command().sync();
@@ -31,28 +31,28 @@ interface RepeatedCommand {
         Area to = far.area(guarded);
         Area from = self.localArea(bytes).fill(payload);
         Command put = new Command().put(from.address(), to.address(), bytes);
-        yield new Copy(put, payload, new GuardedArea(to, bytes, seed));
+        yield new Copy(put, payload, new Area.Guarded(to, bytes, seed));
       }
       case GET -> {
         Area from = far.area(bytes).fill(payload);
         Area to = self.localArea(guarded);
         Command get = new Command().get(from.address(), to.address(), bytes);
-        yield new Copy(get, payload, new GuardedArea(to, bytes, seed));
+        yield new Copy(get, payload, new Area.Guarded(to, bytes, seed));
       }
       case PUT_IMM -> {
         Area to = far.area(guarded);
         Command put = new Command().putImmediate(to.address(), payload.toArray());
-        yield new Copy(put, payload, new GuardedArea(to, bytes, seed));
+        yield new Copy(put, payload, new Area.Guarded(to, bytes, seed));
       }
       case GET_IMM -> new Fetch(far.area(bytes).fill(payload), payload);
       case ENQA ->
           new RepeatedMessage(workload, self.device().gcid(), far.receiver(), payload, timeout);
-      default -> new RepeatedAtomic(workload, new GuardedArea(far.area(guarded), bytes, seed));
+      default -> new RepeatedAtomic(workload, new Area.Guarded(far.area(guarded), bytes, seed));
     };
   }
 
   /** PUT, GET and PUT_IMM. */
-  record Copy(Command command, Bytes payload, GuardedArea destination) implements RepeatedCommand {
+  record Copy(Command command, Bytes payload, Area.Guarded destination) implements RepeatedCommand {
     @Override
     public Command prepare() {
       destination.reset();

@@ -38,11 +38,8 @@ final class RepeatedMessage implements RepeatedCommand {
     this.receiver = receiver;
     this.payload = payload;
     this.timeout = timeout;
-    entries =
-        Math.max(
-            workload.ringEntries(),
-            Math.min(
-                LARGEST_RING, Integer.highestOneBit(ENTRIES_OF_ALL_RINGS / workload.allQueues())));
+    int share = Integer.highestOneBit(ENTRIES_OF_ALL_RINGS / workload.allQueues());
+    entries = Math.max(workload.ringEntries(), Math.min(LARGEST_RING, share));
     inbox = receiver.receiveQueue(entries);
   }
 

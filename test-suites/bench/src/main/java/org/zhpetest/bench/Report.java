@@ -3,8 +3,6 @@ package org.zhpetest.bench;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,7 +10,6 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
-import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.results.Json;
 import org.zhpetest.harness.results.Verdict;
 
@@ -30,20 +27,6 @@ public record Report(
     Baseline.@Nullable Summary baseline) {
   static final int FORMAT = 1;
   static final String KIND = "zhpe-test bench";
-
-  static Report of(Target target, Conditions found, Instant start, List<Row> rows) {
-    return new Report(
-        FORMAT,
-        KIND,
-        target.name(),
-        target.description(),
-        found.simulated(),
-        start.truncatedTo(ChronoUnit.SECONDS).toString(),
-        found.conditions(),
-        found.subject(),
-        rows,
-        null);
-  }
 
   Report compared(List<Row> rows, Baseline.Summary summary) {
     return new Report(
@@ -104,9 +87,8 @@ public record Report(
     }
     if (baseline != null) {
       baseline.changed().forEach(change -> lines.add("Since the baseline: " + change));
-      baseline
-          .unmeasured()
-          .forEach(id -> lines.add("In the baseline, but not measured now: " + id));
+      List<String> lost = baseline.unmeasured();
+      lost.forEach(id -> lines.add("In the baseline, but not measured now: " + id));
       results.stream()
           .filter(row -> row.changeIs(Change.Verdict.SLOWER::equals))
           .forEach(row -> lines.add("REGRESSION " + row.id() + " is " + row.baseline()));
@@ -130,7 +112,7 @@ public record Report(
     String counts =
         Arrays.stream(Change.Verdict.values())
             .filter(verdict -> countChanges(verdict::equals) > 0)
-            .map(verdict -> countChanges(verdict::equals) + " " + verdict.spoken)
+            .map(verdict -> countChanges(verdict::equals) + " " + verdict.words)
             .collect(joining("; "));
     boolean tooFew = countChanges(Change.Verdict.TOO_FEW_RUNS::equals) > 0;
     return counts.isEmpty()

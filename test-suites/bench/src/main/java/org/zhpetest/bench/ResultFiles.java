@@ -1,5 +1,7 @@
 package org.zhpetest.bench;
 
+import static org.zhpetest.core.input.BadInputException.refuseIf;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -7,29 +9,19 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.TextFile;
 import org.zhpetest.harness.report.OutputFolder;
 import org.zhpetest.harness.results.WholeFile;
 
 /** The files in the folder of {@code --out}. Their names differ from those of {@code run}. */
-public final class ResultFiles {
+public record ResultFiles(Path folder) {
   public static final String JSON = "bench.json";
-
-  private final Path folder;
-  private final Path json;
-  private final Path csv;
-  private final Path page;
-
-  public ResultFiles(Path folder) {
-    this.folder = folder;
-    json = folder.resolve(JSON);
-    csv = folder.resolve("bench.csv");
-    page = folder.resolve("bench.html");
-  }
+  private static final String CSV = "bench.csv";
+  private static final String PAGE = "bench.html";
+  private static final List<String> ALL = List.of(PAGE, CSV, JSON);
 
   public Path page() {
-    return page;
+    return folder.resolve(PAGE);
   }
 
   /**
@@ -37,24 +29,22 @@ public final class ResultFiles {
    * dies.
    */
   public void clear(Optional<Path> baseline) {
+    Path json = folder.resolve(JSON);
     try {
-      if (Files.exists(json) && baseline.isPresent() && Files.isSameFile(json, baseline.get())) {
-        throw new BadInputException(
-            "the results would replace the baseline "
-                + json
-                + "; copy that elsewhere, or choose another --out");
-      }
+      refuseIf(
+          Files.exists(json) && baseline.isPresent() && Files.isSameFile(json, baseline.get()),
+          "the results would replace the baseline %s; copy that elsewhere, or choose another --out",
+          json);
       boolean ours =
           Files.exists(json)
               && TextFile.lines("the earlier result", json).stream()
                   .anyMatch(line -> line.contains(Report.KIND));
-      for (Path file : List.of(page, csv, json)) {
-        if (!ours && Files.exists(file)) {
-          throw new BadInputException(
-              file + " is not from zhpe-test and would be overwritten; choose another --out");
-        }
+      for (Path file : ALL.stream().map(folder::resolve).toList()) {
+        refuseIf(
+            !ours && Files.exists(file),
+            file + " is not from zhpe-test and would be overwritten; choose another --out");
       }
-      putAside();
+      new OutputFolder(folder).putAside(ALL);
     } catch (IOException e) {
       throw new OutputFolder(folder).unwritable(e);
     }
@@ -64,7 +54,7 @@ public final class ResultFiles {
   public void claim() {
     try {
       Files.createDirectories(folder);
-      Files.delete(Files.createFile(json));
+      Files.delete(Files.createFile(folder.resolve(JSON)));
     } catch (IOException e) {
       throw new OutputFolder(folder).unwritable(e);
     }
@@ -73,20 +63,15 @@ public final class ResultFiles {
   public void write(Report report) {
     try {
       // Another bench may have ended meanwhile.
-      putAside();
+      new OutputFolder(folder).putAside(ALL);
       // The JSON comes first, since it is what marks the others as this program's.
-      WholeFile.write(json, draft -> Files.writeString(draft, report.toJson()));
-      WholeFile.write(csv, draft -> Files.writeString(draft, Csv.text(report)));
-      WholeFile.write(page, draft -> Files.writeString(draft, Page.html(report)));
+      WholeFile.write(folder.resolve(JSON), draft -> Files.writeString(draft, report.toJson()));
+      WholeFile.write(folder.resolve(CSV), draft -> Files.writeString(draft, Csv.text(report)));
+      WholeFile.write(page(), draft -> Files.writeString(draft, Page.html(report)));
     } catch (IOException e) {
       // What was written states an exit status that no longer holds.
-      Stream.of(csv, json).forEach(file -> file.toFile().delete());
+      Stream.of(CSV, JSON).forEach(name -> folder.resolve(name).toFile().delete());
       throw new UncheckedIOException("cannot write results to " + folder, e);
     }
-  }
-
-  private void putAside() throws IOException {
-    new OutputFolder(folder)
-        .putAside(Stream.of(page, csv, json).map(file -> file.getFileName().toString()).toList());
   }
 }

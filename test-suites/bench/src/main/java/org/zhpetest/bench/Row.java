@@ -3,6 +3,7 @@ package org.zhpetest.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.results.Verdict;
@@ -33,7 +34,11 @@ record Row(
       long commands,
       double seconds,
       long allocatedBytes,
-      List<Sample> runs) {}
+      List<Sample> runs) {
+    double[] each(ToDoubleFunction<Sample> value) {
+      return runs.stream().mapToDouble(value).toArray();
+    }
+  }
 
   /** {@code timed} is how many commands the percentiles are of. */
   record Latency(

@@ -29,21 +29,16 @@ final class Series {
   private final Map<Workload, Unmeasured> unmeasured = new LinkedHashMap<>();
   private @Nullable Conditions conditions;
 
-  private Series(Benchmark benchmark) {
+  /** Measures, and stops after a run in which something failed: no figure can make up for that. */
+  Series(Benchmark benchmark, List<Workload> workloads) {
     this.benchmark = benchmark;
-  }
-
-  /** Stops after a run in which something failed, since no figure can make up for that. */
-  static Series measure(Benchmark benchmark, List<Workload> workloads) {
-    Series series = new Series(benchmark);
-    workloads.forEach(each -> series.measurements.put(each, new ArrayList<>()));
+    workloads.forEach(each -> measurements.put(each, new ArrayList<>()));
     List<Workload> left = new ArrayList<>(workloads);
-    for (int run = 1; run <= benchmark.runs() && !left.isEmpty() && !series.hasFailed(); run++) {
+    for (int run = 1; run <= benchmark.runs() && !left.isEmpty() && !hasFailed(); run++) {
       benchmark.notes().accept("Run " + run + " of " + benchmark.runs());
-      series.runOnce(benchmark.plan().only(List.copyOf(left)));
-      left.removeIf(series.unmeasured::containsKey);
+      runOnce(benchmark.plan().only(List.copyOf(left)));
+      left.removeIf(unmeasured::containsKey);
     }
-    return series;
   }
 
   Conditions conditions() {
@@ -56,12 +51,11 @@ final class Series {
   }
 
   List<Row> rows() {
-    return measurements.entrySet().stream()
-        .map(each -> row(each.getKey(), each.getValue()))
-        .toList();
+    return measurements.keySet().stream().map(this::row).toList();
   }
 
-  private Row row(Workload workload, List<Measurement> runs) {
+  private Row row(Workload workload) {
+    List<Measurement> runs = requireNonNull(measurements.get(workload));
     Unmeasured missing = unmeasured.get(workload);
     if (missing != null) {
       return Row.without(workload, missing.state(), missing.why());
@@ -95,11 +89,8 @@ final class Series {
     boolean reachedDriver = false;
     long silentSeconds = 0;
     while (true) {
-      Duration timeout =
-          benchmark
-              .watchdog()
-              .plus(reachedDriver ? Duration.ZERO : START_UP)
-              .plusSeconds(silentSeconds);
+      Duration startUp = reachedDriver ? Duration.ZERO : START_UP;
+      Duration timeout = benchmark.watchdog().plus(startUp).plusSeconds(silentSeconds);
       RunEvent event = events.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
       silentSeconds = event instanceof RunEvent.Heartbeat beat ? beat.silentSeconds() : 0;
       if (event == null && !reachedDriver) {
@@ -107,10 +98,8 @@ final class Series {
             "the JVM of a run did not start within " + Text.seconds(timeout));
       } else if (event == null) {
         String hung = "The run hung: no sign of life for " + Text.seconds(timeout);
-        unmeasured.merge(
-            current,
-            Unmeasured.failed(hung + ". Is a request stuck in the driver?"),
-            Unmeasured::and);
+        Unmeasured failure = Unmeasured.failed(hung + ". Is a request stuck in the driver?");
+        unmeasured.merge(current, failure, Unmeasured::and);
         return;
       } else if (event instanceof RunEvent.Ended) {
         return;

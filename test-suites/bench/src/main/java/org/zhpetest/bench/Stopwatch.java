@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.LoadGenerator.Burst;
 
 /** Decides which bursts a workload runs, and which of them count. */
 final class Stopwatch {
@@ -55,30 +56,27 @@ final class Stopwatch {
     load.takeLatencies();
   }
 
-  Measurement measure(Consumer<LoadGenerator.Burst> watcher) {
-    List<LoadGenerator.Burst> bursts = new ArrayList<>();
+  Measurement measure(Consumer<Burst> watcher) {
+    List<Burst> bursts = new ArrayList<>();
     long nanos = 0;
     long left = timing.commands();
     boolean counted = left > 0;
     while (counted ? left > 0 : nanos < timing.durationNanos() || bursts.size() < LEAST_BURSTS) {
-      LoadGenerator.Burst burst =
-          burst(counted ? left : commandsFor(timing.durationNanos() / BURSTS));
+      Burst burst = burst(counted ? left : commandsFor(timing.durationNanos() / BURSTS));
       watcher.accept(burst);
       bursts.add(burst);
       nanos += burst.nanos();
       left -= burst.commands() / workload.allQueues();
     }
-    double perSecond =
-        counted
-            ? 1e9 * timing.commands() * workload.allQueues() / nanos
-            : Statistics.median(
-                bursts.stream().mapToDouble(LoadGenerator.Burst::perSecond).toArray());
+    double overall = 1e9 * timing.commands() * workload.allQueues() / nanos;
+    double[] rates = bursts.stream().mapToDouble(Burst::perSecond).toArray();
+    double perSecond = counted ? overall : Statistics.median(rates);
     return Measurement.of(perSecond, bursts, load.takeLatencies());
   }
 
-  private LoadGenerator.Burst burst(long wanted) {
+  private Burst burst(long wanted) {
     long commands = Math.min(wanted, load.longestBurst());
-    LoadGenerator.Burst burst = load.burst(commands);
+    Burst burst = load.burst(commands);
     // A burst that was held up must not make the next one too short to fill the queue many times.
     commandsPerNano = Math.max(commandsPerNano / 2, (double) commands / burst.nanos());
     return burst;

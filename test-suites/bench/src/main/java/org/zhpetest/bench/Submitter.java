@@ -34,13 +34,11 @@ final class Submitter implements AutoCloseable {
     this.timeout = timeout;
   }
 
-  Future<?> pin(Affinity affinity, int cpu) {
-    return thread.submit(() -> affinity.pinThisThread(cpu));
+  Future<?> pin(int cpu) {
+    return thread.submit(() -> Affinity.pinThisThread(cpu));
   }
 
-  /**
-   * Runs so many commands on each prepared queue, once all threads have counted down {@code gate}.
-   */
+  /** Runs so many commands on each prepared queue, once all threads have counted down the gate. */
   Future<Span> run(long commands, AtomicInteger gate) {
     return thread.submit(() -> time(commands * pumps.length, gate));
   }

@@ -24,7 +24,7 @@ public final class Table {
       List.of(
           "op,bytes,depth,with,ops/s,spread,MiB/s,min us,p50 us,p90 us,p99 us,p99.9 us,max us,baseline"
               .split(","));
-  private static final Set<String> WORDS = Set.of("op", "with", "baseline");
+  static final Set<String> OF_WORDS = Set.of("op", "with", "baseline");
 
   private Table() {}
 
@@ -39,10 +39,6 @@ public final class Table {
     return lines.stream().map(line -> Arrays.stream(used).mapToObj(line::get).toList()).toList();
   }
 
-  static boolean holdsWords(String heading) {
-    return WORDS.contains(heading);
-  }
-
   public static String text(Report report) {
     List<List<String>> cells = cells(report);
     List<String> headings = cells.get(0);
@@ -50,7 +46,7 @@ public final class Table {
     for (String heading : headings) {
       int column = headings.indexOf(heading);
       int width = cells.stream().mapToInt(line -> line.get(column).length()).max().orElseThrow();
-      layout.add((holdsWords(heading) ? "%-" : "%") + width + "s");
+      layout.add((OF_WORDS.contains(heading) ? "%-" : "%") + width + "s");
     }
     return cells.stream()
         .map(line -> String.format(layout.toString(), line.toArray()).stripTrailing() + "\n")

@@ -1,6 +1,7 @@
 package org.zhpetest.bench;
 
 import static java.util.stream.Collectors.joining;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.util.Arrays;
 import java.util.List;
@@ -42,18 +43,16 @@ public record Workload(
   /** Checks what a baseline file can bring in, too. */
   public Workload {
     Operation operation = operation(op);
-    refuseIf(!List.of(RING, BUFFER).contains(via), "--via takes ring or buffer, not '" + via + "'");
-    refuseIf(
-        bytes != fit(operation, Math.max(1, Math.min(bytes, MAX_BYTES))),
-        op + " cannot move " + bytes + " bytes");
+    refuseIf(!List.of(RING, BUFFER).contains(via), "--via takes ring or buffer, not '%s'", via);
+    long nearest = fit(operation, Math.max(1, Math.min(bytes, MAX_BYTES)));
+    refuseIf(bytes != nearest, "%s cannot move %s bytes", op, bytes);
     refuseIf(
         Integer.bitCount(ringEntries) != 1 || ringEntries < 2 || ringEntries > MAX_RING_ENTRIES,
         "--xdmq_size must be a power of two from 2 to 65536, not " + ringEntries);
     refuseIf(
         depth < 1 || depth >= ringEntries || (via.equals(BUFFER) && depth > Hw.COMMAND_BUFFERS),
         "a depth of " + depth + " does not fit a " + via + " with --xdmq_size " + ringEntries);
-    refuseIf(
-        window < 0 || window > depth, "--window " + window + " is more than the depth, " + depth);
+    refuseIf(window < 0 || window > depth, "--window %s is more than the depth, %s", window, depth);
     refuseIf(
         queues < 1 || threads < 1 || (long) queues * threads > MAX_QUEUES,
         "%s threads with %s queues each do not fit a bridge's %s queues"
@@ -61,14 +60,11 @@ public record Workload(
     refuseIf(slice != null && (slice < 0 || slice >= Hw.SLICES), "there is no slice " + slice);
   }
 
-  /**
-   * Reads an operation's name, with or without the {@code atm_} that ops.py puts before atomics.
-   */
+  /** Reads an operation's name, with or without ops.py's {@code atm_} before an atomic's. */
   public static Operation operation(String name) {
-    String wanted = String.valueOf(name);
     for (Operation each : Operation.values()) {
-      if (Choices.is(wanted, each.name())
-          || (each.isAtomic() && Choices.is(wanted, "ATM_" + each.name()))) {
+      List<String> names = List.of(each.name(), (each.isAtomic() ? "ATM_" : "") + each.name());
+      if (Choices.find(String.valueOf(name), names).isPresent()) {
         return each;
       }
     }
@@ -116,11 +112,5 @@ public record Workload(
   String id() {
     return Stream.concat(Stream.of("bytes=" + bytes, "depth=" + depth), particulars().stream())
         .collect(joining(",", op + "[", "]"));
-  }
-
-  public static void refuseIf(boolean wrong, String why) {
-    if (wrong) {
-      throw new BadInputException(why);
-    }
   }
 }

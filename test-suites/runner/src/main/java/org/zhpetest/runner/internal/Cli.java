@@ -1,14 +1,12 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import java.io.File;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
-import java.util.stream.IntStream;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.config.Options;
@@ -22,7 +20,7 @@ import org.zhpetest.rdma.mad.command.IbCommand;
 import org.zhpetest.runner.internal.bench.BenchCommand;
 import org.zhpetest.runner.internal.defects.DefectsCommand;
 import org.zhpetest.runner.internal.options.OptionFlags;
-import org.zhpetest.runner.internal.options.ReplacesResults;
+import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 
 /** Parses the command line, and turns every failure into a message and an exit status. */
@@ -32,16 +30,16 @@ import picocli.CommandLine;
       RunCommand.class,
       DoctorCommand.class,
       ListCommand.class,
-      ReportCommand.class,
+      JournalCommand.Rewrite.class,
       CompareCommand.class,
-      KnownFailuresCommand.class,
+      JournalCommand.ListFailures.class,
       KernelLogCommand.class,
       DefectsCommand.class,
       BenchCommand.class,
       PlayCommand.Replay.class,
       PlayCommand.RecordAnswers.class,
       IbCommand.class,
-      SimCommand.class,
+      Cli.SimCommand.class,
       PeerCommand.class,
       EnqaCommand.class
     },
@@ -56,28 +54,14 @@ import picocli.CommandLine;
       "2:bad usage or input",
       "125:nothing could be judged"
     })
-public final class Cli implements OptionFlags.Root {
+public record Cli(Properties properties) implements OptionFlags.Root {
   /** The version in the jar's manifest. */
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {
-        "zhpe-test "
-            + Objects.requireNonNullElse(
-                Cli.class.getPackage().getImplementationVersion(), "(not packaged)")
-      };
+      String version = Cli.class.getPackage().getImplementationVersion();
+      return new String[] {"zhpe-test " + Objects.requireNonNullElse(version, "(not packaged)")};
     }
-  }
-
-  private final Properties properties;
-
-  private Cli(Properties properties) {
-    this.properties = properties;
-  }
-
-  @Override
-  public Properties properties() {
-    return properties;
   }
 
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
@@ -116,22 +100,19 @@ public final class Cli implements OptionFlags.Root {
   /** A subject in {@code --tests} may declare options, so that flag is read before the others. */
   private static void addFlagsOfOwnSubjects(CommandLine cli, String... arguments) {
     String flag = RunOptions.OWN_TESTS.flag();
-    List<String> words =
-        Stream.of(arguments)
-            .flatMap(word -> Stream.of(word.split("(?<=^" + flag + ")=", 2)))
-            .toList();
-    String classPath =
-        IntStream.range(1, words.size())
-            .filter(at -> words.get(at - 1).equals(flag))
-            .mapToObj(words::get)
-            .collect(joining(File.pathSeparator));
-    CommandLine command = classPath.isEmpty() ? null : cli.getSubcommands().get(words.get(0));
+    StringJoiner classPath = new StringJoiner(File.pathSeparator);
+    for (int at = 1; at < arguments.length; at++) {
+      if (arguments[at - 1].equals(flag)) {
+        classPath.add(arguments[at]);
+      } else if (arguments[at].startsWith(flag + "=")) {
+        classPath.add(arguments[at].substring(flag.length() + 1));
+      }
+    }
+    CommandLine command = classPath.length() == 0 ? null : cli.getSubcommands().get(arguments[0]);
     if (command != null && command.getMixins().get("flags") instanceof OptionFlags flags) {
       try {
-        flags.add(
-            Subjects.options(
-                OwnSuites.addTo(
-                    List.of(), new Options(Map.of()).with(RunOptions.OWN_TESTS, classPath))));
+        Options ownTests = new Options(Map.of(RunOptions.OWN_TESTS.name(), classPath.toString()));
+        flags.add(Subjects.options(OwnSuites.addTo(List.of(), ownTests)));
       } catch (BadInputException reportedByTheCommand) {
         // It first puts the last run's results aside.
       }
@@ -141,7 +122,7 @@ public final class Cli implements OptionFlags.Root {
   /** A command line that cannot be parsed is a run that cannot start. */
   private static void putLastResultsAside(
       CommandLine cli, CommandLine refused, String... arguments) {
-    if (refused.getCommand() instanceof ReplacesResults command) {
+    if (refused.getCommand() instanceof Subcommand command) {
       // The mistake may stand before --out.
       refused.getCommandSpec().parser().collectErrors(true);
       cli.parseArgs(arguments);
@@ -178,7 +159,14 @@ public final class Cli implements OptionFlags.Root {
     }
     Object chosen = command.commandSpec().userObject();
     return chosen instanceof RunCommand
-        || chosen instanceof ReportCommand
+        || chosen instanceof JournalCommand.Rewrite
         || (chosen instanceof PeerCommand peer && peer.isRequester());
   }
+
+  /** {@code sim}. */
+  @CommandLine.Command(
+      name = "sim",
+      description = "The simulator as /dev/zhpe for any program.",
+      subcommands = {SimServeCommand.class, SimExecCommand.class})
+  static final class SimCommand {}
 }

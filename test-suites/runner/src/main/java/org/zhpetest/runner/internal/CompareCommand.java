@@ -1,28 +1,29 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.Objects.requireNonNull;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.ExitStatus;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.results.Cause;
 import org.zhpetest.harness.results.CheckIds;
 import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Summary.Entry;
 import org.zhpetest.harness.results.Verdict;
+import org.zhpetest.harness.subject.Case;
 import org.zhpetest.runner.internal.options.SelectionFlags;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
@@ -37,7 +38,6 @@ import picocli.CommandLine.Parameters;
             + " failures, or tests that no longer run; with 125 if B has no verdict, or ran on a"
             + " stand-in for A's subject.")
 final class CompareCommand extends Subcommand {
-  private static final String ABSENT = "absent";
 
   @Parameters(
       index = "0",
@@ -65,7 +65,7 @@ final class CompareCommand extends Subcommand {
       this.heading = heading;
     }
 
-    static Change between(Summary.@Nullable Entry earlier, Summary.@Nullable Entry later) {
+    static Change between(@Nullable Entry earlier, @Nullable Entry later) {
       // A test that the machine broke says as little of the subject as one that did not run.
       Verdict before =
           earlier == null || earlier.isBrokenByEnvironment() ? Verdict.NOT_RUN : earlier.status();
@@ -92,12 +92,11 @@ final class CompareCommand extends Subcommand {
     }
 
     /** A summary of an earlier release has no causes to go by. */
-    private static boolean failsInANewWay(Summary.Entry earlier, Summary.Entry later) {
+    private static boolean failsInANewWay(Entry earlier, Entry later) {
       return !earlier.causes().isEmpty()
           && later.causes().stream()
-              .anyMatch(
-                  cause ->
-                      cause.kind() != Cause.Kind.ENVIRONMENT && !earlier.causes().contains(cause));
+              .filter(cause -> cause.kind() != Cause.Kind.ENVIRONMENT)
+              .anyMatch(cause -> !earlier.causes().contains(cause));
     }
   }
 
@@ -105,101 +104,88 @@ final class CompareCommand extends Subcommand {
   public Integer call() {
     Summary a = Summary.read(first);
     Summary b = Summary.read(second);
-    Map<String, Summary.Entry> before = byId(a);
-    Map<String, Summary.Entry> after = byId(b);
+    Map<String, Entry> before = byId(a);
+    Map<String, Entry> after = byId(b);
     if (!selection.given().texts().isEmpty()) {
-      Set<String> chosen =
-          selection.among(Catalog.shipped()).stream()
-              .flatMap(
-                  each -> Stream.concat(Stream.of(each.id()), CheckIds.of(each.suite()).stream()))
-              .collect(Collectors.toSet());
+      Set<String> chosen = new HashSet<>();
+      for (Case each : selection.among(Catalog.shipped())) {
+        chosen.add(each.id());
+        chosen.addAll(CheckIds.of(each.suite()));
+      }
       before.keySet().retainAll(chosen);
       after.keySet().retainAll(chosen);
-      if (ofTests(before).isEmpty() && ofTests(after).isEmpty()) {
-        throw new BadInputException("neither run has any of the selected tests");
-      }
+      boolean none = Stream.concat(testsIn(before), testsIn(after)).findAny().isEmpty();
+      refuseIf(none, "neither run has any of the selected tests");
     }
     Map<Change, List<String>> changes = new EnumMap<>(Change.class);
-    Arrays.stream(Change.values()).forEach(change -> changes.put(change, new ArrayList<>()));
-    Stream.concat(before.keySet().stream(), after.keySet().stream())
-        .distinct()
-        .forEach(
-            id ->
-                requireNonNull(changes.get(Change.between(before.get(id), after.get(id))))
-                    .add(row(statusOf(before.get(id)), statusOf(after.get(id)), id)));
-
-    StringJoiner lines =
-        new StringJoiner("\n").add(describe("A", first, a)).add(describe("B", second, b));
+    Set<String> ids = new LinkedHashSet<>(before.keySet());
+    ids.addAll(after.keySet());
+    for (String id : ids) {
+      changes
+          .computeIfAbsent(Change.between(before.get(id), after.get(id)), any -> new ArrayList<>())
+          .add(row(statusOf(before.get(id)), statusOf(after.get(id)), id));
+    }
+    say(describe("A", first, a) + "\n" + describe("B", second, b));
     StringJoiner totals = new StringJoiner(", ");
-    changes.forEach(
-        (change, rows) -> {
-          if (change != Change.NOT_JUDGED || !rows.isEmpty()) {
-            totals.add(rows.size() + " " + change.heading);
-          }
-          if (change != Change.SAME && !rows.isEmpty()) {
-            lines.add("\n" + change.heading + ":").add(row("A", "B", "test"));
-            rows.forEach(lines::add);
-          }
-        });
-
-    say(lines + "\n\n" + totals);
+    for (Change change : Change.values()) {
+      List<String> rows = changes.getOrDefault(change, List.of());
+      if (change != Change.NOT_JUDGED || !rows.isEmpty()) {
+        totals.add(rows.size() + " " + change.heading);
+      }
+      if (change != Change.SAME && !rows.isEmpty()) {
+        say("\n" + change.heading + ":\n" + row("A", "B", "test") + "\n" + String.join("\n", rows));
+      }
+    }
+    say("\n" + totals);
     ComparedSubjects subjects = new ComparedSubjects(a, b, before, after);
     subjects.differences().forEach(line -> say("DIFFERENT SUBJECTS: " + line));
-    Predicate<Change> has = change -> !requireNonNull(changes.get(change)).isEmpty();
-    boolean nothingRan = ofTests(after).stream().allMatch(Verdict.NOT_RUN::equals);
-    boolean noVerdict = b.exitStatus() == ExitStatus.NO_VERDICT;
-    String why;
     if (subjects.laterIsAStandIn()) {
-      why = "B ran on a stand-in for what A judged; to hold A to it, name it first";
-    } else if (has.test(Change.NEW_FAILURE) || has.test(Change.NO_LONGER_RUN)) {
+      return noVerdict("B ran on a stand-in for what A judged; to hold A to it, name it first");
+    } else if (changes.containsKey(Change.NEW_FAILURE)
+        || changes.containsKey(Change.NO_LONGER_RUN)) {
       return ExitStatus.FAILED;
-    } else if (nothingRan || noVerdict || has.test(Change.NOT_JUDGED)) {
-      why =
-          nothingRan
-              ? "B ran none of these tests"
-              : noVerdict ? "B ended without one" : "B could not judge some of these tests";
-    } else {
-      return ExitStatus.PASSED;
+    } else if (testsIn(after).allMatch(test -> test.status() == Verdict.NOT_RUN)) {
+      return noVerdict("B ran none of these tests");
+    } else if (b.exitStatus() == ExitStatus.NO_VERDICT) {
+      return noVerdict("B ended without one");
     }
+    return changes.containsKey(Change.NOT_JUDGED)
+        ? noVerdict("B could not judge some of these tests")
+        : ExitStatus.PASSED;
+  }
+
+  private int noVerdict(String why) {
     say("NO VERDICT: " + why);
     return ExitStatus.NO_VERDICT;
   }
 
-  private static Map<String, Summary.Entry> byId(Summary summary) {
-    return summary.tests().stream()
-        .collect(
-            Collectors.toMap(
-                Summary.Entry::id,
-                entry -> entry,
-                (one, other) -> other.status().isWorseThan(one.status()) ? other : one,
-                LinkedHashMap::new));
+  private static Map<String, Entry> byId(Summary summary) {
+    Map<String, Entry> worst = new LinkedHashMap<>();
+    for (Entry test : summary.tests()) {
+      worst.merge(
+          test.id(), test, (old, next) -> next.status().isWorseThan(old.status()) ? next : old);
+    }
+    return worst;
   }
 
-  private static String statusOf(Summary.@Nullable Entry entry) {
-    return entry == null ? ABSENT : entry.status().toString();
+  private static String statusOf(@Nullable Entry entry) {
+    return entry == null ? "absent" : entry.status().toString();
   }
 
   /** A check can fail although no test ran. */
-  private static List<Verdict> ofTests(Map<String, Summary.Entry> entries) {
-    return entries.values().stream()
-        .filter(each -> !CheckIds.isCheck(each.id()))
-        .map(Summary.Entry::status)
-        .toList();
+  private static Stream<Entry> testsIn(Map<String, Entry> entries) {
+    return entries.values().stream().filter(each -> !CheckIds.isCheck(each.id()));
   }
 
   private static String describe(String side, Path path, Summary summary) {
-    return String.format(
-        "%s: %s (target %s, driver %s, seed %d)%s",
-        side,
-        path,
-        summary.target(),
-        Objects.toString(summary.driverVersion(), "unknown"),
-        summary.seed(),
-        summary.tests().stream()
+    String driver = Objects.toString(summary.driverVersion(), "unknown");
+    return "%s: %s (target %s, driver %s, seed %s)"
+            .formatted(side, path, summary.target(), driver, summary.seed())
+        + summary.tests().stream()
             .filter(test -> test.against() != null && test.runs() > 0)
             .map(test -> "\n   suite " + test.id().split("/", 2)[0] + ": " + test.against())
             .distinct()
-            .collect(Collectors.joining()));
+            .collect(Collectors.joining());
   }
 
   private static String row(String before, String after, String id) {

@@ -8,6 +8,7 @@ import java.util.Set;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.results.CheckIds;
 import org.zhpetest.harness.results.Summary;
+import org.zhpetest.harness.results.Summary.Entry;
 import org.zhpetest.harness.results.Verdict;
 
 /** What two runs judged, in the tests that both of them ran. */
@@ -23,41 +24,36 @@ final class ComparedSubjects {
 
   private final Set<List<Subject>> pairs = new LinkedHashSet<>();
 
-  ComparedSubjects(
-      Summary a, Summary b, Map<String, Summary.Entry> ofA, Map<String, Summary.Entry> ofB) {
-    ofA.forEach(
-        (id, earlier) -> {
-          Summary.Entry later = ofB.get(id);
-          if (later != null && ran(earlier) && ran(later)) {
-            pairs.add(List.of(subjectOf(a, earlier), subjectOf(b, later)));
-          }
-        });
+  ComparedSubjects(Summary a, Summary b, Map<String, Entry> ofA, Map<String, Entry> ofB) {
+    for (Entry earlier : ofA.values()) {
+      Entry later = ofB.get(earlier.id());
+      if (later != null && ran(earlier) && ran(later)) {
+        pairs.add(List.of(subjectOf(a, earlier), subjectOf(b, later)));
+      }
+    }
     pairs.removeIf(pair -> pair.get(0).equals(pair.get(1)));
   }
 
-  private static boolean ran(Summary.Entry test) {
+  private static boolean ran(Entry test) {
     return test.status() != Verdict.NOT_RUN
         && !test.isBrokenByEnvironment()
         && !CheckIds.isCheck(test.id());
   }
 
   /** By the words with which each description sets software apart from hardware. */
-  private static Subject subjectOf(Summary run, Summary.Entry test) {
+  private static Subject subjectOf(Summary run, Entry test) {
     String against = test.against();
     if (against != null) {
-      return new Subject(
-          against.contains("simulator")
-              ? Kind.SIMULATOR
-              : against.contains(" guest") ? Kind.GUEST : Kind.HARDWARE,
-          against);
+      Kind real = against.contains(" guest") ? Kind.GUEST : Kind.HARDWARE;
+      return new Subject(against.contains("simulator") ? Kind.SIMULATOR : real, against);
     }
     String description = Objects.toString(run.targetDescription(), "");
+    boolean simulated =
+        TargetChoice.SIM.equals(run.target()) || description.contains("preload library");
     Kind kind =
         TargetChoice.VM.equals(run.target())
             ? Kind.GUEST
-            : TargetChoice.SIM.equals(run.target()) || description.contains("preload library")
-                ? Kind.SIMULATOR
-                : Kind.HARDWARE;
+            : simulated ? Kind.SIMULATOR : Kind.HARDWARE;
     return new Subject(kind, run.target() + " (" + description + ")");
   }
 

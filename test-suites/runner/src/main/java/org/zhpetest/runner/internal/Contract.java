@@ -3,7 +3,6 @@ package org.zhpetest.runner.internal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import org.zhpetest.harness.results.Evidence;
 import org.zhpetest.harness.subject.Case;
 import org.zhpetest.harness.subject.Confirmed;
@@ -35,34 +34,27 @@ final class Contract {
     Map<String, Case> tests = new LinkedHashMap<>();
     cases.forEach(each -> tests.putIfAbsent(each.testId(), each));
     StringBuilder page = new StringBuilder(INTRODUCTION);
-    Map<String, StringJoiner> testsByQuestion = new LinkedHashMap<>();
+    Map<String, String> testsByQuestion = new LinkedHashMap<>();
     String suite = "";
     for (Case test : tests.values()) {
       if (!test.suite().equals(suite)) {
         suite = test.suite();
-        page.append("\n## ")
-            .append(suite)
-            .append("\n\n| test | rule | evidence |\n|---|---|---|\n");
+        page.append("\n## " + suite + "\n\n| test | rule | evidence |\n|---|---|---|\n");
       }
       boolean inferred = test.evidence().kind().equals(Evidence.INFERRED);
-      page.append(
-          String.format(
-              "| `%s` | %s | %s |\n",
-              test.testId().substring(suite.length() + 1),
-              cell(test.rule()),
-              inferred
-                  ? Evidence.INFERRED
-                  : cell(test.evidence() + (Confirmed.has(test) ? "; **confirmed**" : ""))));
+      String evidence =
+          inferred
+              ? Evidence.INFERRED
+              : cell(test.evidence() + (Confirmed.has(test) ? "; **confirmed**" : ""));
+      String name = test.testId().substring(suite.length() + 1);
+      page.append("| `%s` | %s | %s |\n".formatted(name, cell(test.rule()), evidence));
       if (inferred) {
-        testsByQuestion
-            .computeIfAbsent(
-                test.evidence().detail(), question -> new StringJoiner("`, `", "(`", "`)"))
-            .add(test.testId());
+        testsByQuestion.merge(
+            test.evidence().detail(), test.testId(), (ids, id) -> ids + "`, `" + id);
       }
     }
     page.append(QUESTIONS);
-    testsByQuestion.forEach(
-        (question, ids) -> page.append("\n- ").append(question).append(' ').append(ids));
+    testsByQuestion.forEach((question, ids) -> page.append("\n- " + question + " (`" + ids + "`)"));
     return page.toString();
   }
 

@@ -12,9 +12,7 @@ import org.zhpetest.api.os.Libc;
 final class CtrlC {
   private CtrlC() {}
 
-  /**
-   * A terminal signals the program itself. With none, the signal may have come to this JVM alone.
-   */
+  /** A terminal signals the program itself. With none, only this JVM may have had the signal. */
   static void leaveTo(CompletableFuture<Process> program) {
     handle(
         () -> {
@@ -24,9 +22,7 @@ final class CtrlC {
         });
   }
 
-  /**
-   * By reflection, since the compiler warns of sun.misc.Signal, for which the JDK has no successor.
-   */
+  /** By reflection, since the compiler warns of sun.misc.Signal, which has no successor. */
   private static void handle(Runnable action) {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
@@ -35,13 +31,10 @@ final class CtrlC {
           MethodHandles.publicLookup()
               .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
               .bindTo(action);
-      signal
-          .getMethod("handle", signal, handler)
-          .invoke(
-              null,
-              signal.getConstructor(String.class).newInstance("INT"),
-              MethodHandleProxies.asInterfaceInstance(
-                  handler, MethodHandles.dropArguments(run, 0, signal)));
+      MethodHandle onSignal = MethodHandles.dropArguments(run, 0, signal);
+      Object proxy = MethodHandleProxies.asInterfaceInstance(handler, onSignal);
+      Object sigint = signal.getConstructor(String.class).newInstance("INT");
+      signal.getMethod("handle", signal, handler).invoke(null, sigint, proxy);
     } catch (ReflectiveOperationException e) {
       // Then SIGINT ends the program, as SIGTERM does.
     }

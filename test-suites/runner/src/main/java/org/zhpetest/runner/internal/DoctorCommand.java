@@ -1,6 +1,5 @@
 package org.zhpetest.runner.internal;
 
-import java.io.PrintWriter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -27,36 +26,29 @@ final class DoctorCommand extends Subcommand {
 
   @Mixin private OptionFlags flags = new OptionFlags(Subjects.options(List.of()));
 
+  private final Set<String> faults = new LinkedHashSet<>();
+
   @Override
   public Integer call() {
-    PrintWriter out = out();
-    Set<String> faults = new LinkedHashSet<>();
-    Doctor.examine(
-        flags.overProperties(flags.given()),
-        Catalog.shipped(),
-        finding -> {
-          print(finding, out);
-          if (finding.state() == Diagnosis.State.FAULT) {
-            faults.add(finding.topic());
-          }
-        });
-    out.println(
+
+    Doctor.examine(flags.overProperties(flags.given()), Catalog.shipped(), this::show);
+    say(
         faults.isEmpty()
             ? "\nReady to run. What is lacking only leaves something untested."
             : "\nNOT READY: " + String.join(", ", faults));
     return faults.isEmpty() ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
   }
 
-  private static void print(Diagnosis finding, PrintWriter out) {
-    String state = finding.state().name();
-    out.printf(
-        ROW,
-        finding.state() == Diagnosis.State.FAULT ? state : state.toLowerCase(Locale.ROOT),
-        finding.topic(),
-        Text.printable(finding.text()));
-    if (!finding.remedy().isEmpty()) {
-      out.printf(ROW, "", "", "Remedy: " + finding.remedy());
+  private void show(Diagnosis finding) {
+    String state = finding.state().name().toLowerCase(Locale.ROOT);
+    if (finding.state() == Diagnosis.State.FAULT) {
+      faults.add(finding.topic());
+      state = finding.state().name();
     }
-    out.flush();
+    out().printf(ROW, state, finding.topic(), Text.printable(finding.text()));
+    if (!finding.remedy().isEmpty()) {
+      out().printf(ROW, "", "", "Remedy: " + finding.remedy());
+    }
+    out().flush();
   }
 }

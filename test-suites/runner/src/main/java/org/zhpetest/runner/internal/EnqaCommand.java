@@ -2,6 +2,7 @@ package org.zhpetest.runner.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.time.Duration;
 import java.util.Arrays;
@@ -9,7 +10,6 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.os.ErrnoException;
@@ -26,21 +26,17 @@ import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.config.Option;
-import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Outage;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.report.Keyboard;
 import org.zhpetest.runner.internal.options.Subcommand;
 import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
-/**
- * {@code enqa}. Its options and its messages are those of HPE's enqa.py, so either end may be that.
- */
+/** {@code enqa}. It has the options and messages of HPE's enqa.py, so either end may be that. */
 @CommandLine.Command(
     name = "enqa",
     description = "Sends two messages to a receive queue, of this process or of another node.")
@@ -82,9 +78,6 @@ final class EnqaCommand extends Subcommand {
       description = "Print each completion and message.")
   private boolean[] verbosity = {};
 
-  @CommandLine.Option(names = "-d", paramLabel = "FILE", description = "As --devfile.")
-  private @Nullable String devfile;
-
   @Mixin private TargetFlags targetOptions = new TargetFlags();
 
   private record Address(int gcid, int context) {}
@@ -102,15 +95,14 @@ final class EnqaCommand extends Subcommand {
     try (Machine machine = target.start(1);
         Device device = Device.open(machine.host())) {
       Optional<String> failure = exchange(device, far);
-      failure.ifPresent(unused -> outage.check());
-      say(
-          failure
-              .map("FAILED: "::concat)
-              .orElse(MESSAGES + " messages " + (far.isPresent() ? "sent" : "received intact")));
-      if (failure.isPresent() && get(postMortem)) {
-        Keyboard.pause("the end", this::say);
+      if (failure.isEmpty()) {
+        say(MESSAGES + " messages " + (far.isPresent() ? "sent" : "received intact"));
+        return ExitStatus.PASSED;
       }
-      return failure.isPresent() ? ExitStatus.FAILED : ExitStatus.PASSED;
+      outage.check();
+      say("FAILED: " + failure.get());
+      pauseIf(postMortem, "the end");
+      return ExitStatus.FAILED;
     } catch (ErrnoException e) {
       throw new NoTargetException(outage.cause().orElse(String.valueOf(e.getMessage())));
     } catch (ProtocolException e) {
@@ -125,14 +117,12 @@ final class EnqaCommand extends Subcommand {
   }
 
   private Target target(boolean oneEnd) {
-    TargetChoice choice =
-        targetOptions.choice(targetOptions.given().with(TargetOptions.DEVFILE, devfile));
-    if (choice.isVm() || (oneEnd && choice.isSimulator())) {
-      throw new BadInputException(
-          choice.isVm()
-              ? "enqa does not run on the vm target; use run --target vm --suite messaging"
-              : "no other program can reach this simulator; run each end under sim exec --socket");
-    }
+    TargetChoice choice = targetOptions.choice();
+    refuseIf(
+        choice.isVm(), "enqa does not run on the vm target; use run --target vm --suite messaging");
+    refuseIf(
+        oneEnd && choice.isSimulator(),
+        "no other program can reach this simulator; run each end under sim exec --socket");
     // The two ends may be on one node.
     return choice.resolveShared();
   }
@@ -144,17 +134,14 @@ final class EnqaCommand extends Subcommand {
     }
     RdmQueue queue = device.rdmQueue(new Request.RqAlloc(RDM_ENTRIES, slices()));
     say(String.format("Receiving at %s: -D %#x -X %d", queue, device.gcid(), queue.context()));
-    Optional<String> unsent =
-        get(receiveOnly)
-            ? Optional.empty()
-            : send(device, new Address(device.gcid(), queue.context()));
-    return unsent.or(() -> receive(queue));
+    Address self = new Address(device.gcid(), queue.context());
+    return get(receiveOnly) ? receive(queue) : send(device, self).or(() -> receive(queue));
   }
 
   private Optional<String> send(Device device, Address to) {
     XdmQueue queue = device.xdmQueue(new Request.XqAlloc(XDM_ENTRIES, slices()));
     say(String.format("Sending from %s to GCID %#x, context %d", queue, to.gcid, to.context));
-    pause("sending");
+    pauseIf(keyboard, "sending");
     Completion completion = new Completion();
     for (int sent = 1; sent <= MESSAGES; sent++) {
       queue.submit(new Command().enqueue(to.gcid, to.context, PAYLOAD));
@@ -169,28 +156,23 @@ final class EnqaCommand extends Subcommand {
   }
 
   private Optional<String> receive(RdmQueue queue) {
-    pause("receiving");
+    pauseIf(keyboard, "receiving");
     Message message = new Message();
     for (int received = 1; received <= MESSAGES; received++) {
       if (!queue.poll(message, limit())) {
         return Optional.of(
             "no message " + received + " within " + Text.seconds(limit()) + "\n" + queue.dump());
       } else if (!Arrays.equals(message.payload(), PAYLOAD)) {
-        return Optional.of(
-            "message "
-                + received
-                + " is "
-                + message
-                + ", not "
-                + HexFormat.of().formatHex(PAYLOAD));
+        String expected = HexFormat.of().formatHex(PAYLOAD);
+        return Optional.of("message %s is %s, not %s".formatted(received, message, expected));
       }
       detail("Message: " + message);
     }
     return Optional.empty();
   }
 
-  private void pause(String next) {
-    if (get(keyboard)) {
+  private void pauseIf(Option<Boolean> wanted, String next) {
+    if (get(wanted)) {
       Keyboard.pause(next, this::say);
     }
   }

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.zhpetest.core.config.Option;
-import org.zhpetest.core.config.OptionGroup;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.input.SettingsFile;
@@ -16,27 +15,27 @@ import org.zhpetest.runner.internal.options.OptionFlags;
 
 /** The flags that shape a daemon's fabric. */
 final class FabricOptions extends OptionFlags {
-  private static final OptionGroup ALL = new OptionGroup();
-  private static final Option<Path> CONFIG =
-      ALL.path("config", "FILE", "Settings as NAME=VALUE lines. Options override them.");
-  private static final Option<String> ANY =
-      ALL.text("sim", "NAME=VALUE", "Any setting or module parameter of the simulator.")
+
+  private final Option<Path> config =
+      own.path("config", "FILE", "Settings as NAME=VALUE lines. Options override them.");
+  private final Option<String> any =
+      own.text("sim", "NAME=VALUE", "Any setting or module parameter of the simulator.")
           .repeated(",");
 
   /** The flags that each give one setting, by the setting's name. */
-  private static final Map<String, Option<String>> SETTINGS =
+  private final Map<String, Option<String>> bySetting =
       Map.of(
-          "nodes", ALL.text("nodes", "N", "How many nodes. Default: 2."),
+          "nodes", own.text("nodes", "N", "How many nodes. Default: 2."),
           "genz_gcid",
-              ALL.text("gcid", "GCID", "The GCID of the next node. The others count up.")
+              own.text("gcid", "GCID", "The GCID of the next node. The others count up.")
                   .repeated(","),
           "fam",
-              ALL.text("fam", "GCID[:SIZE]", "A FAM module, or none. Default: 0x40:8G.")
+              own.text("fam", "GCID[:SIZE]", "A FAM module, or none. Default: 0x40:8G.")
                   .repeated(","),
-          "platform", ALL.text("platform", "NAME", "wildcat, pfslice or carbon. Default: wildcat."),
-          "defect", ALL.text("defect", "NAME", "Makes the simulator misbehave."),
+          "platform", own.text("platform", "NAME", "wildcat, pfslice or carbon. Default: wildcat."),
+          "defect", own.text("defect", "NAME", "Makes the simulator misbehave."),
           "fault",
-              ALL.text(
+              own.text(
                       "fault",
                       "FAULT",
                       """
@@ -48,27 +47,24 @@ final class FabricOptions extends OptionFlags {
                       """)
                   .repeated(","));
 
-  private static final Option<Long> SEED =
-      ALL.value("seed", "N", "Decides UUIDs and reordering.", Numbers::bits).byDefault("1");
-
-  FabricOptions() {
-    super(ALL);
-  }
+  private final Option<Long> seed =
+      own.value("seed", "N", "Decides UUIDs and reordering.", Numbers::bits).byDefault("1");
 
   boolean areGiven() {
     return !given().texts().isEmpty();
   }
 
   long seed() {
-    return given().get(SEED);
+    return get(seed);
   }
 
   Map<String, String> settings() {
     Options flags = given();
     Map<String, String> all =
-        new LinkedHashMap<>(TargetChoice.of(flags.only(List.of(ANY))).simulatorSettings());
-    SETTINGS.forEach((name, option) -> flags.find(option).ifPresent(value -> all.put(name, value)));
-    return flags.find(CONFIG).map(file -> read(file, all)).orElse(all);
+        new LinkedHashMap<>(TargetChoice.of(flags.only(List.of(any))).simulatorSettings());
+    bySetting.forEach(
+        (name, option) -> flags.find(option).ifPresent(value -> all.put(name, value)));
+    return flags.find(config).map(file -> read(file, all)).orElse(all);
   }
 
   /** The file's settings, under those of {@code overrides}. */
@@ -87,11 +83,10 @@ final class FabricOptions extends OptionFlags {
   private static Map<String, String> merge(
       List<SettingsFile.Entry> entries, Map<String, String> overrides) {
     Map<String, String> settings = new LinkedHashMap<>();
-    entries.forEach(
-        entry ->
-            settings.put(
-                TargetChoice.settingName(entry.name()),
-                entry.value().replaceAll("\\s*,\\s*", ",")));
+    for (SettingsFile.Entry entry : entries) {
+      String value = entry.value().replaceAll("\\s*,\\s*", ",");
+      settings.put(TargetChoice.settingName(entry.name()), value);
+    }
     settings.putAll(overrides);
     return settings;
   }

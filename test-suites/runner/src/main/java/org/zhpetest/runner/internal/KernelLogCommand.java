@@ -1,5 +1,7 @@
 package org.zhpetest.runner.internal;
 
+import static org.zhpetest.core.input.BadInputException.refuseIf;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
@@ -8,13 +10,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import org.zhpetest.core.ExitStatus;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.kernel.KernelReport;
 import org.zhpetest.core.kernel.KernelReports;
 import org.zhpetest.core.kernel.SavedLog;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code kernel-log}. */
@@ -30,8 +32,8 @@ final class KernelLogCommand extends Subcommand {
   @Parameters(paramLabel = "FILE", description = "The log, or - for standard input.")
   private Path file = Path.of("");
 
-  @Option(names = "--text", description = "Print each fault's whole text below its title.")
-  private boolean text;
+  private final Option<Boolean> text =
+      own.toggle("text", "Print each fault's whole text below its title.");
 
   @Override
   public Integer call() {
@@ -40,7 +42,7 @@ final class KernelLogCommand extends Subcommand {
 
     for (KernelReport report : reports) {
       say(report.title());
-      if (text) {
+      if (get(text)) {
         say(report.text().indent(4));
       }
     }
@@ -63,9 +65,9 @@ final class KernelLogCommand extends Subcommand {
         return SavedLog.read(System.in);
       }
       // A device such as /dev/kmsg has no end to read to.
-      if (((int) Files.getAttribute(file, "unix:mode") & FILE_TYPE) == CHARACTER_DEVICE) {
-        throw new BadInputException(name + " is a device; try: dmesg | zhpe-test kernel-log -");
-      }
+      int type = (int) Files.getAttribute(file, "unix:mode") & FILE_TYPE;
+      refuseIf(
+          type == CHARACTER_DEVICE, "%s is a device; try: dmesg | zhpe-test kernel-log -", name);
       try (InputStream stream = Files.newInputStream(file)) {
         return SavedLog.read(stream);
       }

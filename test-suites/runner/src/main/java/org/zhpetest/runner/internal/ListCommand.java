@@ -1,7 +1,5 @@
 package org.zhpetest.runner.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +7,6 @@ import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.config.Option;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.results.Summary;
-import org.zhpetest.harness.subject.Case;
 import org.zhpetest.harness.subject.Confirmed;
 import org.zhpetest.runner.internal.options.SelectionFlags;
 import org.zhpetest.runner.internal.options.Subcommand;
@@ -32,15 +29,12 @@ final class ListCommand extends Subcommand {
 
   @Override
   public Integer call() {
-    if (runs.isEmpty()) {
-      List<Case> cases = selection.among(Catalog.shipped());
-      out()
-          .println(
-              get(contract)
-                  ? Contract.markdown(cases)
-                  : cases.stream().map(Case::id).collect(joining("\n")));
-    } else {
+    if (!runs.isEmpty()) {
       out().println(Confirmed.from(runs.stream().map(Summary::read).toList(), Catalog.shipped()));
+    } else if (get(contract)) {
+      out().println(Contract.markdown(selection.among(Catalog.shipped())));
+    } else {
+      selection.among(Catalog.shipped()).forEach(each -> out().println(each.id()));
     }
     return ExitStatus.PASSED;
   }

@@ -1,6 +1,7 @@
 package org.zhpetest.runner.internal;
 
 import static java.util.stream.Collectors.joining;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -63,8 +64,7 @@ final class PeerCommand extends Subcommand {
       own.toggle("requester", "Run the peer suite against --nodes, as run --suite peer does.")
           .alias("-q");
   private final Option<Boolean> bringUp = own.add(DriverOptions.BRINGUP);
-  private final Option<Path> devfile =
-      own.path("devfile", "FILE", "The device, if not /dev/zhpe.").alias("-d");
+  private final Option<Path> devfile = own.add(TargetOptions.DEVFILE);
   private final Option<Duration> timeout =
       own.timeout("timeout", "How long a peer may take to answer.").byDefault("10");
   private final Option<Path> out =
@@ -87,10 +87,8 @@ final class PeerCommand extends Subcommand {
     refuseIf(
         given().has(out) && !get(requester), "--out needs --requester; a responder has no results");
     // These have the names of a run's options.
-    Options options =
-        given()
-            .only(List.of(bringUp, devfile, timeout, out))
-            .with(TargetOptions.TARGET, TargetChoice.DEVICE);
+    Options shared = given().only(List.of(bringUp, devfile, timeout, out));
+    Options options = shared.with(TargetOptions.TARGET, TargetChoice.DEVICE);
     return get(requester)
         ? request(options, addresses)
         : respond(TargetChoice.of(options).resolve(), addresses);
@@ -103,11 +101,8 @@ final class PeerCommand extends Subcommand {
   private int request(Options options, List<NodeAddress> addresses) {
     String peers = addresses.stream().map(NodeAddress::toString).collect(joining(","));
     // Not the suite by name, which would be required: driver.py can serve less than half of it.
-    return Run.of(
-            options.with(RunOptions.TEST, "peer/*").with(DriverOptions.PEER, peers),
-            Catalog.shipped(),
-            out())
-        .exitStatus();
+    Options run = options.with(RunOptions.TEST, "peer/*").with(DriverOptions.PEER, peers);
+    return Run.of(run, Catalog.shipped(), out()).exitStatus();
   }
 
   private int respond(Target target, List<NodeAddress> addresses) throws InterruptedException {
@@ -124,11 +119,9 @@ final class PeerCommand extends Subcommand {
 
   private void listen(PeerServer server, String host, int number) {
     try (ServerSocket listener = new ServerSocket(number, BACKLOG, InetAddress.getByName(host))) {
-      say(
-          "Listening at "
-              + new NodeAddress(
-                  listener.getInetAddress().getHostAddress(), listener.getLocalPort()));
-      if (!listener.getInetAddress().isLoopbackAddress()) {
+      InetAddress bound = listener.getInetAddress();
+      say("Listening at " + new NodeAddress(bound.getHostAddress(), listener.getLocalPort()));
+      if (!bound.isLoopbackAddress()) {
         say("There is no authentication: whoever can connect can act as this user.");
       }
       server.serve(listener);
@@ -154,9 +147,7 @@ final class PeerCommand extends Subcommand {
       if (e.getCause() instanceof PeerException lost) {
         throw new NoTargetException(String.valueOf(lost.getMessage()));
       }
-      throw e.getCause() instanceof BadInputException mistake
-          ? mistake
-          : new IllegalStateException(e);
+      throw e.getCause() instanceof BadInputException bad ? bad : new IllegalStateException(e);
     } finally {
       threads.shutdownNow();
     }

@@ -7,14 +7,13 @@ import org.zhpetest.harness.plan.Subjects;
 import org.zhpetest.harness.run.OptionLayers;
 import org.zhpetest.harness.run.Run;
 import org.zhpetest.runner.internal.options.OptionFlags;
-import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 
 /** {@code run}. The harness checks the values, since they can also come as Maven properties. */
 @CommandLine.Command(name = "run", description = "Runs the suites and writes the reports.")
-final class RunCommand extends Subcommand implements ReplacesResults {
+final class RunCommand extends Subcommand {
   @Mixin private OptionFlags flags = new OptionFlags(Subjects.options(List.of()));
   @Mixin private DriverPyOptions driverPy = new DriverPyOptions();
 

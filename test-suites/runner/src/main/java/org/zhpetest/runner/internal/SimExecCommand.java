@@ -1,5 +1,7 @@
 package org.zhpetest.runner.internal;
 
+import static org.zhpetest.core.input.BadInputException.refuseIf;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,22 +77,15 @@ final class SimExecCommand extends Subcommand {
 
   private int runAt(Path daemon, int index, Runnable stopDaemon) throws InterruptedException {
     ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
-    builder
-        .environment()
-        .putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, builder.environment()));
-    restoreLocale(builder.environment());
+    Map<String, String> environment = builder.environment();
+    environment.putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, environment));
+    restoreLocale(environment);
     CompletableFuture<Process> started = new CompletableFuture<>();
     CtrlC.leaveTo(started);
     Process program = Tether.startInForeground(builder);
     started.complete(program);
-    Thread onSignal =
-        new Thread(
-            () -> {
-              end(program);
-              stopDaemon.run();
-            },
-            "zhpe-sim stop");
-    Runtime.getRuntime().addShutdownHook(onSignal);
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> end(program, stopDaemon), "zhpe-sim stop"));
 
     // How long to run is the program's own affair.
     return program.waitFor();
@@ -104,11 +99,12 @@ final class SimExecCommand extends Subcommand {
     }
   }
 
-  private static void end(Process program) {
+  private static void end(Process program, Runnable stopDaemon) {
     List<ProcessHandle> descendants = program.descendants().toList();
     program.destroy();
     Deadline.spinUntil(BEFORE_KILL, () -> !program.isAlive());
     program.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
+    stopDaemon.run();
   }
 }

@@ -20,18 +20,12 @@ final class SwitchFlags {
     for (OptionSpec option : List.copyOf(command.options())) {
       if (!option.usageHelp() && !option.versionHelp()) {
         command.remove(option);
-        command.addOption(isSwitch(option) ? withValue(option) : option);
+        boolean isSwitch = option.type() == boolean.class || option.type() == Boolean.class;
+        command.addOption(
+            isSwitch ? option.toBuilder().preprocessor(SwitchFlags::takeValue).build() : option);
       }
     }
     cli.getSubcommands().values().forEach(SwitchFlags::addTo);
-  }
-
-  private static boolean isSwitch(OptionSpec option) {
-    return option.type() == boolean.class || option.type() == Boolean.class;
-  }
-
-  private static OptionSpec withValue(OptionSpec option) {
-    return option.toBuilder().preprocessor(SwitchFlags::takeValue).build();
   }
 
   @SuppressWarnings("JdkObsolete")

@@ -15,7 +15,7 @@ import org.zhpetest.guest.Tether;
 
 /** A process that stays warm between repetitions, and answers lines with lines. */
 final class Child implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   private final String name;
   private final Process process;
@@ -32,7 +32,7 @@ final class Child implements AutoCloseable {
   /** Runs a program that must succeed, and returns what it printed. */
   static String run(ProcessBuilder builder) {
     Output output =
-        Programs.finish(Tether.start(builder), PATIENCE)
+        Programs.finish(Tether.start(builder), TIMEOUT)
             .orElseThrow(() -> new IllegalStateException(builder.command() + " did not end"));
     if (output.status() != 0) {
       throw new IllegalStateException(builder.command() + " failed:\n" + output.text());
@@ -56,7 +56,7 @@ final class Child implements AutoCloseable {
   String nextLine() {
     CompletableFuture<Boolean> answered =
         new CompletableFuture<Boolean>()
-            .completeOnTimeout(false, PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            .completeOnTimeout(false, TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     CompletableFuture<Void> unused = answered.thenAccept(this::killUnless);
     try {
       String line = answers.readLine();
@@ -79,6 +79,6 @@ final class Child implements AutoCloseable {
 
   @Override
   public void close() {
-    process.destroyForcibly().onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    process.destroyForcibly().onExit().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
   }
 }

@@ -23,7 +23,7 @@ final class Loopback implements AutoCloseable {
   private static final int ENTRIES = 1024;
   private static final int BATCH = 256;
   private static final int MIB = 1 << 20;
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
   private static final int SPINS = 1 << 20;
   private static final Copier C = Libc.bind(Copier.class);
 
@@ -127,7 +127,7 @@ final class Loopback implements AutoCloseable {
       submit(nop, BATCH);
       long spent = System.nanoTime() - before;
       while (Hw.Xdm.COMPLETION_TAIL.read(queue.registers()) != submitted % ENTRIES) {
-        require(System.nanoTime() - before < PATIENCE.toNanos(), "a command did not complete");
+        require(System.nanoTime() - before < TIMEOUT.toNanos(), "a command did not complete");
       }
       before = System.nanoTime();
       reap(BATCH);
@@ -151,7 +151,7 @@ final class Loopback implements AutoCloseable {
       queue.submitToBuffer(command.getImmediate(remote.at(128), data.length));
       queue.submitToBuffer(command.compareAndSwap(Width.BITS_64, remote.at(192), 0, 1).fetching());
       for (; queue.outstanding() > 0; count++) {
-        require(queue.poll(completion, PATIENCE), "a command did not complete");
+        require(queue.poll(completion, TIMEOUT), "a command did not complete");
         require(completion.status() == Status.SUCCESS, "a command failed");
         submitted++;
       }
@@ -171,7 +171,7 @@ final class Loopback implements AutoCloseable {
     for (int i = 0; i < count; i++) {
       for (int spins = 0; !queue.poll(completion); spins++) {
         if (spins == SPINS) {
-          require(queue.poll(completion, PATIENCE), "a command did not complete");
+          require(queue.poll(completion, TIMEOUT), "a command did not complete");
           break;
         }
         Thread.onSpinWait();

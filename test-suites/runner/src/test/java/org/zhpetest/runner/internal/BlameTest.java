@@ -126,7 +126,7 @@ class BlameTest {
                   Tether.start(
                       new ProcessBuilder(
                           "sh", "-c", pause, "" + run.process.pid(), journal.toString())),
-                  ToolProcess.PATIENCE))
+                  ToolProcess.TIMEOUT))
           .isPresent();
 
       assertNoVerdict(run, "suspended");

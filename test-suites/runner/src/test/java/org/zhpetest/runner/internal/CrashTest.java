@@ -22,7 +22,7 @@ import org.zhpetest.runner.Main;
 /** A run in a process of its own, ended without warning. */
 class CrashTest {
   private static final String TESTS = "atomics/boundaries";
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   @TempDir Path out;
   private Process process;
@@ -73,7 +73,7 @@ class CrashTest {
             .start();
     assertThat(
             Deadline.spinUntil(
-                PATIENCE,
+                TIMEOUT,
                 () ->
                     !process.isAlive()
                         || journalLines().stream()
@@ -83,7 +83,7 @@ class CrashTest {
   }
 
   private void kill() throws InterruptedException {
-    assertThat(process.destroyForcibly().waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+    assertThat(process.destroyForcibly().waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).isTrue();
   }
 
   @AfterEach
@@ -139,7 +139,7 @@ class CrashTest {
 
     process.destroy();
 
-    assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+    assertThat(process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).isTrue();
     assertThat(verdicts()).containsOnly(Verdict.PASSED, Verdict.NOT_RUN);
     assertThat(Summary.read(out).exitStatus()).isEqualTo(125);
     assertThat(out.resolve("report/index.html")).isNotEmptyFile();

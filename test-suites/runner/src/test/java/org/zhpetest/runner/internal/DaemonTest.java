@@ -155,12 +155,12 @@ class DaemonTest {
       fabric.daemon.close();
 
       assertThat(read)
-          .failsWithin(ToolProcess.PATIENCE)
+          .failsWithin(ToolProcess.TIMEOUT)
           .withThrowableThat()
           .withMessageContaining("ENODEV");
-      assertThat(poll).succeedsWithin(ToolProcess.PATIENCE).isEqualTo(false);
+      assertThat(poll).succeedsWithin(ToolProcess.TIMEOUT).isEqualTo(false);
       assertThatThrownBy(() -> sleeper.rdmQueue(64)).hasMessageContaining("ENODEV");
-      assertThatThrownBy(() -> queue.poll(new Completion(), ToolProcess.PATIENCE))
+      assertThatThrownBy(() -> queue.poll(new Completion(), ToolProcess.TIMEOUT))
           .hasMessageContainingAll("status 135", "lost the simulator at");
       assertThatThrownBy(() -> fabric.client(0).open()).hasMessageContaining("ENODEV");
     }
@@ -258,7 +258,7 @@ class DaemonTest {
         queue.submit(new Command().put(region.at(0), remote.at(1 << 17), 1 << 17));
       }
       while (queue.outstanding() > 4) {
-        assertThat(queue.poll(new Completion(), ToolProcess.PATIENCE)).isTrue();
+        assertThat(queue.poll(new Completion(), ToolProcess.TIMEOUT)).isTrue();
       }
       device.xdmQueue(64).close();
     }
@@ -288,7 +288,7 @@ class DaemonTest {
     Path proc = Path.of("/proc/" + fabric.daemon.process.pid());
     assertThat(
             Deadline.spinUntil(
-                ToolProcess.PATIENCE,
+                ToolProcess.TIMEOUT,
                 () ->
                     !texts(proc.resolve("task"), task -> task.resolve("comm"))
                         .contains("zhpe-sim-client\n")))
@@ -330,14 +330,14 @@ class DaemonTest {
   /** Whether the daemon answered, rather than hang up. */
   private static boolean exchange(UnixSocket socket, ByteBuffer message, int... descriptors) {
     socket.send(message, descriptors);
-    assertThat(socket.awaitInput(ToolProcess.PATIENCE)).isTrue();
+    assertThat(socket.awaitInput(ToolProcess.TIMEOUT)).isTrue();
     return socket.receive(ByteBuffer.allocate(100), new ArrayList<>()) > 0;
   }
 
   private static void run(XdmQueue queue, Command command) {
     Completion completion = new Completion();
     queue.submit(command);
-    assertThat(queue.poll(completion, ToolProcess.PATIENCE)).isTrue();
+    assertThat(queue.poll(completion, ToolProcess.TIMEOUT)).isTrue();
     assertThat(completion.status()).isEqualTo(Status.SUCCESS);
   }
 

@@ -131,7 +131,7 @@ class GreenTest {
             out().toString());
     launcher.environment().put("JAVA_HOME", "/nonexistent");
 
-    assertThat(Programs.finish(Tether.start(launcher), ToolProcess.PATIENCE).orElseThrow().status())
+    assertThat(Programs.finish(Tether.start(launcher), ToolProcess.TIMEOUT).orElseThrow().status())
         .isEqualTo(125);
 
     assertPutAside();

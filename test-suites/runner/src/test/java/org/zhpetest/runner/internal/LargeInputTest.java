@@ -23,7 +23,7 @@ class LargeInputTest {
         Programs.java(List.of("-Xmx" + heapMib + "m"), Main.class, (words + " " + file).split(" "));
     return Programs.finish(
             Tether.start(new ProcessBuilder(command).directory(folder.toFile())),
-            ToolProcess.PATIENCE)
+            ToolProcess.TIMEOUT)
         .orElseThrow();
   }
 

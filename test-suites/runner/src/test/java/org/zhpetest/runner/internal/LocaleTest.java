@@ -65,7 +65,7 @@ class LocaleTest {
     ProcessBuilder builder = new ProcessBuilder("sh", "script").directory(folder.toFile());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("ZHPE_TEST_CACHE", "/dev/null");
-    return Programs.finish(Tether.start(builder), ToolProcess.PATIENCE).orElseThrow();
+    return Programs.finish(Tether.start(builder), ToolProcess.TIMEOUT).orElseThrow();
   }
 
   @Test

@@ -55,7 +55,7 @@ class LostOutputTest {
             new ProcessBuilder(ToolProcess.command("list", "--suite", "protocol"))
                 .redirectOutput(FULL));
 
-    Output output = Programs.finish(list, ToolProcess.PATIENCE).orElseThrow();
+    Output output = Programs.finish(list, ToolProcess.TIMEOUT).orElseThrow();
 
     assertThat(output.status()).isEqualTo(125);
     assertThat(output.stderr())
@@ -63,11 +63,11 @@ class LostOutputTest {
   }
 
   @Test
-  void aReaderThatLeavesGetsNoComplaint() throws IOException {
+  void aReaderThatLeavesGetsNoError() throws IOException {
     Process help = Tether.start(new ProcessBuilder(ToolProcess.command("--help")));
     help.getInputStream().close();
 
-    Output output = Programs.finish(help, ToolProcess.PATIENCE).orElseThrow();
+    Output output = Programs.finish(help, ToolProcess.TIMEOUT).orElseThrow();
 
     assertThat(output.status()).isEqualTo(125);
     assertThat(output.stderr()).isEmpty();

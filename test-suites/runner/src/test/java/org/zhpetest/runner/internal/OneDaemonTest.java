@@ -48,7 +48,7 @@ class OneDaemonTest {
   private Optional<SimulatorProvider.Service> serve() {
     try {
       return Optional.of(
-          simulator.serve(Map.of("nodes", "1"), 1, Optional.of(socket()), complaint -> {}));
+          simulator.serve(Map.of("nodes", "1"), 1, Optional.of(socket()), warning -> {}));
     } catch (BadInputException refused) {
       assertThat(refused).hasMessageContaining("already answers");
       return Optional.empty();
@@ -101,7 +101,7 @@ class OneDaemonTest {
   void aDaemonThatTakesNoConnectionsIsNotWaitedForEver() {
     try (UnixSocket stopped = UnixSocket.listen(socket())) {
       assertTimeoutPreemptively(
-          ToolProcess.PATIENCE.dividedBy(4),
+          ToolProcess.TIMEOUT.dividedBy(4),
           () ->
               assertThatThrownBy(
                       () -> {

@@ -114,7 +114,7 @@ class PeerCommandTest {
         ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       Device requester = Device.open(fabric.client(0));
       ToolProcess peer = fabric.tool(1, "peer", "--nodes", "127.0.0.1:" + listener.getLocalPort());
-      listener.setSoTimeout((int) ToolProcess.PATIENCE.toMillis());
+      listener.setSoTimeout((int) ToolProcess.TIMEOUT.toMillis());
 
       try (Socket socket = listener.accept()) {
         socket.setSoTimeout(listener.getSoTimeout());

@@ -40,7 +40,7 @@ class ResultsSurviveTest {
         new ToolProcess(
             folder, "run", "--target", "sim", "--test", "queues/sync", "--out", out())) {
       Path summary = out().resolve("summary.json");
-      assertThat(Deadline.spinUntil(ToolProcess.PATIENCE, () -> Files.exists(summary))).isTrue();
+      assertThat(Deadline.spinUntil(ToolProcess.TIMEOUT, () -> Files.exists(summary))).isTrue();
 
       run.process.destroy();
 

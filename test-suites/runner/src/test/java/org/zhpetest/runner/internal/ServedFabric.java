@@ -35,7 +35,7 @@ final class ServedFabric implements AutoCloseable {
   PuppetHost client(int node) {
     PuppetProcess puppet =
         new PuppetProcess(
-            "a client", LinuxHost.DEVICE, environment(node), () -> {}, ToolProcess.PATIENCE);
+            "a client", LinuxHost.DEVICE, environment(node), () -> {}, ToolProcess.TIMEOUT);
     clients.push(puppet);
     return new PuppetHost(puppet, PARAMETERS);
   }

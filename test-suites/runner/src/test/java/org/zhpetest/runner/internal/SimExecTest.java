@@ -130,7 +130,7 @@ class SimExecTest {
       }
 
       // A zombie has no command.
-      assertThat(Deadline.spinUntil(ToolProcess.PATIENCE, () -> program.info().command().isEmpty()))
+      assertThat(Deadline.spinUntil(ToolProcess.TIMEOUT, () -> program.info().command().isEmpty()))
           .isTrue();
     }
   }

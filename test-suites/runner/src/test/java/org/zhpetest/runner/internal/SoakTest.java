@@ -18,7 +18,7 @@ import org.zhpetest.runner.Main;
 
 /** Runs with --duration. */
 class SoakTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   @TempDir Path out;
 
@@ -90,7 +90,7 @@ class SoakTest {
       process.toHandle().destroy();
       assertThat(lines.lines().collect(joining("\n")))
           .contains("Stopped: the run was interrupted", " of 0:02:00: ");
-      assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+      assertThat(process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS)).isTrue();
     } finally {
       process.destroyForcibly();
     }

@@ -21,7 +21,7 @@ import org.zhpetest.runner.Main;
 
 /** The command line in a JVM of its own, with all its output in a file. */
 final class ToolProcess implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration TIMEOUT = Duration.ofMinutes(2);
 
   final Process process;
   private final Path log;
@@ -75,7 +75,7 @@ final class ToolProcess implements AutoCloseable {
   /** The rest of the first line that has this text. */
   String awaitLine(String start) {
     Pattern line = Pattern.compile(Pattern.quote(start) + "(.*)\n");
-    Deadline deadline = Deadline.after(PATIENCE);
+    Deadline deadline = Deadline.after(TIMEOUT);
     while (!line.matcher(output()).find() && process.isAlive() && deadline.remainingNanos() > 0) {
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
     }
@@ -85,7 +85,7 @@ final class ToolProcess implements AutoCloseable {
   }
 
   int awaitStatus() {
-    return process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().exitValue();
+    return process.onExit().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join().exitValue();
   }
 
   @Override

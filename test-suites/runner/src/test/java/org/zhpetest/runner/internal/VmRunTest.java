@@ -184,7 +184,7 @@ class VmRunTest {
             "run", "--out", out, "--test", "protocol/nop-request", "--param", "mistake=hang");
     try (ToolProcess run = new ToolProcess(folder, hanging)) {
       Path journal = out.resolve("journal.jsonl");
-      assertThat(Deadline.spinUntil(ToolProcess.PATIENCE, () -> hasStarted(journal))).isTrue();
+      assertThat(Deadline.spinUntil(ToolProcess.TIMEOUT, () -> hasStarted(journal))).isTrue();
 
       run.process.children().forEach(ProcessHandle::destroyForcibly);
 

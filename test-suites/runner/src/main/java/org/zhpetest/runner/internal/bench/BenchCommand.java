@@ -1,18 +1,17 @@
 package org.zhpetest.runner.internal.bench;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static org.zhpetest.bench.Workload.refuseIf;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import org.zhpetest.bench.Baseline;
 import org.zhpetest.bench.BenchPlan;
 import org.zhpetest.bench.Benchmark;
@@ -23,138 +22,123 @@ import org.zhpetest.bench.Table;
 import org.zhpetest.bench.Workload;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.Text;
+import org.zhpetest.core.config.Option;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
+import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.report.Failures;
-import org.zhpetest.runner.internal.options.ReplacesResults;
+import org.zhpetest.runner.internal.options.OptionFlags;
+import org.zhpetest.runner.internal.options.Subcommand;
 import org.zhpetest.runner.internal.options.TargetFlags;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code bench}. */
 @CommandLine.Command(
     name = "bench",
-    description = "Measures the latency and throughput of commands, and verifies what they did.",
-    sortOptions = false)
-public final class BenchCommand implements Callable<Integer>, ReplacesResults {
+    description = "Measures the latency and throughput of commands, and verifies what they did.")
+public final class BenchCommand extends Subcommand {
   private static final int DEFAULT_RUNS = 5;
 
-  @Spec private @Nullable CommandSpec spec;
-  @Mixin private WorkloadOptions what = new WorkloadOptions();
+  @Mixin private OptionFlags what = new OptionFlags(WorkloadOptions.ALL);
   @Mixin private TargetFlags where = new TargetFlags();
   @Mixin private PlanOptions how = new PlanOptions();
 
-  @Option(
-      names = "--runs",
-      paramLabel = "N",
-      description =
+  private final Option<Integer> runs =
+      own.number(
+          "runs",
+          1,
+          Baseline.MAX_RUNS,
           "How often to measure everything, each time in a new JVM; 1 uses this one. Default: 5, or"
-              + " as many as the baseline has.")
-  private @Nullable String runs;
-
-  @Option(
-      names = "--watchdog",
-      paramLabel = "TIME",
-      description = "How long a run may make no progress. Default: 60, and 120 on vm.")
-  private @Nullable String watchdog;
-
-  @Option(
-      names = "--baseline",
-      paramLabel = "FILE",
-      description =
+              + " as many as the baseline has.");
+  private final Option<Duration> watchdog =
+      own.timeout("watchdog", "How long a run may make no progress. Default: 60, and 120 on vm.");
+  private final Option<Path> baselinePath =
+      own.path(
+          "baseline",
+          "FILE",
           "Earlier --json output. Exits with 1 if something has become slower, and else with 125 if"
-              + " any workload cannot be judged. With no workload named, takes its workloads.")
-  private @Nullable Path baselineFile;
-
-  @Option(
-      names = "--tolerance",
-      paramLabel = "PERCENT",
-      description = "A loss of speed that is no regression, however clear. Default: 10.")
-  private @Nullable String tolerance;
-
-  @Option(names = "--json", description = "Print JSON instead of the table.")
-  private boolean json;
-
-  @Option(names = "--csv", description = "Print CSV instead of the table.")
-  private boolean csv;
-
-  @Option(
-      names = "--out",
-      paramLabel = "DIR",
-      description = "Where bench.html, bench.json and bench.csv go. Default: zhpe-results.")
-  private Path out = Path.of("zhpe-results");
+              + " any workload cannot be judged. With no workload named, takes its workloads.");
+  private final Option<Double> tolerance =
+      own.value(
+              "tolerance",
+              "PERCENT",
+              "A loss of speed that is no regression, however clear.",
+              (flag, text) -> Numbers.percent(flag, text, 1, 90) / 100)
+          .byDefault("10");
+  private final Option<Boolean> json = own.toggle("json", "Print JSON instead of the table.");
+  private final Option<Boolean> csv = own.toggle("csv", "Print CSV instead of the table.");
+  private final Option<Path> out =
+      own.path("out", "DIR", "Where bench.html, bench.json and bench.csv go.")
+          .byDefault("zhpe-results");
 
   @Override
   public void putLastResultsAside() {
-    new ResultFiles(out).clear(baselineFile());
+    new ResultFiles(get(out)).clear(baselineFile());
   }
 
   @Override
   public Integer call() {
     putLastResultsAside();
-    refuseIf(json && csv, "--json and --csv exclude each other; --out has both files");
-    Optional<Baseline> baseline = baseline();
+    refuseIf(get(json) && get(csv), "--json and --csv exclude each other; --out has both files");
+    refuseIf(given().has(tolerance) && !given().has(baselinePath), "--tolerance needs --baseline");
+    Optional<Baseline> baseline = baselineFile().map(file -> new Baseline(file, get(tolerance)));
+    WorkloadOptions named = new WorkloadOptions(what.given());
     List<Workload> workloads =
-        baseline.isPresent() && !what.areGiven() ? baseline.get().workloads() : what.workloads();
-    int count = runs(baseline);
-    TargetChoice choice =
-        how.complete(where.choice(), requireNonNull(spec).commandLine().getParseResult());
+        baseline.isPresent() && !named.areGiven() ? baseline.get().workloads() : named.workloads();
+    int usualRuns = Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
+    int count = find(runs).orElse(how.waitsForTheUser() ? 1 : usualRuns);
+    refuseIf(count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
+    TargetChoice choice = choice();
     Target target = choice.resolve();
     if (target.name().equals(TargetChoice.DEVICE)) {
       // It is this command's alone now. Its runs must get in, and other commands still cannot.
       choice.resolveShared();
     }
     BenchPlan plan = how.plan(choice, target, workloads);
-    Duration silence =
-        PlanOptions.seconds("watchdog", requireNonNullElse(watchdog, choice.isVm() ? "120" : "60"));
-    ResultFiles files = new ResultFiles(out);
+    Duration silence = find(watchdog).orElse(Duration.ofSeconds(choice.isVm() ? 120 : 60));
+    ResultFiles files = new ResultFiles(get(out));
     files.claim();
-    Report report = new Benchmark(plan, target, count, silence, this::note).run(baseline);
+    Consumer<String> notes = text -> err().println(Text.printable(text));
+    Report report = new Benchmark(plan, target, count, silence, notes).run(baseline);
     try {
       files.write(report);
     } catch (UncheckedIOException lost) {
       print(report, Optional.empty());
-      int status = Failures.explain(lost, spec.commandLine().getErr());
+      int status = Failures.explain(lost, err());
       return report.exitStatus() == ExitStatus.FAILED ? ExitStatus.FAILED : status;
     }
     print(report, Optional.of(files.page()));
     return report.exitStatus();
   }
 
-  private Optional<Baseline> baseline() {
-    refuseIf(tolerance != null && baselineFile == null, "--tolerance needs --baseline");
-    double percent = Numbers.percent("--tolerance", requireNonNullElse(tolerance, "10"), 1, 90);
-    return baselineFile().map(file -> new Baseline(file, percent / 100.0));
-  }
-
   private Optional<Path> baselineFile() {
-    return Optional.ofNullable(baselineFile)
-        .map(given -> Files.isDirectory(given) ? given.resolve(ResultFiles.JSON) : given);
+    return find(baselinePath)
+        .map(path -> Files.isDirectory(path) ? path.resolve(ResultFiles.JSON) : path);
   }
 
-  private int runs(Optional<Baseline> baseline) {
-    int fallback =
-        how.waitsForTheUser() ? 1 : Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
-    int count = runs == null ? fallback : (int) Numbers.parse("--runs", runs, 1, Baseline.MAX_RUNS);
-    refuseIf(count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
-    return count;
+  /**
+   * The user's choice, with a bridge that adds no delays of its own unless asked. A lab file's FAM
+   * is what the node has, and not a wish to measure that.
+   */
+  private TargetChoice choice() {
+    TargetChoice user = where.choice();
+    Map<String, String> settings = new LinkedHashMap<>(user.simulatorSettings());
+    if (user.isVm() || user.isSimulator()) {
+      settings.putIfAbsent("unkind", "0");
+    }
+    List<Target.Fam> fams = where.given().has(TargetOptions.FAM) ? user.famModules() : List.of();
+    return new TargetChoice(
+        user.name(), user.devfile(), fams, settings, user.vmOptions(), user.waitTime());
   }
 
   /** With JSON or CSV on the standard output, the words go to the standard error. */
   private void print(Report report, Optional<Path> page) {
-    CommandLine console = requireNonNull(spec).commandLine();
-    PrintWriter words = json || csv ? console.getErr() : console.getOut();
-    console.getOut().print(json ? report.toJson() : csv ? Csv.text(report) : Table.text(report));
-    console.getOut().flush();
+    PrintWriter words = get(json) || get(csv) ? err() : out();
+    out().print(get(json) ? report.toJson() : get(csv) ? Csv.text(report) : Table.text(report));
+    out().flush();
     page.ifPresent(file -> words.println(Text.printable("Report: " + file)));
     report.findings().forEach(line -> words.println(Text.printable(line)));
-  }
-
-  private void note(String text) {
-    requireNonNull(spec).commandLine().getErr().println(Text.printable(text));
   }
 }

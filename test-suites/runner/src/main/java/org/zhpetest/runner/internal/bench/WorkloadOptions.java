@@ -1,125 +1,106 @@
 package org.zhpetest.runner.internal.bench;
 
-import static org.zhpetest.bench.Workload.refuseIf;
+import static org.zhpetest.bench.Workload.BUFFER;
+import static org.zhpetest.bench.Workload.RING;
+import static org.zhpetest.core.input.BadInputException.refuseIf;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Operation;
 import org.zhpetest.bench.Workload;
+import org.zhpetest.core.config.Option;
+import org.zhpetest.core.config.OptionGroup;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.Choices;
 import org.zhpetest.core.input.Numbers;
-import picocli.CommandLine.Option;
 
 /** The options that say what to measure. Those with a short name are ops.py's. */
-final class WorkloadOptions {
-  private static final List<String> DEFAULT_OPERATIONS =
-      List.of("nop", "sync", "put_imm", "get_imm", "add", "enqa", "put", "get");
-  private static final List<Long> DEFAULT_TRANSFERS =
-      List.of(64L, 1L << 10, 16L << 10, 256L << 10, 1L << 20);
-  private static final List<Long> DEFAULT_DEPTHS = List.of(1L, 64L);
+record WorkloadOptions(Options given) {
   private static final int MAX_WORKLOADS = 10_000;
-  private static final String TOO_MANY =
-      "these options make more than " + MAX_WORKLOADS + " combinations";
+  private static final String TOO_MANY = "these options make more than %s combinations";
+  private static final int MAX_RING = Workload.MAX_RING_ENTRIES;
 
-  @Option(
-      names = {"-o", "--op"},
-      paramLabel = "OP",
-      split = ",",
-      description =
-          "nop, sync, put, get, put_imm, get_imm, enqa, swap, add, and, or, xor, smin, smax, umin,"
-              + " umax, cas, or all. Default: the first seven, and add.")
-  private List<String> operations = new ArrayList<>();
-
-  @Option(
-      names = {"-l", "--len", "--size"},
-      paramLabel = "BYTES",
-      split = ",",
-      description =
-          "Sizes, cut to what the operation can carry. Here and in the next three, 64..1M is every"
-              + " doubling. Default: 8, and five from 64 to 1M for put and get.")
-  private List<String> lengths = new ArrayList<>();
-
-  @Option(
-      names = "--depth",
-      paramLabel = "N",
-      split = ",",
-      description =
-          "Commands outstanding in each queue. Default: 1,64; with -w or -x, a full ring.")
-  private List<String> depths = new ArrayList<>();
-
-  @Option(
-      names = {"-q", "--queues"},
-      paramLabel = "N",
-      split = ",",
-      description = "Command queues of each thread. Default: 1.")
-  private List<String> queues = new ArrayList<>();
-
-  @Option(
-      names = "--threads",
-      paramLabel = "N",
-      split = ",",
-      description = "Threads that submit. Default: 1.")
-  private List<String> threads = new ArrayList<>();
-
-  @Option(
-      names = "--via",
-      paramLabel = "ring|buffer",
-      split = ",",
-      description = "The command ring, or the 16 command buffers. Default: ring.")
-  private List<String> paths = new ArrayList<>();
-
-  @Option(
-      names = {"-f", "--fence"},
-      description = "Fence every command.")
-  private boolean fence;
-
-  @Option(
-      names = {"-w", "--window"},
-      paramLabel = "N",
-      description =
-          "Start commands only N at a time; 0 is the depth. Default: as soon as there is room.")
-  private @Nullable String window;
-
-  @Option(
-      names = {"-x", "--xdmq_size", "--xdmq-size"},
-      paramLabel = "N",
-      description = "Entries of each ring, a power of two. Default: 1024, or what the depth needs.")
-  private @Nullable String ringEntries;
-
-  @Option(
-      names = {"-s", "--slice"},
-      paramLabel = "0-3",
-      description = "The slice of the queues. Default: the driver's choice.")
-  private @Nullable String slice;
+  static final OptionGroup ALL = new OptionGroup();
+  private static final Option<List<Operation>> OPERATIONS =
+      list(
+              ALL,
+              "op",
+              "OP",
+              "nop, sync, put, get, put_imm, get_imm, enqa, swap, add, and, or, xor, smin, smax,"
+                  + " umin, umax, cas, or all.",
+              (flag, name) ->
+                  Choices.is(name, "all")
+                      ? List.of(Operation.values())
+                      : List.of(Workload.operation(name)))
+          .alias("-o")
+          .byDefault("nop,sync,put_imm,get_imm,add,enqa,put,get");
+  private static final Option<List<Long>> LENGTHS =
+      doublings(
+              "len",
+              "BYTES",
+              Workload.MAX_BYTES,
+              "Sizes, cut to what the operation can carry. Here and in the next three, 64..1M is"
+                  + " every doubling. Default: 8, and five from 64 to 1M for put and get.")
+          .alias("-l", "--size");
+  private static final Option<List<Long>> DEPTHS =
+      doublings(
+          "depth",
+          "N",
+          MAX_RING - 1,
+          "Commands outstanding in each queue. Default: 1,64; with -w or -x, a full ring.");
+  private static final Option<List<Long>> QUEUES =
+      doublings("queues", "N", Workload.MAX_QUEUES, "Command queues of each thread.")
+          .alias("-q")
+          .byDefault("1");
+  private static final Option<List<Long>> THREADS =
+      doublings("threads", "N", Workload.MAX_QUEUES, "Threads that submit.").byDefault("1");
+  private static final Option<List<String>> VIA =
+      list(
+              ALL,
+              "via",
+              "ring|buffer",
+              "The command ring, or the 16 command buffers.",
+              (flag, name) -> List.of(Choices.parse(flag, name, List.of(RING, BUFFER))))
+          .byDefault(RING);
+  private static final Option<Boolean> FENCE =
+      ALL.toggle("fence", "Fence every command.").alias("-f");
+  private static final Option<Integer> WINDOW =
+      ALL.number(
+              "window",
+              0,
+              MAX_RING,
+              "Start commands only N at a time; 0 is the depth. Default: as soon as there is room.")
+          .alias("-w");
+  private static final Option<Integer> RING_ENTRIES =
+      ALL.number(
+              "xdmq_size",
+              2,
+              MAX_RING,
+              "Entries of each ring, a power of two. Default: 1024, or what the depth needs.")
+          .alias("-x", "--xdmq-size");
+  private static final Option<Integer> SLICE =
+      ALL.number(
+              "slice", 0, Hw.SLICES - 1, "The queues' slice, 0 to 3. Default: the driver's choice.")
+          .alias("-s");
 
   boolean areGiven() {
-    return fence
-        || Stream.of(window, ringEntries, slice).anyMatch(Objects::nonNull)
-        || Stream.of(operations, lengths, depths, queues, threads, paths)
-            .anyMatch(list -> !list.isEmpty());
+    return given.get(FENCE) || !given.without(FENCE).texts().isEmpty();
   }
 
   /** Every combination, once. */
   List<Workload> workloads() {
     Set<Workload> all = new LinkedHashSet<>();
-    for (Operation operation : operations()) {
-      for (String path : paths.isEmpty() ? List.of(Workload.RING) : paths) {
-        String via = Choices.parse("--via", path, List.of(Workload.RING, Workload.BUFFER));
-        for (long threadCount : numbers("--threads", threads, Workload.MAX_QUEUES, List.of(1L))) {
-          for (long queueCount : numbers("--queues", queues, Workload.MAX_QUEUES, List.of(1L))) {
+    for (Operation operation : given.get(OPERATIONS)) {
+      for (String via : given.get(VIA)) {
+        for (long threads : given.get(THREADS)) {
+          for (long queues : given.get(QUEUES)) {
             for (long depth : depths()) {
               for (long length : lengths(operation)) {
-                all.add(
-                    workload(
-                        operation, length, (int) depth, (int) queueCount, (int) threadCount, via));
-                refuseIf(all.size() > MAX_WORKLOADS, TOO_MANY);
+                all.add(workload(operation, length, (int) depth, (int) queues, (int) threads, via));
+                refuseIf(all.size() > MAX_WORKLOADS, TOO_MANY, MAX_WORKLOADS);
               }
             }
           }
@@ -130,70 +111,58 @@ final class WorkloadOptions {
   }
 
   private Workload workload(
-      Operation operation, long length, int asked, int queueCount, int threadCount, String via) {
-    int depth = via.equals(Workload.BUFFER) ? Math.min(asked, Hw.COMMAND_BUFFERS) : asked;
-    int batch =
-        window == null ? 0 : (int) Numbers.parse("--window", window, 0, Workload.MAX_RING_ENTRIES);
+      Operation operation, long length, int asked, int queues, int threads, String via) {
+    int depth = via.equals(BUFFER) ? Math.min(asked, Hw.COMMAND_BUFFERS) : asked;
     return new Workload(
         Workload.nameOf(operation),
         Workload.fit(operation, length),
         depth,
-        queueCount,
-        threadCount,
+        queues,
+        threads,
         via,
-        fence,
-        window != null && batch == 0 ? depth : batch,
+        given.get(FENCE),
+        given.find(WINDOW).map(window -> window == 0 ? depth : window).orElse(0),
         ringEntries(depth),
-        slice == null ? null : (int) Numbers.parse("--slice", slice, 0, Hw.SLICES - 1));
+        given.find(SLICE).orElse(null));
   }
 
   private int ringEntries(int depth) {
-    return ringEntries == null
-        ? Math.max(Workload.DEFAULT_RING_ENTRIES, 2 * Integer.highestOneBit(depth))
-        : (int) Numbers.parse("--xdmq_size", ringEntries, 2, Workload.MAX_RING_ENTRIES);
-  }
-
-  private List<Operation> operations() {
-    return (operations.isEmpty() ? DEFAULT_OPERATIONS : operations)
-        .stream()
-            .flatMap(
-                name ->
-                    Choices.is(name, "all")
-                        ? Arrays.stream(Operation.values())
-                        : Stream.of(Workload.operation(name)))
-            .toList();
+    int needed = Math.max(Workload.DEFAULT_RING_ENTRIES, 2 * Integer.highestOneBit(depth));
+    return given.find(RING_ENTRIES).orElse(needed);
   }
 
   private List<Long> lengths(Operation operation) {
     boolean transfers = operation == Operation.PUT || operation == Operation.GET;
-    return numbers(
-        "--len",
-        lengths,
-        Workload.MAX_BYTES,
-        transfers ? DEFAULT_TRANSFERS : List.of((long) Long.BYTES));
+    String usual = transfers ? "64,1K,16K,256K,1M" : "8";
+    return given.find(LENGTHS).orElseGet(() -> LENGTHS.parse(usual));
   }
 
   private List<Long> depths() {
-    return numbers(
-        "--depth",
-        depths,
-        Workload.MAX_RING_ENTRIES - 1,
-        window == null && ringEntries == null ? DEFAULT_DEPTHS : List.of(ringEntries(1) - 1L));
+    boolean fullRing = given.has(WINDOW) || given.has(RING_ENTRIES);
+    return given.find(DEPTHS).orElse(fullRing ? List.of(ringEntries(1) - 1L) : List.of(1L, 64L));
   }
 
-  /** Reads numbers, and ranges that double from one end up to the other. */
-  private static List<Long> numbers(
-      String option, List<String> texts, long most, List<Long> fallback) {
-    List<Long> numbers = new ArrayList<>();
-    for (String text : texts) {
-      String[] ends = text.split("\\.\\.", 2);
-      long first = Numbers.parse(option, ends[0], 1, most);
-      long last = Numbers.parse(option, ends[ends.length - 1], first, most);
-      for (long number = first; number < last; number *= 2) {
-        numbers.add(number);
-      }
-      numbers.add(last);
-    }
-    return numbers.isEmpty() ? fallback : numbers;
+  /** Declares a list of numbers, and of ranges that double from one end up to the other. */
+  private static Option<List<Long>> doublings(String name, String label, long most, String help) {
+    Option.Parser<List<Long>> range =
+        (flag, text) -> {
+          String[] ends = text.split("\\.\\.", 2);
+          long first = Numbers.parse(flag, ends[0], 1, most);
+          long last = Numbers.parse(flag, ends[ends.length - 1], first, most);
+          Stream<Long> below = Stream.iterate(first, number -> number < last, number -> 2 * number);
+          return Stream.concat(below, Stream.of(last)).toList();
+        };
+    return list(ALL, name, label, help, range);
+  }
+
+  /** Declares a list with commas, in which each item may stand for several values. */
+  static <T> Option<List<T>> list(
+      OptionGroup group, String name, String label, String help, Option.Parser<List<T>> items) {
+    Option.Parser<List<T>> all =
+        (flag, text) ->
+            Stream.of(text.replaceFirst(",+$", "").split(",", -1))
+                .flatMap(item -> items.parse(flag, item).stream())
+                .toList();
+    return group.value(name, label + "[,...]", help, all).repeated(",");
   }
 }

@@ -1,6 +1,5 @@
 package org.zhpetest.runner.internal.defects;
 
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,8 +16,8 @@ import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.report.OutputFolder;
 import org.zhpetest.harness.results.Header;
+import org.zhpetest.harness.subject.Case;
 import org.zhpetest.harness.zhpe.Trial;
-import org.zhpetest.runner.internal.options.ReplacesResults;
 import org.zhpetest.runner.internal.options.SelectionFlags;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
@@ -31,7 +30,7 @@ import picocli.CommandLine.Parameters;
     description =
         "Turns on each seeded defect of the simulator, and prints which tests catch it. Exits with"
             + " 1 if any survives.")
-public final class DefectsCommand extends Subcommand implements ReplacesResults {
+public final class DefectsCommand extends Subcommand {
   private static final String DESCRIPTION = "the seeded defects of the simulator, not hardware";
 
   @Parameters(paramLabel = "NAME", description = "Only these defects.")
@@ -56,57 +55,46 @@ public final class DefectsCommand extends Subcommand implements ReplacesResults 
 
   @Override
   public Integer call() {
-    PrintWriter console = out();
+
     putLastResultsAside();
-    List<SeededDefect> defects = chosen();
+    List<SeededDefect> known = TargetChoice.simulator().defects();
+    List<SeededDefect> defects =
+        names.isEmpty()
+            ? known
+            : names.stream().map(name -> SeededDefect.named(name, known)).distinct().toList();
     if (get(describe)) {
-      console.println("| defect | in | fix | what happens |\n|---|---|---|---|");
-      defects.forEach(
-          each ->
-              console.printf(
-                  "| `%s` | %s | %s | %s |%n",
-                  each.name(),
-                  each.part().name().toLowerCase(Locale.ROOT),
-                  each.fix(),
-                  each.behaviour()));
+      say("| defect | in | fix | what happens |\n|---|---|---|---|");
+      for (SeededDefect each : defects) {
+        String part = each.part().name().toLowerCase(Locale.ROOT);
+        say("| `%s` | %s | %s | %s |".formatted(each.name(), part, each.fix(), each.behaviour()));
+      }
     } else if (get(list)) {
-      defects.forEach(each -> console.println(each.name()));
+      defects.forEach(each -> say(each.name()));
     } else {
-      return hunt(defects, console);
+      return hunt(defects);
     }
     return ExitStatus.PASSED;
   }
 
-  private List<SeededDefect> chosen() {
-    List<SeededDefect> known = TargetChoice.simulator().defects();
-    return names.isEmpty()
-        ? known
-        : names.stream().map(name -> SeededDefect.named(name, known)).distinct().toList();
-  }
-
-  private int hunt(List<SeededDefect> defects, PrintWriter console) {
+  private int hunt(List<SeededDefect> defects) {
     long first = get(seed);
     int seeds = get(repeat);
     Map<String, String> options = Map.of("timeout", get(timeout).toNanos() + "ns");
-    Hunt hunt =
-        new Hunt(
-            Trial.ofDriver(selection.among(Trial.ofDriver(Catalog.shipped()))),
-            options,
-            get(all),
-            note -> console.println("Note: " + note));
+    List<Case> cases = Trial.ofDriver(selection.among(Trial.ofDriver(Catalog.shipped())));
+    Hunt hunt = new Hunt(cases, options, get(all), note -> say("Note: " + note));
 
     String seedsInWords =
         seeds == 1 ? "seed " + first : "each of the seeds " + first + " to " + (first + seeds - 1);
-    console.println("Hunting " + DESCRIPTION + ", with " + seedsInWords);
+    say("Hunting " + DESCRIPTION + ", with " + seedsInWords);
     try (HuntRecord record =
-            new HuntRecord(folder(), header(defects, first, seedsInWords), seedsInWords, console);
+            new HuntRecord(folder(), header(defects, first, seedsInWords), seedsInWords, out());
         OnSignal onSignal = new OnSignal(() -> record.conclude("the hunt was interrupted"))) {
       for (SeededDefect defect : defects) {
-        HuntResult finding = new HuntResult(defect);
+        HuntResult hunted = new HuntResult(defect);
         for (int round = 0; round < seeds; round++) {
-          finding.add(first + round, hunt.search(defect, first + round, finding.catchers()));
+          hunt.search(defect, first + round, hunted);
         }
-        record.add(finding);
+        record.add(hunted.result());
       }
       return record.conclude("");
     }

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.target.SeededDefect;
@@ -40,13 +41,6 @@ final class Hunt {
   /** A case, and how it failed. */
   record Catch(Case testCase, String message) {}
 
-  /**
-   * What came of the search for one defect with one seed.
-   *
-   * @param outage what broke a test that might have caught it, through no fault of the suites
-   */
-  record Search(List<Catch> catches, boolean ranATest, Optional<Cause> outage) {}
-
   /** {@code options} are those of a run. */
   Hunt(List<Case> cases, Map<String, String> options, boolean exhaustive, Consumer<String> notes) {
     this.notes = notes;
@@ -56,18 +50,17 @@ final class Hunt {
   }
 
   /**
-   * One case of each catching test. Unless the hunt is exhaustive, it ends with the first stage
-   * that has any.
-   *
-   * @param earlier what caught it with other seeds
+   * Adds one case of each catching test to {@code hunted}. Unless the hunt is exhaustive, it ends
+   * with the first stage that has any.
    */
-  Search search(SeededDefect defect, long seed, List<Case> earlier) {
+  void search(SeededDefect defect, long seed, HuntResult hunted) {
+    List<Case> earlier = hunted.catchers();
     Map<String, String> settings = new TreeMap<>(defect.settings());
     settings.put("defect", defect.name());
     Trial faulty = trial(settings);
     Map<String, Catch> byTest = new LinkedHashMap<>();
     Set<Case> tried = new HashSet<>();
-    boolean ranATest = false;
+
     Optional<Cause> outage = Optional.empty();
     int wanted = earlier.isEmpty() ? FEW : 1;
     for (List<Case> stage : stages(defect, earlier)) {
@@ -77,12 +70,10 @@ final class Hunt {
         }
         if (!byTest.containsKey(testCase.testId()) && tried.add(testCase)) {
           Result result = faulty.run(testCase, seed);
-          ranATest |= result.verdict() != Verdict.NOT_RUN;
+          hunted.ranATest |= result.verdict() != Verdict.NOT_RUN;
           if (result.verdict().isRed()) {
-            outage =
-                outage
-                    .or(() -> outageIn(result))
-                    .or(() -> outageIn(control(defect, testCase, seed)));
+            outage = outage.or(() -> outageIn(result));
+            outage = outage.or(() -> outageIn(control(defect, testCase, seed)));
           }
           if (result.verdict() == Verdict.FAILED && passesWithout(defect, testCase, seed)) {
             byTest.put(testCase.testId(), new Catch(testCase, result.message()));
@@ -92,10 +83,8 @@ final class Hunt {
               && !brokenSuites.contains(testCase.suite())
               && !passesWithout(defect, testCase, seed)) {
             brokenSuites.add(testCase.suite());
-            notes.accept(
-                testCase.id()
-                    + " does not pass without a defect either: "
-                    + Text.printable(Text.firstLine(result.message())));
+            String why = Text.printable(Text.firstLine(result.message()));
+            notes.accept(testCase.id() + " does not pass without a defect either: " + why);
           }
         }
       }
@@ -103,7 +92,7 @@ final class Hunt {
         break;
       }
     }
-    return new Search(List.copyOf(byTest.values()), ranATest, outage);
+    hunted.add(seed, byTest.values(), outage);
   }
 
   /**
@@ -112,13 +101,9 @@ final class Hunt {
    */
   private List<List<Case>> stages(SeededDefect defect, List<Case> earlier) {
     List<List<Case>> stages = new ArrayList<>(List.of(earlier));
-    cases.stream()
-        .collect(
-            Collectors.groupingBy(
-                each ->
-                    each.suite().equals(defect.suite()) ? 0 : SLOW.contains(each.suite()) ? 2 : 1,
-                TreeMap::new,
-                Collectors.toList()))
+    Function<Case, Integer> rank =
+        each -> each.suite().equals(defect.suite()) ? 0 : SLOW.contains(each.suite()) ? 2 : 1;
+    new TreeMap<>(cases.stream().collect(Collectors.groupingBy(rank)))
         .values()
         .forEach(group -> stages.addAll(Sample.inLayers(group)));
     return stages;
@@ -141,14 +126,9 @@ final class Hunt {
   }
 
   private Trial trial(Map<String, String> settings) {
-    return trials.computeIfAbsent(
-        settings,
-        unused -> {
-          Map<String, String> all = new LinkedHashMap<>(options);
-          settings.forEach(
-              (name, value) ->
-                  all.merge("sim", name + "=" + value, (given, own) -> own + "," + given));
-          return new Trial(all);
-        });
+    Map<String, String> all = new LinkedHashMap<>(options);
+    settings.forEach(
+        (name, value) -> all.merge("sim", name + "=" + value, (given, own) -> own + "," + given));
+    return trials.computeIfAbsent(settings, unused -> new Trial(all));
   }
 }

@@ -26,12 +26,11 @@ final class HuntRecord implements AutoCloseable {
     this.console = console;
   }
 
-  synchronized void add(HuntResult finding) {
+  synchronized void add(Result result) {
     if (outcome == null) {
-      Result result = finding.result();
       journal.finished(result);
       caught += result.verdict() == Verdict.PASSED ? 1 : 0;
-      console.printf("%-30s %s%n", finding.name(), result.message());
+      console.printf("%-30s %s%n", result.name(), result.message());
       console.flush();
     }
   }
@@ -43,12 +42,8 @@ final class HuntRecord implements AutoCloseable {
       folder.writeReports(journal.results());
       outcome = journal.results().outcome();
       console.println("Report: " + folder + "/report/index.html");
-      console.println(
-          caught
-              + " of "
-              + journal.results().header().plan().size()
-              + " defects caught with "
-              + seeds);
+      int planned = journal.results().header().plan().size();
+      console.println(caught + " of " + planned + " defects caught with " + seeds);
       if (!outcome.reasons().isEmpty()) {
         console.println(Text.printable(outcome.toString()));
       }

@@ -3,6 +3,7 @@ package org.zhpetest.runner.internal.defects;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ final class HuntResult {
   private final List<String> steps = new ArrayList<>();
   private final List<Long> survivedSeeds = new ArrayList<>();
   private Optional<Cause> outage = Optional.empty();
-  private boolean ranATest;
+  boolean ranATest;
 
   HuntResult(SeededDefect defect) {
     this.defect = defect;
@@ -35,17 +36,13 @@ final class HuntResult {
     return SUITE + "/" + defect.name();
   }
 
-  String name() {
-    return defect.name();
-  }
-
-  void add(long seed, Hunt.Search search) {
-    ranATest |= search.ranATest();
-    if (search.catches().isEmpty()) {
+  /** {@code broke} kept a test from catching it, through no fault of the suites. */
+  void add(long seed, Collection<Hunt.Catch> catches, Optional<Cause> broke) {
+    if (catches.isEmpty()) {
       survivedSeeds.add(seed);
-      outage = outage.or(search::outage);
+      outage = outage.or(() -> broke);
     }
-    for (Hunt.Catch each : search.catches()) {
+    for (Hunt.Catch each : catches) {
       byTest.putIfAbsent(each.testCase().testId(), each);
       steps.add("seed " + seed + ": caught by " + each.testCase().id());
     }
@@ -55,15 +52,9 @@ final class HuntResult {
     return byTest.values().stream().map(Hunt.Catch::testCase).toList();
   }
 
-  private boolean isCaught() {
-    return survivedSeeds.isEmpty();
-  }
-
   private Verdict verdict() {
-    if (!ranATest) {
-      return Verdict.NOT_RUN;
-    }
-    return isCaught() ? Verdict.PASSED : outage.isPresent() ? Verdict.BROKEN : Verdict.FAILED;
+    Verdict ifSurvived = outage.isPresent() ? Verdict.BROKEN : Verdict.FAILED;
+    return !ranATest ? Verdict.NOT_RUN : survivedSeeds.isEmpty() ? Verdict.PASSED : ifSurvived;
   }
 
   private String message() {
@@ -73,11 +64,9 @@ final class HuntResult {
       return "not judged: " + outage.get().title();
     }
     String tests = String.join(" ", byTest.keySet());
-    return isCaught()
-        ? "caught by " + tests
-        : "SURVIVED with seed "
-            + survivedSeeds.stream().map(String::valueOf).collect(joining(", "))
-            + (tests.isEmpty() ? "" : "; otherwise caught by " + tests);
+    String seeds = survivedSeeds.stream().map(String::valueOf).collect(joining(", "));
+    String otherwise = tests.isEmpty() ? "" : "; otherwise caught by " + tests;
+    return seeds.isEmpty() ? "caught by " + tests : "SURVIVED with seed " + seeds + otherwise;
   }
 
   /**

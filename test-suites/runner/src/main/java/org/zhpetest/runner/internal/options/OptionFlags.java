@@ -1,7 +1,6 @@
 package org.zhpetest.runner.internal.options;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
@@ -18,10 +17,11 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Spec;
 
-/** A picocli mixin with a flag for each declared option. Values stay text, as properties do. */
+/** A command or mixin with a flag for each declared option. Values stay text, as in properties. */
 @CommandLine.Command
 public class OptionFlags {
-  private OptionGroup declared;
+  /** The options that have flags. A subclass adds those that are neither properties nor keys. */
+  protected OptionGroup own;
 
   @Spec(Spec.Target.MIXEE)
   private @Nullable CommandSpec command;
@@ -31,23 +31,25 @@ public class OptionFlags {
     Properties properties();
   }
 
-  public OptionFlags(OptionGroup declared) {
-    this.declared = declared;
+  public OptionFlags(OptionGroup... declared) {
+    own = OptionGroup.of(declared);
   }
 
   @Spec
-  void declareIn(CommandSpec mixin) {
-    addFlags(mixin);
+  void declareIn(CommandSpec self) {
+    // For a mixin, picocli then puts the command that has it in its place.
+    command = self;
+    addFlags(self);
   }
 
   /** Takes more options, which were not known when the command was made. */
   public void add(OptionGroup more) {
-    declared = OptionGroup.of(declared, more);
+    own = OptionGroup.of(own, more);
     addFlags(requireNonNull(command));
   }
 
   private void addFlags(CommandSpec to) {
-    for (Option<?> option : declared.list()) {
+    for (Option<?> option : own.list()) {
       if (!option.is(Trait.NO_FLAG) && to.findOption(option.flag()) == null) {
         OptionSpec.Builder flag =
             OptionSpec.builder(option.flags().toArray(String[]::new))
@@ -67,34 +69,36 @@ public class OptionFlags {
   /** The options that the flags give. */
   public Options given() {
     Options given = new Options(Map.of());
-    for (Option<?> option : declared.list()) {
-      Object value =
-          option.is(Trait.NO_FLAG)
-              ? null
-              : requireNonNull(command).findOption(option.flag()).getValue();
-      if (value instanceof List<?> values && !values.isEmpty()) {
-        given =
-            given.with(
-                option,
-                option
-                    .separator()
-                    .map(between -> values.stream().map(String::valueOf).collect(joining(between)))
-                    .orElse(String.valueOf(values.get(values.size() - 1))));
-      } else if (value != null && !(value instanceof List)) {
+    for (Option<?> option : own.list()) {
+      OptionSpec flag =
+          option.is(Trait.NO_FLAG) ? null : requireNonNull(command).findOption(option.flag());
+      Object value = flag == null ? null : flag.getValue();
+      if (!(value instanceof List<?> values)) {
         given = given.with(option, value);
+      } else if (!values.isEmpty()) {
+        List<String> texts = values.stream().map(String::valueOf).toList();
+        Optional<String> joined = option.separator().map(between -> String.join(between, texts));
+        given = given.with(option, joined.orElse(texts.get(texts.size() - 1)));
       }
     }
     return given;
   }
 
+  protected <T> T get(Option<T> option) {
+    return given().get(option);
+  }
+
+  protected <T> Optional<T> find(Option<T> option) {
+    return given().find(option);
+  }
+
   /** These flags, over the {@code zhpe.*} properties. */
   public Options overProperties(Options flags) {
     Properties properties = ((Root) requireNonNull(command).root().userObject()).properties();
-    return Subjects.options(List.of())
-        .over(
-            Options.ofProperties(
-                properties.stringPropertyNames(),
-                name -> Optional.ofNullable(properties.getProperty(name))),
-            flags);
+    Options lower =
+        Options.ofProperties(
+            properties.stringPropertyNames(),
+            name -> Optional.ofNullable(properties.getProperty(name)));
+    return Subjects.options(List.of()).over(lower, flags);
   }
 }

@@ -1,7 +1,5 @@
 package org.zhpetest.runner.internal.options;
 
-import org.zhpetest.core.config.OptionGroup;
-import org.zhpetest.core.config.Options;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.options.RunOptions;
@@ -10,15 +8,10 @@ import org.zhpetest.harness.run.OptionLayers;
 /** The flags of a command that needs a target, but is no run. */
 public final class TargetFlags extends OptionFlags {
   public TargetFlags() {
-    super(OptionGroup.of(RunOptions.OF_NODE, TargetOptions.all()));
+    super(RunOptions.OF_NODE, TargetOptions.all());
   }
 
   public TargetChoice choice() {
-    return choice(given());
-  }
-
-  /** For a command that has added to the flags. */
-  public TargetChoice choice(Options flags) {
-    return TargetChoice.of(OptionLayers.withLabFile(overProperties(flags), TargetOptions.all()));
+    return TargetChoice.of(OptionLayers.withLabFile(overProperties(given()), TargetOptions.all()));
   }
 }
