@@ -64,8 +64,8 @@ class KnownFailureRunTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"[driver=other], 1", "(driver=other), 1", "[driver=model-*], 0"})
-  void aFilterInBracketsIsAFilter(String filter, int status) throws IOException {
+  @CsvSource({"driver=other, 1", "driver=model-*, 0", "[driver=other], 2", "(driver=other), 2"})
+  void aFilterHoldsAndOneInBracketsIsRefused(String filter, int status) throws IOException {
     Path known = list(LONGER + " " + filter + " why");
 
     assertThat(Tool.run(out(), "--test", LONGER, "--known-failures", known).status())

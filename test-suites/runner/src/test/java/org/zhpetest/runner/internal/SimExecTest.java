@@ -104,7 +104,7 @@ class SimExecTest {
       textBlock =
           """
           format 2            | :1: this release reads format 1
-          nodes=2;nodes       | :2: expected NAME=VALUE
+          nodes=2;nodes       | :2: nodes has no value
           ;nodez=2            | :2: unknown simulator setting 'nodez'
           nodes=2;nodes=3     | :2: nodes is set twice
           """)
