@@ -58,7 +58,8 @@ public record BenchPlan(
   Target resolve() {
     Optional<Path> device = Optional.ofNullable(devfile).map(Path::of);
     List<Target.Fam> fams = Stream.ofNullable(far.fam).toList();
-    return new TargetChoice(Optional.of(target), device, fams, settings, vmOptions).resolveShared();
+    return new TargetChoice(Optional.of(target), device, fams, settings, vmOptions, Duration.ZERO)
+        .resolveShared();
   }
 
   BenchPlan only(List<Workload> some) {
