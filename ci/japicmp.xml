@@ -51,7 +51,7 @@
               <!-- These were abstract, and now have a default. -->
               <exclude>org.zhpetest.rdma.verbs.Constant#macro()</exclude>
               <exclude>org.zhpetest.rdma.verbs.Constant#value()</exclude>
-              <!-- It was public only so that JNR-FFI could implement it. The docs never showed it. -->
+              <!-- Public only so that JNR-FFI can implement it. The docs never showed it. -->
               <exclude>org.zhpetest.rdma.verbs.Ibverbs$Calls</exclude>
             </excludes>
             <skipPomModules>false</skipPomModules>
