@@ -22,7 +22,7 @@ class AffinityTest {
       Future<String> pinned =
           thread.submit(
               () -> {
-                affinity.pinThisThread(Integer.parseInt(last));
+                Affinity.pinThisThread(Integer.parseInt(last));
                 return allowedCpus();
               });
 
