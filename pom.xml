@@ -35,6 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <unit.tests.skip>false</unit.tests.skip>
+    <unit.tests.forks>1</unit.tests.forks>
     <!-- Unit tests that boot a guest only to break it. ci/test runs them when asked for all. -->
     <excludedGroups>nightly</excludedGroups>
     <cc>cc</cc>
@@ -172,6 +173,7 @@
                 <!-- -Dtest may name a suite, which only the runner's own execution finds. -->
                 <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
                 <skip>${unit.tests.skip}</skip>
+                <forkCount>${unit.tests.forks}</forkCount>
                 <!-- A module's tests end before the optimising compiler has paid for itself. -->
                 <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
               </configuration>

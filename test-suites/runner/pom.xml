@@ -111,6 +111,8 @@
               <includeJUnit5Engines>
                 <engine>junit-jupiter</engine>
               </includeJUnit5Engines>
+              <!-- Each JVM would be a run of its own. -->
+              <forkCount>1</forkCount>
               <!-- A mistyped -Dtest or -Dgroups must not pass for a green run. -->
               <failIfNoTests>true</failIfNoTests>
               <!-- So that Surefire's own reports name each case by its id. -->
