@@ -48,12 +48,20 @@
               <exclude>org.zhpetest.suites</exclude>
               <!-- It takes more classes than it did, so every annotation still compiles. -->
               <exclude>org.zhpetest.harness.ZhpeSuite#on()</exclude>
-              <!-- These were abstract, and now have a default. -->
-              <exclude>org.zhpetest.rdma.verbs.Constant#macro()</exclude>
-              <exclude>org.zhpetest.rdma.verbs.Constant#value()</exclude>
+              <!-- It overrides a default method, which japicmp takes for a new abstract one. -->
+              <exclude>org.zhpetest.harness.Testbed#deploy(org.zhpetest.harness.SubjectContext)</exclude>
               <!-- Public only so that JNR-FFI can implement it. The docs never showed it. -->
               <exclude>org.zhpetest.rdma.verbs.Ibverbs$Calls</exclude>
             </excludes>
+            <overrideCompatibilityChangeParameters>
+              <!-- Giving an interface's method a default breaks no caller and no implementation. -->
+              <overrideCompatibilityChangeParameter>
+                <compatibilityChange>METHOD_ABSTRACT_NOW_DEFAULT</compatibilityChange>
+                <binaryCompatible>true</binaryCompatible>
+                <sourceCompatible>true</sourceCompatible>
+                <semanticVersionLevel>PATCH</semanticVersionLevel>
+              </overrideCompatibilityChangeParameter>
+            </overrideCompatibilityChangeParameters>
             <skipPomModules>false</skipPomModules>
             <onlyModified>true</onlyModified>
             <ignoreMissingOldVersion>false</ignoreMissingOldVersion>

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.zhpetest.api.os.Deadline;
@@ -20,6 +21,7 @@ import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.runner.Main;
 
 /** A run in a process of its own, ended without warning. */
+@Tag("nightly")
 class CrashTest {
   private static final String TESTS = "atomics/boundaries";
   private static final Duration TIMEOUT = Duration.ofMinutes(2);
