@@ -36,7 +36,7 @@
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
     <unit.tests.skip>false</unit.tests.skip>
     <unit.tests.forks>1</unit.tests.forks>
-    <!-- Unit tests that boot a guest only to break it, or start whole runs only to kill them. ci/test runs them when asked for all. -->
+    <!-- Unit tests that boot a guest only to break it, or start many whole runs. ci/test runs them when asked for all. -->
     <excludedGroups>nightly</excludedGroups>
     <cc>cc</cc>
     <cc.flags>-std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -U_FORTIFY_SOURCE</cc.flags>

@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,7 @@ import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 
 /** Only what may be the subject's fault exits with 1. */
+@Tag("nightly")
 class BlameTest {
   @TempDir Path folder;
 

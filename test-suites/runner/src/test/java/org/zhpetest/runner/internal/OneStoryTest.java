@@ -18,9 +18,11 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.statistics.Statistics;
+import org.junit.jupiter.api.Tag;
 import org.zhpetest.core.process.Cache;
 
 /** Whatever is selected and whatever goes wrong, a run has one verdict, and it is the right one. */
+@Tag("nightly")
 class OneStoryTest {
   /** Small tests, and what bears on each by its rule and its needs. */
   enum Sample {

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,6 +26,7 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Bytes;
 
 /** {@code peer} and {@code run --peer}, on the nodes of a daemon. */
+@Tag("nightly")
 class PeerCommandTest {
   private static final String SOME_OF_EACH =
       "peer/transfer-size[op=*,bytes=65537,via=ring,* peer/atomics-sequence-64"
