@@ -33,6 +33,7 @@ import picocli.CommandLine;
       JournalCommand.Rewrite.class,
       CompareCommand.class,
       JournalCommand.ListFailures.class,
+      KernelCommand.class,
       KernelLogCommand.class,
       DefectsCommand.class,
       BenchCommand.class,

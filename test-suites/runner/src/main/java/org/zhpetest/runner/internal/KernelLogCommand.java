@@ -9,12 +9,16 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.config.Option;
 import org.zhpetest.core.input.BadInputException;
+import org.zhpetest.core.input.FileNames;
+import org.zhpetest.core.input.TextFile;
 import org.zhpetest.core.kernel.KernelReport;
 import org.zhpetest.core.kernel.KernelReports;
 import org.zhpetest.core.kernel.SavedLog;
+import org.zhpetest.core.kernel.SourceLines;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
@@ -35,15 +39,30 @@ final class KernelLogCommand extends Subcommand {
   private final Option<Boolean> text =
       own.toggle("text", "Print each fault's whole text below its title.");
 
+  private final Option<List<Path>> modules =
+      own.value(
+              "module",
+              "FILE",
+              "The module that was loaded. Its frames get their files and lines. It implies --text,"
+                  + " and may be repeated.",
+              (flag, files) -> files.lines().map(each -> FileNames.path(flag, each)).toList())
+          .repeated("\n")
+          .orElse(List.of());
+
   @Override
   public Integer call() {
+    for (Path module : get(modules)) {
+      TextFile.checkedSize("the module", module);
+      Optional<String> why = SourceLines.of(module).whyUnreadable();
+      refuseIf(why.isPresent(), "the module %s cannot be read: %s", module, why.orElse(""));
+    }
     KernelReports log = read();
     List<KernelReport> reports = log.reports();
 
     for (KernelReport report : reports) {
       say(report.title());
-      if (get(text)) {
-        say(report.text().indent(4));
+      if (get(text) || !get(modules).isEmpty()) {
+        say(SourceLines.annotate(report.text(), get(modules)).indent(4));
       }
     }
     if (log.count() > reports.size()) {
