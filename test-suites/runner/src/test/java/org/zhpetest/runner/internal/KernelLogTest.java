@@ -70,6 +70,15 @@ final class KernelLogTest {
   }
 
   @Test
+  void aModuleThatIsNoneIsRefused() throws IOException {
+    Path log = saved(FAULT.getBytes(UTF_8));
+    Tool result = Tool.call("kernel-log", "--module", log, log);
+
+    assertThat(result.status()).isEqualTo(2);
+    assertThat(result.err()).contains("it is not a module");
+  }
+
+  @Test
   void repeatsThatAreLeftOutAreCounted() throws IOException {
     Tool result = read(FAULT.repeat(25));
 
