@@ -125,6 +125,8 @@ final class IommuSuite {
     }
 
     Memory memory = Addresses.pageAt(rig, address);
+    // Written, so that no later copy of the page makes the kernel flush.
+    rig.background(PAGE_BYTES).copyTo(memory, 0);
     sender.device().register(memory, use.access);
 
     for (int i = 0; i < queues.size(); i++) {
