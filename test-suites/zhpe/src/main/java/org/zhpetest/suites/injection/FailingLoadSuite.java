@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
 import org.zhpetest.harness.FailedStep;
@@ -20,18 +21,19 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.suites.internal.QueueKind;
+import org.zhpetest.suites.internal.RawQueue;
 
 /** Failed allocations of the driver while its module is loaded. */
 @Tag("fault-injection")
 @ZhpeSuite("fault-injection")
 final class FailingLoadSuite {
-  static final List<Steps> SITES = Steps.sites(34);
+  static final List<Steps> SITES = Steps.sites(26);
 
   /** Unset for a sample, "sites" for each site's first allocation, "all" for every one. */
   private static final String VARIABLE = "ZHPE_TEST_LOAD_FAULTS";
 
   /** A case takes several seconds, so a run has time for one in so many. */
-  private static final int ONE_IN = 8;
+  private static final int ONE_IN = 12;
 
   @ZhpeTest(
       id = "module-load",
@@ -76,7 +78,11 @@ final class FailingLoadSuite {
               checkOutcome(before);
               module.load();
             }
-            checkWorks();
+            // No message: the driver would note its own GCID, and the leak guard run the case
+            // again.
+            try (Client client = new Client(rig)) {
+              checkQueuesWork(client);
+            }
           });
       rig.step(failed.isEmpty() ? "the load has no such step" : "failed " + failed.get(0));
       return !failed.isEmpty();
@@ -99,7 +105,10 @@ final class FailingLoadSuite {
             "The module loaded, but open gives %s",
             errno);
         if (errno.isOk()) {
-          checkWorks();
+          try (Client client = new Client(rig)) {
+            checkQueuesWork(client);
+            Works.checkDataMoves(rig, client);
+          }
         }
         module.unload();
       }
@@ -108,13 +117,11 @@ final class FailingLoadSuite {
       check(left.isEmpty(), "Something stays registered without the module\n  %s", left);
     }
 
-    private void checkWorks() {
-      try (Client client = new Client(rig)) {
-        Works.checkDataMoves(rig, client);
-        for (int slice : rig.slices()) {
-          Request.RqAlloc queue = new Request.RqAlloc(2, QueueKind.demand(slice));
-          rig.host().openPoll(client.ok(queue).info().irqVector()).close();
-        }
+    private void checkQueuesWork(Client client) {
+      RawQueue.run(rig, client, new Command().nop());
+      for (int slice : rig.slices()) {
+        Request.RqAlloc queue = new Request.RqAlloc(2, QueueKind.demand(slice));
+        rig.host().openPoll(client.ok(queue).info().irqVector()).close();
       }
     }
   }

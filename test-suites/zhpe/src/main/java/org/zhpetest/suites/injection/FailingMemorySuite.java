@@ -39,6 +39,10 @@ import org.zhpetest.suites.internal.Registration;
 final class FailingMemorySuite {
   static final List<Steps> RMR_IMPORT = Steps.apart(3);
 
+  /** The steps of any import, and those that only a CPU-visible one takes. */
+  static final List<Steps> WINDOW =
+      List.of(new Steps("1-3", 1, 3, false), new Steps("rest", 4, Steps.ENDLESS, true));
+
   /** How many pages HPE's driver pins at once. */
   private static final long BATCH = 512;
 
@@ -217,32 +221,42 @@ final class FailingMemorySuite {
 
   @ZhpeTest(
       id = "rmr-import-window",
-      rule =
-          "A CPU-visible RMR_IMPORT that lacks memory keeps no entry and no offset, and leaves"
-              + " alone an entry that it would have shared.",
+      rule = "A CPU-visible RMR_IMPORT that lacks memory keeps no entry and no offset.",
       sourced = "zhpe_memreg.c rmr_zmap_alloc",
       needs = {LOOPBACK, Need.CPU_VISIBLE_IMPORTS, EXPENDABLE_KERNEL})
-  void importWindow(@Sweep boolean shared, Rig rig) {
+  void importWindow(@Sweep(from = "WINDOW") Steps step, Rig rig) {
     StepSweep sweep = new StepSweep(rig);
     Child child = rig.child();
     Exporter owner = Exporter.in(child.rig());
-    Client client = owner.client();
-    long zaddr = owner.region().rspZaddr();
-    Uuid alias = new RawLoopback(child.rig(), client).uuid();
-    Request.RmrImport request = new Request.RmrImport(alias, zaddr, PAGE_BYTES, Import.CPU_VISIBLE);
-    if (!shared) {
-      sweep.run(Steps.ALL, call -> importAndFree(call, child, client, request, owner.page()));
-      return;
-    }
+    Request.RmrImport request = windowOnItself(owner);
+    sweep.run(step, call -> importAndFree(call, child, owner.client(), request, owner.page()));
+  }
+
+  @ZhpeTest(
+      id = "rmr-import-shared",
+      rule = "An RMR_IMPORT that lacks memory leaves alone the entry that it would have shared.",
+      sourced = "zhpe_zmmu.c zhpe_zmmu_req_pte_alloc",
+      needs = {LOOPBACK, Need.CPU_VISIBLE_IMPORTS, EXPENDABLE_KERNEL})
+  void importShared(Rig rig) {
+    StepSweep sweep = new StepSweep(rig);
+    Child child = rig.child();
+    Exporter owner = Exporter.in(child.rig());
+    Request.RmrImport request = windowOnItself(owner);
     Client other = new Client(rig);
-    Uuid itsAlias = new RawLoopback(rig, other).uuid();
-    long first = Import.of(rig, other, itsAlias, zaddr, PAGE_BYTES, Import.CPU_VISIBLE).reqAddr();
+    Uuid alias = new RawLoopback(rig, other).uuid();
+    Import first = Import.of(rig, other, alias, request.rspZaddr(), PAGE_BYTES, request.access());
+    // The earlier steps come before the driver looks for an entry.
     sweep.run(
-        Steps.ALL,
+        WINDOW.get(1),
         call -> {
-          importAndFree(call, child, client, request, owner.page());
-          Works.checkLeadsTo(rig, other, first, owner.page(), 0);
+          importAndFree(call, child, owner.client(), request, owner.page());
+          Works.checkLeadsTo(rig, other, first.reqAddr(), owner.page(), 0);
         });
+  }
+
+  private static Request.RmrImport windowOnItself(Exporter owner) {
+    Uuid alias = new RawLoopback(owner.rig(), owner.client()).uuid();
+    return new Request.RmrImport(alias, owner.region().rspZaddr(), PAGE_BYTES, Import.CPU_VISIBLE);
   }
 
   private static void importAndFree(
