@@ -48,6 +48,21 @@ static int refuse_nop(void)
     if (makes("oops"))
         *nowhere = 0;
     WARN_ON(makes("warn"));
+    if (makes("lockdep-off"))
+        debug_locks_off();
+    if (makes("lose-text") && !kasprintf(GFP_KERNEL, "a NOP from %d", current->pid))
+        return -ENOMEM;
+    if (makes("lock-order")) {
+        mutex_lock(&offers_lock);
+        mutex_lock(&big_lock);
+        mutex_unlock(&big_lock);
+        mutex_unlock(&offers_lock);
+    }
+    if (makes("sleep-in-lock")) {
+        spin_lock_irq(&counters_lock);
+        kfree(kmalloc(1, GFP_KERNEL));
+        spin_unlock_irq(&counters_lock);
+    }
     while (makes("hang"))
         schedule_timeout_uninterruptible(MAX_SCHEDULE_TIMEOUT);
     while (makes("spin"))
@@ -60,6 +75,7 @@ static ssize_t zhpe_write(struct file *file, const char __user *from, size_t siz
     struct client *client = file->private_data;
     struct packet in = {}, out = {};
     struct response *response;
+    bool unlocked;
 
     if (!size)
         return 0;
@@ -74,10 +90,14 @@ static ssize_t zhpe_write(struct file *file, const char __user *from, size_t siz
     out.version = VERSION;
     out.opcode = in.opcode | REPLY;
     out.index = in.index;
-    mutex_lock(&big_lock);
+    unlocked = makes("no-lock") && (in.opcode == MR_REG || in.opcode == MR_FREE);
+    if (!unlocked)
+        mutex_lock(&big_lock);
     out.status = client->initialised == (in.opcode == INIT)
                      ? -EBADRQC
                      : handlers[in.opcode](client, &in, &out);
+    if (unlocked)
+        mutex_lock(&big_lock);
     ADD(response, &client->responses);
     response->packet = out;
     mutex_unlock(&big_lock);
@@ -185,7 +205,8 @@ static void free_client(struct client *client)
         DROP(response);
     withdraw(&client->handled);
     withdraw(&client->triggered);
-    free_page((unsigned long)client->handled.memory);
+    if (!makes("leak-page"))
+        free_page((unsigned long)client->handled.memory);
     mmdrop(client->mm);
     DROP(client);
 }
@@ -227,6 +248,10 @@ static __poll_t poll_vector(struct file *file, poll_table *table)
     u32 *handled = file->private_data, vector = iminor(file_inode(file));
 
     poll_wait(file, &events, table);
+    if (makes("lock-with-interrupts")) {
+        spin_lock(&counters_lock);
+        spin_unlock(&counters_lock);
+    }
     return READ_ONCE(triggered[vector]) == READ_ONCE(handled[vector]) ? 0 : EPOLLIN | EPOLLRDNORM;
 }
 
