@@ -29,7 +29,7 @@ final class KernelCommand extends Subcommand {
       own.value(
               "flavour",
               "kasan|kcsan",
-              "kasan has KASAN, lockdep, sleeping-in-atomic checks, kmemleak, page owners, fault"
+              "kasan has KASAN, lockdep, sleeping-in-atomic checks, kmemleak, fault"
                   + " injection and gcov. kcsan finds data races, on the vm target only.",
               (flag, text) -> Choices.parse(flag, text, List.of(Flavour.values())))
           .byDefault("kasan");
