@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Memory;
@@ -39,6 +39,8 @@ import org.zhpetest.suites.internal.SliceProbe;
 @ZhpeSuite("memory")
 final class SpanSuite {
   private static final long LARGEST_AFFORDABLE_PAGE = 1L << 40;
+  private static final int WINDOWS = 8;
+  private static final int ROUNDS = 5;
 
   @ZhpeTest(
       id = "span-two-entries",
@@ -192,31 +194,42 @@ final class SpanSuite {
     RealProcess process = new RealProcess(rig);
     int others = process.crossCalls().size() - 1;
     rig.require(others > 0, "a guest with two processors");
-    long address =
-        Registration.of(client, rig.memory(PAGE_BYTES), Registration.EXPORTED).rspZaddr();
+    rig.require(
+        Grids.requester(rig, true).smallest().entries() >= WINDOWS,
+        WINDOWS + " CPU-visible requester entries");
     Uuid alias = new RawLoopback(rig, client).uuid();
-    int rounds = 16;
-    int seen = 0;
+    List<Registration> regions =
+        Stream.generate(
+                () -> Registration.of(client, rig.memory(PAGE_BYTES), Registration.EXPORTED))
+            .limit(WINDOWS)
+            .toList();
+    List<Long> calls = new ArrayList<>();
 
-    for (int round = 0; round < rounds; round++) {
-      Import imported = Import.of(rig, client, alias, address, PAGE_BYTES, Import.CPU_VISIBLE);
-      try (Memory window = client.file().mmap(imported.offset(), PAGE_BYTES)) {
-        window.putLong(0, round);
+    for (int round = 0; round < ROUNDS; round++) {
+      List<Import> imports = new ArrayList<>();
+      for (Registration region : regions) {
+        Import imported =
+            Import.of(rig, client, alias, region.rspZaddr(), PAGE_BYTES, Import.CPU_VISIBLE);
+        imports.add(imported);
+        try (Memory window = client.file().mmap(imported.offset(), PAGE_BYTES)) {
+          window.putLong(0, round);
+        }
       }
-      List<Long> before = process.crossCalls();
-      client.ok(imported.free());
-      List<Long> after = process.crossCalls();
-      long called =
-          IntStream.rangeClosed(0, others).filter(cpu -> after.get(cpu) > before.get(cpu)).count();
-      seen += called >= others ? 1 : 0;
+      long before = sum(process.crossCalls());
+      imports.forEach(imported -> client.ok(imported.free()));
+      calls.add(sum(process.crossCalls()) - before);
     }
 
-    // A guest has no caches, so only the calls show. An idle processor may take one uninterrupted,
-    // and the kernel makes a few of its own.
-    rig.step("the other processors were called in " + seen + " of " + rounds + " frees");
+    // A guest has no caches, so only the calls show. The kernel makes a few of its own, and an idle
+    // processor may take one without an interrupt.
+    rig.step("calls between processors during each " + WINDOWS + " frees: " + calls);
     check(
-        seen > rounds / 2,
+        calls.stream().filter(count -> count < (WINDOWS - 1L) * others).count() <= 1,
         "RMR_FREE of a window that was written ran nothing on the other processors");
+  }
+
+  private static long sum(List<Long> counts) {
+    return counts.stream().mapToLong(Long::longValue).sum();
   }
 
   /** Four pages that are present, with the end of a ZMMU page of this size in their middle. */
