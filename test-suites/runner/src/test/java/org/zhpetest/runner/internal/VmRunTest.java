@@ -82,6 +82,7 @@ class VmRunTest {
           wrong-page      | queues/nop[via=ring,fence=false,slice=0] | No completion
           read-only-ring  | queues/nop[via=ring,fence=false,slice=0] | faulted, although mmap had allowed it
           writable-window | load-store/read-only[mode=wb]            | a store faults
+          leak-record     | transfer/slice[op=put,slice=0]           | Leak of memory in free_import
           keep-pins       | memory/register[kind=local]              | pinned page(s)
           leave-queue     | lifecycle/commands-stop[by=exit]         | a queue is left running
           warn-at-import  | peer/transfer-slice[op=put,slice=0,direction=out] | from the log of node 1
