@@ -21,9 +21,11 @@ final class OwnDriver {
   private OwnDriver() {}
 
   /** A command's words, with those that put it on that driver and a bridge of one slice. */
-  static Object[] command(String name, Object... more) { return command(kernel(), name, more); }
+  static Object[] command(String name, Object... more) {
+    return command(kernel(), name, more);
+  }
 
-static Object[] command(Kernel kernel, String name, Object... more) {
+  static Object[] command(Kernel kernel, String name, Object... more) {
     Path module = GuestModule.build(kernel, OwnDriver.class, "driver/zhpe.c", INCLUDES);
     return Stream.concat(
             Stream.of(

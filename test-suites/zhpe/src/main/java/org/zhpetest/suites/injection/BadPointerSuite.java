@@ -12,7 +12,6 @@ import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
-import org.zhpetest.api.raw.Abi;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.Child;
@@ -27,6 +26,8 @@ import org.zhpetest.harness.ZhpeTest;
 @Tag("fault-injection")
 @ZhpeSuite("fault-injection")
 final class BadPointerSuite {
+  private static final int HEADER_BYTES = 8;
+
   private static final long KERNEL_ADDRESS = 0xffff_8880_0000_0000L;
 
   /** Where a buffer is. */
@@ -52,8 +53,8 @@ final class BadPointerSuite {
       Memory page =
           process.memory(
               address, PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.PRIVATE, MapFlag.FIXED));
-      long offset = PAGE_BYTES - Abi.HEADER_BYTES;
-      page.write(offset, Arrays.copyOf(contents, Abi.HEADER_BYTES));
+      long offset = PAGE_BYTES - HEADER_BYTES;
+      page.write(offset, Arrays.copyOf(contents, HEADER_BYTES));
       return address + offset;
     }
   }
