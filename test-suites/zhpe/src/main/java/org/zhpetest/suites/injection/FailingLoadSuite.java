@@ -29,11 +29,8 @@ import org.zhpetest.suites.internal.RawQueue;
 final class FailingLoadSuite {
   static final List<Steps> SITES = Steps.sites(26);
 
-  /** Unset for a sample, "sites" for each site's first allocation, "all" for every one. */
+  /** Unset for each site's first allocation, "all" for every one. */
   private static final String VARIABLE = "ZHPE_TEST_LOAD_FAULTS";
-
-  /** A case takes several seconds, so a run has time for one in so many. */
-  private static final int ONE_IN = 12;
 
   @ZhpeTest(
       id = "module-load",
@@ -44,17 +41,11 @@ final class FailingLoadSuite {
       needs = {LOOPBACK, EXPENDABLE_KERNEL})
   void load(@Sweep(from = "SITES") Steps site, Rig rig) {
     String extent = Objects.toString(System.getenv(VARIABLE), "");
-    if (!List.of("", "sites", "all").contains(extent)) {
-      throw new IllegalArgumentException(VARIABLE + " is sites or all, not " + extent);
+    if (!List.of("", "all").contains(extent)) {
+      throw new IllegalArgumentException(VARIABLE + " is all or unset, not " + extent);
     }
     DriverModule module = new DriverModule(rig);
-    rig.require(
-        !extent.isEmpty() || rig.random().nextInt(ONE_IN) == 0,
-        VARIABLE + "=sites, or a seed that draws it, since loads are slow");
     FaultInjection injection = new FaultInjection(rig);
-    if (extent.isEmpty()) {
-      rig.note("the seed draws one site in " + ONE_IN + "; " + VARIABLE + "=sites runs each");
-    }
     int most = extent.equals("all") ? Integer.MAX_VALUE : 1;
     Loads loads = new Loads(rig, module, injection);
     for (int each = site.first(); each <= site.last() && loads.fail(each, 1); each++) {

@@ -201,6 +201,22 @@ final class UuidImportSuite {
     assertStandsForClient(rig, next, uuid);
   }
 
+  @ZhpeTest(
+      id = "close-of-mutual-importers",
+      rule =
+          "Two processes of one node that import each other can close in turn, and leave nothing.",
+      sourced = "zhpe_uuid.c zhpe_free_remote_uuids",
+      needs = Need.LOOPBACK)
+  void closeOfMutualImporters(Rig rig, Client client) {
+    Client other = new Client(rig.child().rig());
+    Uuid gone = other.init().uuid();
+    client.ok(new Request.UuidImport(gone, 0));
+    other.ok(new Request.UuidImport(client.init().uuid(), 0));
+    other.close();
+
+    assertThat(client.call(Import.requestPage(gone, 0))).hasStatus(EINVAL);
+  }
+
   private static void assertUnanswered(Client client, Uuid uuid) {
     Reply<Response.Empty> reply = client.call(new Request.UuidImport(uuid, 0));
     assertThat(reply.status()).as("%s", reply).isIn(ECONNREFUSED, ETIME);
