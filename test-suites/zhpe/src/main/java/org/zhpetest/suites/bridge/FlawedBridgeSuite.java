@@ -15,9 +15,11 @@ import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.core.target.BridgeControls.QueueNumber;
+import org.zhpetest.core.target.PciControls;
 import org.zhpetest.core.target.PciControls.Flaw;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
@@ -41,6 +43,9 @@ import org.zhpetest.suites.internal.Registration;
 @ZhpeSuite("bridge")
 final class FlawedBridgeSuite {
   private static final String PROBE = "zhpe_core.c zhpe_probe";
+
+  private static final int SUBNET_CSR = 0x400_00b8;
+  private static final int COMPONENT_CSR = 0x400_00c0;
 
   /** The default of genz_gcid. */
   private static final String NO_GCID = "0xffffffff";
@@ -80,11 +85,45 @@ final class FlawedBridgeSuite {
       needs = Need.EXPENDABLE_KERNEL)
   void mailbox(Rig rig) {
     ModelledBridge bridge = unloaded(rig);
-    for (Flaw flaw : List.of(Flaw.MAILBOX_FAILS, Flaw.MAILBOX_NEVER_ANSWERS, Flaw.NO_DVSEC)) {
+    for (Flaw flaw :
+        List.of(
+            Flaw.MAILBOX_FAILS_READS,
+            Flaw.MAILBOX_FAILS_WRITES,
+            Flaw.MAILBOX_NEVER_ANSWERS,
+            Flaw.NO_DVSEC)) {
       rig.slices().forEach(slice -> bridge.setFlaws(slice, Set.of(flaw)));
       // With a GCID, a driver that overlooked the mailbox's failure could go on.
       String gcid = flaw == Flaw.NO_DVSEC ? NO_GCID : rig.parameters().text("genz_gcid");
       assertRefusesToWork(rig, bridge, List.of(), "genz_gcid=" + gcid);
+    }
+  }
+
+  @ZhpeTest(
+      id = "other-gcid",
+      rule = "Every bit of the bridge's GCID goes into the UUIDs that INIT gives.",
+      sourced = "zhpe_core.c csr_get_gcid",
+      needs = Need.EXPENDABLE_KERNEL)
+  void otherGcid(Rig rig) {
+    ModelledBridge bridge = unloaded(rig);
+    PciControls pci = bridge.pci();
+    long subnet = pci.csr(SUBNET_CSR);
+    long component = pci.csr(COMPONENT_CSR);
+    pci.setCsr(SUBNET_CSR, subnet ^ 0xffff);
+    pci.setCsr(COMPONENT_CSR, component ^ 0xfff00);
+    rig.<AutoCloseable>own(
+        () -> {
+          if (bridge.module().isLoaded()) {
+            bridge.module().unload();
+          }
+          pci.setCsr(SUBNET_CSR, subnet);
+          pci.setCsr(COMPONENT_CSR, component);
+        });
+    bridge.module().load();
+
+    try (Client client = new Client(rig)) {
+      assertThat(client.gcid())
+          .as("the GCID")
+          .isEqualTo(rig.parameters().number("genz_gcid") ^ Uuid.MAX_GCID);
     }
   }
 

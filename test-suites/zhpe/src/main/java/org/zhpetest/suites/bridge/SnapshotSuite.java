@@ -141,7 +141,8 @@ final class SnapshotSuite {
   void shared(Rig rig) {
     ModelledBridge bridge = bridgeOf(rig);
     List<Runnable> closes = new ArrayList<>();
-    for (int i = 0; i < 3; i++) {
+    // One takes a snapshot, one the next, and several wait for that.
+    for (int i = 0; i < 5; i++) {
       Rig process = i == 0 ? rig : rig.child().rig();
       Client client = process.own(new Client(process));
       Written written = Written.in(bridge, process, client);

@@ -1,5 +1,6 @@
 package org.zhpetest.suites.lifecycle;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.zhpetest.api.os.Errno.ENOMEM;
 
 import java.util.ArrayList;
@@ -10,10 +11,12 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Reply;
 import org.zhpetest.api.raw.Response;
+import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -32,6 +35,7 @@ final class KernelLeakSuite {
   private static final long CHURNED_BYTES = 128 << 20;
   private static final int ATTEMPTS = 3;
   private static final int OPENS = 64;
+  private static final int AT_ONCE = 70;
 
   @ZhpeTest(
       id = "ring-memory-returns",
@@ -75,6 +79,17 @@ final class KernelLeakSuite {
       }
     }
     throw new AssertionError(OPENS + " opens, each closed before the next, all had new PASIDs");
+  }
+
+  @ZhpeTest(
+      id = "many-processes",
+      rule = "Dozens of processes can have the device open at once, each with a UUID of its own.",
+      sourced = "zhpe_pasid.c zhpe_pasid_alloc")
+  void manyProcesses(Rig rig) {
+    List<Uuid> uuids =
+        Stream.generate(() -> new Client(rig.child().rig()).init().uuid()).limit(AT_ONCE).toList();
+
+    assertThat(uuids).doesNotHaveDuplicates();
   }
 
   /** Rings from a pool that the figure leaves out could leak unseen. */
