@@ -17,6 +17,7 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Child;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.Need;
 import org.zhpetest.harness.RealProcess;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -83,7 +84,8 @@ final class RemappingSuite {
   @ZhpeTest(
       id = "mmap-window-executable",
       rule = "An import cannot be mapped as executable.",
-      sourced = MMAP)
+      sourced = MMAP,
+      needs = {Need.LOOPBACK, Need.LOAD_STORE})
   void executableWindow(@Sweep(from = "WINDOWS") MappedThing what, Rig rig, Client client) {
     // Where /dev is mounted noexec, the kernel gives EPERM without asking the driver.
     assertThatExceptionOfType(ErrnoException.class)
