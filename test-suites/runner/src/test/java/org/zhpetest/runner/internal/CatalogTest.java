@@ -105,7 +105,12 @@ class CatalogTest {
 
     assertThat(
             Files.readAllLines(Tool.ROOT.resolve("datafiles/known-failures.txt")).stream()
-                .filter(line -> line.matches("(?!#|lifecycle/|peer/|kernel/).* driver=.*12797ec.*"))
+                .filter(line -> line.matches("(protocol|memory|uuid|queues)/.* driver=.*12797ec.*"))
+                // These need a call that a scenario has no word for, or a second process.
+                .filter(
+                    line ->
+                        !line.matches(
+                            "\\w+/(mprotect-|debugger-|recorded|zmmu-only-empty|message-for).*"))
                 .map(line -> "case " + line.substring(0, line.indexOf(' '))))
         .isNotEmpty()
         .isSubsetOf(reproducers);
