@@ -13,6 +13,7 @@ import static org.zhpetest.suites.internal.PeerMessage.UUID_TEARDOWN;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -138,11 +139,15 @@ final class FarewellSuite {
 
     OtherThread<?> close = new OtherThread<>("close", Executors.callable(client::close));
 
-    List<Heard> requests =
-        Stream.generate(() -> fabric.next("A close did not tell each node")).limit(2).toList();
-    requests.get(1 - slow).answer(OK);
+    Heard first = fabric.next("A close told no node");
     close.assertWaiting(rig);
-    requests.get(slow).answer(OK);
+    // A driver may also wait for each answer before it sends the next message.
+    Optional<Heard> second = slow == 0 ? fabric.poll() : Optional.empty();
+    second.orElse(first).answer(OK);
+    Heard last = second.isPresent() ? first : fabric.next("A close did not tell each node");
+
+    close.assertWaiting(rig);
+    last.answer(OK);
     close.result(rig);
   }
 

@@ -138,7 +138,8 @@ final class ScriptedFabric {
     }
   }
 
-  private Optional<Heard> poll() {
+  /** A message that has come already. */
+  Optional<Heard> poll() {
     for (Partner node : nodes) {
       Optional<Heard> heard = node.take();
       if (heard.isPresent() && heard.get().message.opcode() == NOP && node.answersGreetings) {
