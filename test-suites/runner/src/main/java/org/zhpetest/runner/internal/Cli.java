@@ -31,6 +31,7 @@ import picocli.CommandLine;
       DoctorCommand.class,
       ListCommand.class,
       JournalCommand.Rewrite.class,
+      MergeCommand.class,
       CompareCommand.class,
       JournalCommand.ListFailures.class,
       KernelCommand.class,
@@ -47,14 +48,7 @@ import picocli.CommandLine;
     description = "Tests the Gen-Z zhpe Linux driver.",
     mixinStandardHelpOptions = true,
     scope = CommandLine.ScopeType.INHERIT,
-    versionProvider = Cli.Version.class,
-    exitCodeListHeading = "%nExit status:%n",
-    exitCodeList = {
-      "0:all that ran passed",
-      "1:a test failed",
-      "2:bad usage or input",
-      "125:nothing could be judged"
-    })
+    versionProvider = Cli.Version.class)
 public record Cli(Properties properties) implements OptionFlags.Root {
   /** The version in the jar's manifest. */
   static final class Version implements CommandLine.IVersionProvider {
@@ -74,6 +68,8 @@ public record Cli(Properties properties) implements OptionFlags.Root {
     CommandLine cli = new CommandLine(new Cli(properties));
     addFlagsOfOwnSubjects(cli, arguments);
     SwitchFlags.addTo(cli);
+    ExitStatusHelp.addTo(cli);
+    Stream.of("run", "doctor").map(cli.getSubcommands()::get).forEach(GroupedHelp::addTo);
     cli.setOut(out).setErr(err).setExpandAtFiles(false);
     cli.setParameterExceptionHandler(
         (mistake, unused) -> {
@@ -161,6 +157,7 @@ public record Cli(Properties properties) implements OptionFlags.Root {
     Object chosen = command.commandSpec().userObject();
     return chosen instanceof RunCommand
         || chosen instanceof JournalCommand.Rewrite
+        || chosen instanceof MergeCommand
         || (chosen instanceof PeerCommand peer && peer.isRequester());
   }
 

@@ -7,6 +7,7 @@ import org.zhpetest.harness.report.Console;
 import org.zhpetest.harness.report.KnownFailureList;
 import org.zhpetest.harness.report.OutputFolder;
 import org.zhpetest.harness.results.Results;
+import org.zhpetest.harness.run.ClosingWords;
 import org.zhpetest.runner.internal.options.Subcommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
@@ -40,7 +41,7 @@ abstract class JournalCommand extends Subcommand {
       Console console = new Console(out(), true);
       Results results = folder().rewriteReports(find(history));
       results.culprits().forEach(console::show);
-      console.sumUp(results, folder());
+      ClosingWords.print(console, results, folder());
       return results.outcome().exitStatus();
     }
   }

@@ -26,18 +26,31 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "exec",
     description = "Runs a program with the simulator as its /dev/zhpe, and exits with its status.",
+    customSynopsis = "zhpe-test sim exec [OPTIONS] [--] CMD [ARG...]",
+    footerHeading = "%nExamples:%n",
+    footer = {
+      "  zhpe-test sim exec --platform pfslice -- python3 driver.py -l",
+      "  zhpe-test sim exec --socket fabric --node 1 -- ./server"
+    },
     modelTransformer = SimExecCommand.StopAtCommand.class)
 final class SimExecCommand extends Subcommand {
 
   private static final Duration BEFORE_KILL = Duration.ofSeconds(30);
 
   private final Option<Path> socketOption =
-      own.path("socket", "PATH", "The daemon to use. Default: one for this program alone.");
+      own.path(
+          "socket",
+          "PATH",
+          "The daemon of sim serve to use, whose fabric the options after --node cannot shape."
+              + " Default: one for this program alone.");
   private final Option<Integer> node =
       own.number("node", 0, Integer.MAX_VALUE - 1, "The node to run on, from 0.").byDefault("0");
   @Mixin private FabricOptions fabric = new FabricOptions();
 
-  @Parameters(arity = "1..*", paramLabel = "CMD", description = "The program and its arguments.")
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "CMD",
+      description = "The program and its arguments. All that follows its name is its own.")
   private List<String> command = new ArrayList<>();
 
   /** Whatever follows the program's name is the program's, also without {@code --}. */

@@ -2,6 +2,7 @@ package org.zhpetest.runner.internal.options;
 
 import java.util.List;
 import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.plan.IdFiles;
 import org.zhpetest.harness.plan.OwnSuites;
 import org.zhpetest.harness.plan.Selection;
 import org.zhpetest.harness.subject.Case;
@@ -14,6 +15,7 @@ public final class SelectionFlags extends OptionFlags {
 
   /** The chosen ones among these and the user's own. */
   public List<Case> among(List<Case> shipped) {
-    return new Selection(given()).from(OwnSuites.addTo(shipped, given()));
+    List<Case> catalog = OwnSuites.addTo(shipped, given());
+    return new Selection(IdFiles.read(given(), catalog)).from(catalog);
   }
 }
