@@ -180,6 +180,27 @@
             </execution>
           </executions>
         </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <doctitle>zhpe-test ${project.version}</doctitle>
+            <windowtitle>zhpe-test ${project.version}</windowtitle>
+            <bottom>Licensed under Apache 2.0.</bottom>
+            <sourceFileExcludes>
+              <sourceFileExclude>**/internal/**</sourceFileExclude>
+              <sourceFileExclude>org/zhpetest/suites/**</sourceFileExclude>
+              <sourceFileExclude>org/zhpetest/bench/**</sourceFileExclude>
+              <sourceFileExclude>org/zhpetest/runner/**</sourceFileExclude>
+              <sourceFileExclude>org/zhpetest/mutation/**</sourceFileExclude>
+            </sourceFileExcludes>
+            <!-- A name that explains itself needs no comment. -->
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <quiet>true</quiet>
+          </configuration>
+        </plugin>
       </plugins>
     </pluginManagement>
   </build>
@@ -209,6 +230,39 @@
       </properties>
     </profile>
     <profile>
+      <id>chosen-list</id>
+      <activation>
+        <property>
+          <name>zhpe.test-list</name>
+        </property>
+      </activation>
+      <properties>
+        <unit.tests.skip>true</unit.tests.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>chosen-failures</id>
+      <activation>
+        <property>
+          <name>zhpe.failed-in</name>
+        </property>
+      </activation>
+      <properties>
+        <unit.tests.skip>true</unit.tests.skip>
+      </properties>
+    </profile>
+    <profile>
+      <id>chosen-shard</id>
+      <activation>
+        <property>
+          <name>zhpe.shard</name>
+        </property>
+      </activation>
+      <properties>
+        <unit.tests.skip>true</unit.tests.skip>
+      </properties>
+    </profile>
+    <profile>
       <id>mutation</id>
       <modules>
         <module>test-suites/mutation</module>
@@ -221,24 +275,6 @@
         <plugins>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
-            <version>3.12.0</version>
-            <configuration>
-              <doctitle>zhpe-test ${project.version}</doctitle>
-              <windowtitle>zhpe-test ${project.version}</windowtitle>
-              <bottom>Licensed under Apache 2.0.</bottom>
-              <sourceFileExcludes>
-                <sourceFileExclude>**/internal/**</sourceFileExclude>
-                <sourceFileExclude>org/zhpetest/suites/**</sourceFileExclude>
-                <sourceFileExclude>org/zhpetest/bench/**</sourceFileExclude>
-                <sourceFileExclude>org/zhpetest/runner/**</sourceFileExclude>
-                <sourceFileExclude>org/zhpetest/mutation/**</sourceFileExclude>
-              </sourceFileExcludes>
-              <!-- A name that explains itself needs no comment. -->
-              <doclint>all,-missing</doclint>
-              <failOnWarnings>true</failOnWarnings>
-              <detectOfflineLinks>false</detectOfflineLinks>
-              <quiet>true</quiet>
-            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -1,59 +1,19 @@
 #!/usr/bin/env bash
-# A sample Slurm job for several nodes: each tests its own driver, and then the first runs the peer suite against all others.
-#   sbatch --nodes 4 nodes.sbatch [OPTION OF run]...
-# The archive and the working folder must be on a file system that the nodes share. `peer` has no authentication,
-# so use it only where the nodes' network is trusted.
+# A sample Slurm job array that spreads one run over a lab's nodes, a shard for each task. merge.sbatch gives the verdict:
+#   job=$(sbatch --parsable --array 1-8 nodes.sbatch [OPTION OF run]...)
+#   sbatch --wait --dependency "afterany:$job" merge.sbatch "$job"
+# The archive and the working folder must be on a file system that the nodes share, and all must have the same driver.
+# ZHPE_TEST names the launcher, and ZHPE_TEST_TARGET another target than the device.
 #SBATCH --job-name=zhpe-test
-#SBATCH --nodes=2
+#SBATCH --array=1-4
+#SBATCH --nodes=1
 #SBATCH --exclusive
 #SBATCH --time=02:00:00
 #SBATCH --propagate=NONE
+# A shard that has crashed its node must not get a second try, which might pass.
+#SBATCH --no-requeue
 set -euo pipefail
 
-zhpe_test=${ZHPE_TEST:-/opt/zhpe-test/bin/zhpe-test}
-out=$PWD/zhpe-results-$SLURM_JOB_ID
-mapfile -t nodes < <(scontrol show hostnames "$SLURM_JOB_NODELIST")
-((${#nodes[@]} > 1)) || { echo "nodes.sbatch: needs at least two nodes" >&2; exit 2; }
-mkdir -p "$out"
-on=(srun --nodes=1 --ntasks=1 --nodelist)
-
-# A failed test (1) outweighs a run with no verdict.
-status=0
-judge() {
-  ((status == 1)) || status=$1
-}
-
-declare -A step_on
-for node in "${nodes[@]}"; do
-  "${on[@]}" "$node" "$zhpe_test" run --target device --suite zhpe "$@" --out "$out/$node" >"$out/$node.log" 2>&1 &
-  step_on[$node]=$!
-done
-for node in "${nodes[@]}"; do
-  wait "${step_on[$node]}" || judge $?
-  echo "$node: $(grep ' passed, ' "$out/$node.log" || tail -n 1 "$out/$node.log")"
-done
-
-peers=()
-servers=()
-trap 'kill "${servers[@]}" 2>/dev/null || true; wait' EXIT
-for node in "${nodes[@]:1}"; do
-  log=$out/$node-peer.log
-  : >"$log"
-  # Not the node's name, which on the node itself may stand for a loopback address.
-  address=$(getent ahostsv4 "$node" | awk 'NR == 1 { print $1 }')
-  "${on[@]}" "$node" "$zhpe_test" peer --listen "$address" >>"$log" 2>&1 &
-  servers+=($!)
-  deadline=$((SECONDS + 120))
-  until grep -q '^Listening at' "$log"; do
-    if ! kill -0 $! 2>/dev/null || ((SECONDS > deadline)); then
-      echo "$node: the peer did not start: $(cat "$log")" >&2
-      judge 125
-      exit "$status"
-    fi
-    sleep 1
-  done
-  peers+=(--peer "$address")
-done
-"${on[@]}" "${nodes[0]}" "$zhpe_test" run --target device --suite peer "${peers[@]}" "$@" --out "$out/between-nodes" ||
-  judge $?
-exit "$status"
+shard=$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN + 1))
+exec "${ZHPE_TEST:-/opt/zhpe-test/bin/zhpe-test}" run --target "${ZHPE_TEST_TARGET:-device}" "$@" \
+  --shard "$shard/$SLURM_ARRAY_TASK_COUNT" --out "zhpe-results-$SLURM_ARRAY_JOB_ID/shard-$shard"

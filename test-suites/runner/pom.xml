@@ -212,6 +212,28 @@
         </configuration>
       </plugin>
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <executions>
+          <!-- For the archive. An aggregate of the modules could be made only after this one is packaged. -->
+          <execution>
+            <id>archive</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>javadoc-no-fork</goal>
+            </goals>
+            <configuration>
+              <sourcepath>../../zhpe-driver-api/src/main/java:../../fixtures/core/src/main/java:../../fixtures/guest/src/main/java:../../fixtures/simulator/src/main/java:../../fixtures/harness/src/main/java:../../fixtures/rdma/src/main/java</sourcepath>
+              <!-- A lab's JDK may have findings that ours has not. ci/test is strict. -->
+              <doclint>none</doclint>
+              <failOnWarnings>false</failOnWarnings>
+              <additionalJOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              </additionalJOptions>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.7.1</version>
         <executions>

@@ -24,6 +24,12 @@
       <destName>zhpe-test</destName>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>src/archive/example-pom.xml</source>
+      <outputDirectory>example</outputDirectory>
+      <destName>pom.xml</destName>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 
   <fileSets>
@@ -37,13 +43,25 @@
         <include>LICENSE</include>
         <include>docs/**</include>
         <include>datafiles/**</include>
-        <include>example/pom.xml</include>
         <include>example/src/**</include>
         <include>ci/samples/**</include>
       </includes>
       <excludes>
         <exclude>datafiles/fuzz/**</exclude>
       </excludes>
+    </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/reports/apidocs</directory>
+      <outputDirectory>javadoc</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
+    <!-- The module that the tutorial works on. -->
+    <fileSet>
+      <directory>src/test/resources/org/zhpetest/runner/internal/driver</directory>
+      <outputDirectory>example/driver</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
 

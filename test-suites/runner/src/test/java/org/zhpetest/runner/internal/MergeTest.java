@@ -167,6 +167,27 @@ class MergeTest {
   }
 
   @Test
+  void theShardsCoverageAddsUp() throws IOException {
+    List<Path> copies = new ArrayList<>();
+    for (int index = 1; index <= 2; index++) {
+      Path copy =
+          edited(
+              index,
+              journal -> journal.replace("\"options\":{", "\"options\":{\"coverage\":\"true\","));
+      Files.write(
+          copy.resolve("coverage.info"),
+          List.of(
+              "TN:zhpe_test_format_1",
+              "SF:" + folder.resolve("zhpe.c"),
+              "DA:" + index + ",1",
+              "DA:3,0"));
+      copies.add(copy);
+    }
+
+    assertThat(merge(copies.toArray()).out()).contains("(2 of 3) of lines");
+  }
+
+  @Test
   void aShardIsNeverOverwritten() {
     Tool merge = Tool.call("merge", shards.resolve("s1"), "--out", shards.resolve("s1/."));
 
