@@ -66,6 +66,11 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
     return (Request<?>) request.read(bytes);
   }
 
+  /** The body of a response of the right size. */
+  public Response decodeResponse(byte[] bytes) {
+    return (Response) response.read(bytes);
+  }
+
   /** A request as its opcode and fields, or a response as its fields. */
   public static String describe(Object message) {
     StringJoiner text = new StringJoiner(" ");
@@ -78,7 +83,7 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
 
   /** A response of the right size as its status and, after a success, its fields. */
   public String describeResponse(byte[] bytes) {
-    return describeOutcome(status(bytes), (Response) response.read(bytes));
+    return describeOutcome(status(bytes), decodeResponse(bytes));
   }
 
   static String describeOutcome(Errno status, Response body) {

@@ -29,6 +29,12 @@ final class OpenClient {
   final ClientProcess process;
   final ReferenceFile expected;
   final RawDriver driver;
+
+  /** HPE's driver leaks a client of which both are true, so the draws keep them apart. */
+  boolean wasImported;
+
+  boolean hasImportedFam;
+
   private final Consumer<Uuid> onInit;
   private final Response.Init first;
   private @Nullable InterruptCounters counters;

@@ -51,7 +51,7 @@ record RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
         int id = mostlyLive(player.regions, Registered::isLive);
         yield new Step.FreeRegion(mostlyHolder(player.regions.get(id).file), id, flaw());
       }
-      case 7 -> new Step.ImportUuid(client, uuidOwner());
+      case 7 -> importUuid(client, uuidOwner());
       case 8 -> new Step.FreeUuid(client, uuidOwner());
       case 9, 10, 11 -> towardsImport(client, importAccess());
       case 12 -> famImport(client);
@@ -100,7 +100,15 @@ record RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
         player.ifOpen(client).stream().anyMatch(open -> open.expected.hasImported(region.owner));
     return known || owner.isEmpty() || dice.oneIn(10)
         ? new Step.ImportRegion(dice.newId(), client, id, access)
-        : new Step.ImportUuid(client, owner.get().name);
+        : importUuid(client, owner.get().name);
+  }
+
+  private Step importUuid(UuidOwner client, UuidOwner of) {
+    boolean leaks =
+        of.isClient()
+            ? player.ifOpen(of).filter(open -> open.hasImportedFam).isPresent()
+            : player.ifOpen(client).filter(open -> open.wasImported).isPresent();
+    return leaks ? exported(client) : new Step.ImportUuid(client, of);
   }
 
   long windowAccess() {
@@ -122,7 +130,7 @@ record RequestDraws(Player player, Dice dice, List<UuidOwner> clients) {
   private Step famImport(UuidOwner client) {
     UuidOwner module = dice.pick(UuidOwner.MODULES);
     return dice.oneIn(3)
-        ? new Step.ImportUuid(client, module)
+        ? importUuid(client, module)
         : new Step.ImportFam(dice.newId(), client, module, dice.below(4));
   }
 

@@ -109,6 +109,11 @@ record RequestSteps(Player player) {
     if (uuid == null) {
       throw new Unplayable("a UUID that has not been freed");
     }
+    if (fam) {
+      client.hasImportedFam = true;
+    } else {
+      player.open(step.of()).wasImported = true;
+    }
     int flags = fam ? Request.UuidImport.IS_FAM : 0;
     client.call(new Request.UuidImport(uuid, flags), client.expected.importUuid(uuid));
   }

@@ -113,6 +113,24 @@ final class UuidFreeSuite {
     assertCanBeFreed(rig, client, MadeUp.importedFam(client));
   }
 
+  // Only a guest's leak guards can fail this one.
+  @ZhpeTest(
+      id = "close-imported-importer",
+      rule = "A process can close while it is imported on its own node and has imported a FAM.",
+      sourced = "zhpe_uuid.c zhpe_free_remote_uuids",
+      needs = Need.LOOPBACK)
+  void closeImportedImporter(Rig rig) {
+    Client other = rig.own(new Client(rig.child().rig()));
+    Uuid closed;
+    try (Client client = new Client(rig)) {
+      closed = client.init().uuid();
+      MadeUp.importedFam(client);
+      other.ok(new Request.UuidImport(closed, 0));
+    }
+
+    assertThat(other.call(new Request.UuidFree(closed))).hasStatus(ENOENT);
+  }
+
   @ZhpeTest(
       id = "free-alias",
       rule = "An alias can be freed once its memory is no longer imported.",
