@@ -6,12 +6,15 @@ import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Checks.check;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.ErrnoException;
+import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
@@ -19,6 +22,7 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.RdmQueue;
 import org.zhpetest.core.target.BridgeControls.QueueNumber;
+import org.zhpetest.core.target.KernelControls;
 import org.zhpetest.core.target.PciControls;
 import org.zhpetest.core.target.PciControls.Flaw;
 import org.zhpetest.harness.Client;
@@ -44,8 +48,8 @@ import org.zhpetest.suites.internal.Registration;
 final class FlawedBridgeSuite {
   private static final String PROBE = "zhpe_core.c zhpe_probe";
 
-  private static final int SUBNET_CSR = 0x400_00b8;
-  private static final int COMPONENT_CSR = 0x400_00c0;
+  static final int SUBNET_CSR = 0x400_00b8;
+  static final int COMPONENT_CSR = 0x400_00c0;
 
   /** The default of genz_gcid. */
   private static final String NO_GCID = "0xffffffff";
@@ -53,7 +57,7 @@ final class FlawedBridgeSuite {
   /** What the driver logs of the flaws themselves. */
   private static final String COMPLAINTS =
       "zhpe: (queue failed to .*|CSR access failed|slices inconsistent|slice found twice"
-          + "|cannot enable PCIe AtomicOps|no DVSEC capability)";
+          + "|cannot enable PCIe AtomicOps|no DVSEC capability|no DMA above 4G)";
 
   @ZhpeTest(
       id = "flawed-slices",
@@ -99,6 +103,56 @@ final class FlawedBridgeSuite {
   }
 
   @ZhpeTest(
+      id = "flawed-csr",
+      rule =
+          "If the mailbox fails for any one CSR, the device does not open, and the module unloads.",
+      sourced = "zhpe_core.c csr_set_xdm",
+      needs = Need.EXPENDABLE_KERNEL)
+  void csr(Rig rig) {
+    ModelledBridge bridge = unloaded(rig, ProgrammingSuite.withHpesParameters(rig));
+    List<Integer> addresses = new ArrayList<>(List.of(SUBNET_CSR));
+    // In either of the first chip's blocks.
+    Stream.of(CsrSettings.Csr.values())
+        .forEach(csr -> addresses.add(csr.address(false, rig.random().nextInt(2))));
+    for (int address : addresses) {
+      // With two slices a load takes half the time.
+      List.of(2, 3).forEach(slice -> bridge.setFlaws(slice, Set.of(Flaw.ABSENT)));
+      rig.step("the mailbox fails for CSR %#x".formatted(address));
+      bridge.pci().failCsr(address);
+      assertRefusesToWork(rig, bridge, List.of(), "genz_gcid=" + NO_GCID);
+    }
+  }
+
+  @ZhpeTest(
+      id = "flawed-kernel",
+      rule =
+          "A slice that the kernel cannot enable, or give 64-bit DMA, its fifth interrupt or its"
+              + " fifth poll device, is left off. The device then does not open, and the module"
+              + " unloads.",
+      sourced = PROBE,
+      needs = Need.EXPENDABLE_KERNEL)
+  void kernel(Rig rig) {
+    ModelledBridge bridge = unloaded(rig);
+    bridge.reloadDriverAfterwards();
+    // Each ends a probe, so the next is met by the next slice's.
+    bridge.refuseCall("pci_enable_device", 1, -Errno.EIO.number());
+    bridge.refuseCall("dma_set_mask", 1, -Errno.EIO.number());
+    bridge.refuseCall("request_threaded_irq", 5, -Errno.EBUSY.number());
+    bridge.refuseCall("device_create", 5, -Errno.ENOMEM.number());
+    bridge.allowingFaults(COMPLAINTS, () -> loadIfItWill(rig, bridge.module()));
+    long working =
+        rig.slices().stream().filter(slice -> SliceLayout.isBusMaster(bridge.pci(), slice)).count();
+    List<String> refused =
+        bridge.kernel().takeCalls().stream().map(KernelControls.Call::function).toList();
+    rig.require(!refused.isEmpty(), "a driver that sets its slices up with HPE's calls");
+    check(
+        working + refused.size() <= Hardware.SLICES,
+        "A slice is a bus master although a call of its probe failed%n  refused: %s",
+        refused);
+    assertOnlyUnloads(rig, bridge);
+  }
+
+  @ZhpeTest(
       id = "other-gcid",
       rule = "Every bit of the bridge's GCID goes into the UUIDs that INIT gives.",
       sourced = "zhpe_core.c csr_get_gcid",
@@ -108,8 +162,9 @@ final class FlawedBridgeSuite {
     PciControls pci = bridge.pci();
     long subnet = pci.csr(SUBNET_CSR);
     long component = pci.csr(COMPONENT_CSR);
-    pci.setCsr(SUBNET_CSR, subnet ^ 0xffff);
-    pci.setCsr(COMPONENT_CSR, component ^ 0xfff00);
+    // The bits above the subnet and the component are other fields.
+    pci.setCsr(SUBNET_CSR, ~subnet);
+    pci.setCsr(COMPONENT_CSR, component ^ ~0xffL);
     rig.<AutoCloseable>own(
         () -> {
           if (bridge.module().isLoaded()) {
@@ -124,6 +179,9 @@ final class FlawedBridgeSuite {
       assertThat(client.gcid())
           .as("the GCID")
           .isEqualTo(rig.parameters().number("genz_gcid") ^ Uuid.MAX_GCID);
+      assertThat(Host.linux().parameters().number("genz_gcid"))
+          .as("genz_gcid")
+          .isEqualTo(client.gcid());
     }
   }
 
@@ -186,7 +244,10 @@ final class FlawedBridgeSuite {
   }
 
   private static ModelledBridge unloaded(Rig rig) {
-    ModelledBridge bridge = new ModelledBridge(rig);
+    return unloaded(rig, new ModelledBridge(rig));
+  }
+
+  static ModelledBridge unloaded(Rig rig, ModelledBridge bridge) {
     bridge.pci();
     boolean whole =
         rig.parameters().text("platform").equals("wildcat")
@@ -206,6 +267,10 @@ final class FlawedBridgeSuite {
           "Slice %d is a bus master despite its flaw",
           slice);
     }
+    assertOnlyUnloads(rig, bridge);
+  }
+
+  private static void assertOnlyUnloads(Rig rig, ModelledBridge bridge) {
     if (bridge.module().isLoaded()) {
       assertFailsWith(Errno.ENODEV, () -> rig.own(rig.host().open()));
       bridge.module().unload();
@@ -216,6 +281,7 @@ final class FlawedBridgeSuite {
           "Slice %d still has MSI on after the unload",
           slice);
     }
+    assertThat(bridge.module().registrations()).as("what is still registered").isEmpty();
     bridge.reset();
   }
 

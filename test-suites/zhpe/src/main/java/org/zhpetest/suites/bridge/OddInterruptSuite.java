@@ -1,25 +1,35 @@
 package org.zhpetest.suites.bridge;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.internal.Checks.check;
 
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
+import org.zhpetest.core.target.KernelControls;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.CommandQueue;
 import org.zhpetest.harness.DriverModule;
+import org.zhpetest.harness.Inbox;
 import org.zhpetest.harness.ModelledBridge;
 import org.zhpetest.harness.Need;
+import org.zhpetest.harness.ReceiveQueue;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Route;
+import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Asker;
 import org.zhpetest.suites.internal.DriverQueue;
 import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.InterruptCounters;
+import org.zhpetest.suites.internal.Messages;
 import org.zhpetest.suites.internal.Release;
 
 /** Interrupts that have no cause, that come as one, or that a race with the head leaves out. */
@@ -170,6 +180,60 @@ final class OddInterruptSuite {
 
     peer.receive("The driver missed a message that arrived while it moved its queue's head");
     peer.assertAnswered();
+  }
+
+  @ZhpeTest(
+      id = "unload-while-polling",
+      rule =
+          "The module can be unloaded while the driver polls for a message whose entry is not valid"
+              + " yet.",
+      sourced = "zhpe_queue.c _rqueue_free",
+      needs = Need.EXPENDABLE_KERNEL)
+  void unloadWhilePolling(Rig rig) {
+    ModelledBridge bridge = new ModelledBridge(rig);
+    DriverModule module = bridge.module();
+    Asker peer = new Asker(rig);
+    rig.step(
+        "the next message arrives just before the driver moves its head, and never turns valid");
+    bridge.controls().delayArrival(rig.slices().get(0), 0);
+    peer.send();
+    peer.assertAnswered();
+    peer.assertNoReplyFor(SEVERAL_TICKS);
+    module.unloadAfterOtherTests();
+    // Time for work that was left scheduled to run. The kernel's guard judges.
+    peer.assertNoReplyFor(SEVERAL_TICKS);
+  }
+
+  @ZhpeTest(
+      id = "interrupt-claimed",
+      rule =
+          "The driver claims the interrupts of a process's queue and of its own. Linux turns off a"
+              + " vector whose interrupts no one claims.",
+      sourced = HANDLER)
+  void claimed(Rig rig, Sender sender, CommandQueue queue) {
+    KernelControls kernel = new ModelledBridge(rig).kernel();
+    int slice = rig.slices().get(0);
+    Asker peer = new Asker(rig);
+    assertClaims(kernel, slice, 0, peer::assertAnswered);
+    ReceiveQueue inbox =
+        sender.receiveQueue(new Request.RqAllocSpecific(2, 255 * Hardware.SLICES + slice));
+    assertClaims(
+        kernel,
+        slice,
+        inbox.rdm().info().irqVector() % Hardware.VECTORS_PER_SLICE,
+        () ->
+            Messages.roundTrip(
+                rig, queue, Route.RING, inbox, Inbox.Wait.POLL, Messages.payload(rig)));
+  }
+
+  private static void assertClaims(KernelControls kernel, int slice, int vector, Runnable message) {
+    String before = kernel.unclaimedInterrupts(slice, vector);
+    // The kernel counts an interrupt only after its handler, so the last may be missing.
+    IntStream.range(0, 3).forEach(i -> message.run());
+    check(
+        kernel.unclaimedInterrupts(slice, vector).equals(before),
+        "The driver's handler gave IRQ_NONE for a message's interrupt%n  on vector %d",
+        vector);
   }
 
   private static InterruptCounters countersOf(Rig rig, Client client) {

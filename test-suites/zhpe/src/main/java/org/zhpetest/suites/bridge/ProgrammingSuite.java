@@ -5,15 +5,14 @@ import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Checks.check;
 
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Host;
-import org.zhpetest.api.os.ModuleParameters;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.ring.Command;
@@ -28,7 +27,7 @@ import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
-import org.zhpetest.suites.internal.Addresses;
+import org.zhpetest.suites.internal.Asker;
 import org.zhpetest.suites.internal.Exporter;
 import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.Import;
@@ -45,8 +44,7 @@ final class ProgrammingSuite {
   private static final int ATOMIC_OPS = 1 << 6;
   private static final int TPH_CONTROL = 0x08;
   private static final int TPH_ENABLE = 1 << 8;
-  private static final int PUSHER_ADDRESS = 0x1c;
-  private static final int PUSHER_CONTROL = 0x28;
+
   private static final long VALID = 1L << 63;
   private static final long PAGE_COUNT = (1 << 18) - 1;
   private static final int SMALL_RING = 64;
@@ -60,48 +58,9 @@ final class ProgrammingSuite {
 
   private static final List<Integer> RDM_FILES = List.of(0, 0x08, 0x40, 0x80, 0xc0);
 
-  /**
-   * A CSR that the driver changes: its addresses, and the parameters of its new bits and its mask.
-   */
-  private enum Csr {
-    SKW_SHIM_INB_CFG(0x73a908, 0x7ba908, "skw_shim_inb_cfg_bits"),
-    XDM_REQUEST_CFG(0x705200, 0x730200, "xdm_request_cfg_bits"),
-    XDM_SIZE_CFG0(0x705210, 0x730210, "xdm_size_cfg0"),
-    XDM_PRIORITY_CFG0(0x705228, 0x730228, "xdm_priority_cfg0_bits"),
-    XDM_PRIORITY_CFG1(0x705230, 0x730230, "xdm_priority_cfg1_bits");
-
-    private static final long USUAL_SIZES = 0x1f07f0ff1f3ff3ffL;
-    private static final long USUAL_PRIORITIES = 0x001f1fff003f3f80L;
-
-    private final int onPfslice;
-    private final int onWildcat;
-    private final String bits;
-
-    Csr(int onPfslice, int onWildcat, String bits) {
-      this.onPfslice = onPfslice;
-      this.onWildcat = onWildcat;
-      this.bits = bits;
-    }
-
-    /** A wildcat has two slices on each of chips 1 and 2. */
-    int address(Rig rig, int slice) {
-      return rig.parameters().text("platform").equals("pfslice")
-          ? onPfslice
-          : onWildcat + (slice / 2 + 1) * 0x800000 + slice % 2 * 0x1000;
-    }
-
-    long after(long before, ModuleParameters parameters) {
-      if (compareTo(XDM_SIZE_CFG0) >= 0 && !parameters.isSet("xdm_priority_cfg_enable")) {
-        return this == XDM_SIZE_CFG0 ? USUAL_SIZES : USUAL_PRIORITIES;
-      }
-      long kept = parameters.number(name().toLowerCase(Locale.ROOT) + "_mask");
-      return (before & kept) | (parameters.number(bits) & ~kept);
-    }
-  }
-
   @ZhpeTest(
       id = "functions-set-up",
-      rule = "Each slice is a bus master, with MSI, AtomicOps and processing hints on.",
+      rule = "Each slice is a bus master, with 64-bit DMA, MSI, AtomicOps and processing hints on.",
       sourced = "zhpe_core.c zhpe_probe")
   void functions(Rig rig) {
     SliceLayout.requireSilicon(rig);
@@ -117,6 +76,11 @@ final class ProgrammingSuite {
           pci.config(
               slice, SliceLayout.extendedCapability(pci, slice, SliceLayout.TPH) + TPH_CONTROL);
       check((hints & TPH_ENABLE) != 0, "Slice %d has TLP processing hints off", slice);
+      for (String mask : List.of("dma_mask_bits", "consistent_dma_mask_bits")) {
+        assertThat(pci.kernel().attribute(slice, mask))
+            .as("%s of slice %d", mask, slice)
+            .isEqualTo("64");
+      }
     }
   }
 
@@ -137,7 +101,7 @@ final class ProgrammingSuite {
       leaveQueues(rig, pci, slice, checks);
       pci.setFlaws(slice, Set.of(Flaw.SLOW_MAILBOX));
     }
-    Map<Integer, Long> csrs = scrambleCsrs(rig, pci);
+    CsrSettings csrs = CsrSettings.scrambled(rig, pci);
     rig.step(
         "the slices hold an earlier driver's entries and queues, answer slowly, and interrupt at"
             + " stores");
@@ -147,7 +111,7 @@ final class ProgrammingSuite {
 
     bridge.reset();
     checks.forEach(Runnable::run);
-    assertFollowsParameters(rig, pci, csrs);
+    csrs.assertFollowParameters();
     assertThat(Host.linux().parameters().text("genz_gcid"))
         .as("the GCID")
         .isEqualTo(rig.parameters().text("genz_gcid"));
@@ -164,7 +128,7 @@ final class ProgrammingSuite {
   void parameters(Rig rig) {
     ModelledBridge bridge = withHpesParameters(rig);
     bridge.module().unloadAfterOtherTests();
-    Map<Integer, Long> csrs = scrambleCsrs(rig, bridge.pci());
+    CsrSettings csrs = CsrSettings.scrambled(rig, bridge.pci());
 
     bridge
         .module()
@@ -177,7 +141,8 @@ final class ProgrammingSuite {
             "msg_qsize=" + SMALL_RING,
             "no_rkeys=0");
 
-    assertFollowsParameters(rig, bridge.pci(), csrs);
+    csrs.assertFollowParameters();
+    assertOwnQueues(rig, bridge.pci());
     Asker peer = new Asker(rig);
     // In odd batches, so that the rings wrap within one.
     for (int sent = 0, batch = 7; sent < 5 * SMALL_RING; sent += batch) {
@@ -187,7 +152,31 @@ final class ProgrammingSuite {
     assertKeysHold(rig);
   }
 
-  private static ModelledBridge withHpesParameters(Rig rig) {
+  private static void assertOwnQueues(Rig rig, PciControls pci) {
+    QueueNumber commands = SliceLayout.driversCommandQueue(pci, rig.slices());
+    Map<Register, Integer> expected = new EnumMap<>(Register.class);
+    Stream.of(Register.XDM_COMMAND_SIZE, Register.XDM_COMPLETION_SIZE, Register.RDM_SIZE)
+        .forEach(size -> expected.put(size, SMALL_RING - 1));
+    Stream.of(
+            Register.XDM_PASID,
+            Register.XDM_VIRTUAL,
+            Register.XDM_TRAFFIC_CLASS,
+            Register.XDM_PRIORITY,
+            Register.RDM_PASID)
+        .forEach(field -> expected.put(field, 0));
+    expected.forEach(
+        (field, value) -> {
+          QueueNumber queue =
+              field.name().startsWith("XDM")
+                  ? commands
+                  : new QueueNumber(true, rig.slices().get(0), 0);
+          assertThat(SliceLayout.read(pci, queue, field))
+              .as("register %s of the driver's own queue", field)
+              .isEqualTo((long) value);
+        });
+  }
+
+  static ModelledBridge withHpesParameters(Rig rig) {
     SliceLayout.requireSilicon(rig);
     ModelledBridge bridge = new ModelledBridge(rig);
     bridge.pci();
@@ -280,41 +269,6 @@ final class ProgrammingSuite {
         checks.add(
             () -> check(pci.load(slice, masterStop) == 1, "Loading gave %s no master stop", queue));
       }
-    }
-  }
-
-  /** Returns their values, by address. */
-  private static Map<Integer, Long> scrambleCsrs(Rig rig, PciControls pci) {
-    Map<Integer, Long> values = new HashMap<>();
-    for (int slice : rig.slices()) {
-      for (Csr csr : Csr.values()) {
-        long noise = rig.random().nextLong();
-        // The driver's own bits start as the opposite of what it usually makes them.
-        long own = ~(csr.after(0, rig.parameters()) ^ csr.after(-1, rig.parameters()));
-        values.put(csr.address(rig, slice), csr.after(noise, rig.parameters()) ^ own);
-      }
-    }
-    values.forEach(pci::setCsr);
-    return values;
-  }
-
-  private static void assertFollowsParameters(Rig rig, PciControls pci, Map<Integer, Long> before) {
-    ModuleParameters parameters = Host.linux().parameters();
-    for (int slice : rig.slices()) {
-      for (Csr csr : Csr.values()) {
-        int address = csr.address(rig, slice);
-        Addresses.assertThatAddress(csr + " of slice " + slice, pci.csr(address))
-            .isEqualTo(csr.after(before.getOrDefault(address, 0L), parameters));
-      }
-      int dvsec = SliceLayout.extendedCapability(pci, slice, SliceLayout.DVSEC);
-      long low = Integer.toUnsignedLong(pci.config(slice, dvsec + PUSHER_ADDRESS));
-      long high = pci.config(slice, dvsec + PUSHER_ADDRESS + Integer.BYTES);
-      Addresses.assertThatAddress(
-              "the write pusher's address in slice " + slice, high << Integer.SIZE | low)
-          .isEqualTo(parameters.number("wr_pusher_phyaddr"));
-      long control = Integer.toUnsignedLong(pci.config(slice, dvsec + PUSHER_CONTROL));
-      Addresses.assertThatAddress("the write pusher's control in slice " + slice, control)
-          .isEqualTo(parameters.number("wr_pusher_dvsec_28"));
     }
   }
 

@@ -96,12 +96,24 @@ final class ReachSuite {
           case WRITE_THROUGH -> Access.REQ_CPU_WT;
           default -> Access.REQ_CPU_UC;
         };
-    Import imported = importWindow(process, access);
-    Memory window = rig.own(process.client().file().mmap(imported.offset(), PAGE_BYTES));
-
-    assertThat(translate(pci, pasidOf(process.client()), window, 0).caching())
-        .as("the window's caching")
-        .isEqualTo(mode);
+    Client client = process.client();
+    Uuid alias = new RawLoopback(rig, client).uuid();
+    for (long rights : List.of(Access.REMOTE, Access.GET_REMOTE)) {
+      Import imported =
+          Import.of(
+              rig,
+              client,
+              alias,
+              process.region().rspZaddr(),
+              PAGE_BYTES,
+              rights | Access.REQ_CPU | access);
+      try (Memory window = client.file().mmap(imported.offset(), PAGE_BYTES)) {
+        assertThat(translate(pci, pasidOf(client), window, 0).caching())
+            .as("the caching of a window with access %#x", rights)
+            .isEqualTo(mode);
+      }
+      client.ok(imported.free());
+    }
   }
 
   @ZhpeTest(

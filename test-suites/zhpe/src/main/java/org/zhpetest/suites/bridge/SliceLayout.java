@@ -3,9 +3,11 @@ package org.zhpetest.suites.bridge;
 import static org.zhpetest.api.os.Memory.PAGE_BYTES;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.zhpetest.core.target.BridgeControls.QueueNumber;
 import org.zhpetest.core.target.PciControls;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.suites.internal.Hardware;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.Register;
 
@@ -36,6 +38,22 @@ final class SliceLayout {
   /** The kernel's page of a queue. */
   static long of(QueueNumber queue) {
     return (queue.receives() ? 96L << 20 : 64L << 20) + queue.number() * 2L * APPLICATION_PAGE;
+  }
+
+  static long read(PciControls pci, QueueNumber queue, Register field) {
+    return field.in(pci.load(queue.slice(), of(queue) + field.offset()));
+  }
+
+  /** The one that has no master stop, while no process has any. */
+  static QueueNumber driversCommandQueue(PciControls pci, List<Integer> slices) {
+    return slices.stream()
+        .flatMap(
+            slice ->
+                IntStream.range(0, Hardware.QUEUES_PER_SLICE)
+                    .mapToObj(number -> new QueueNumber(false, slice, number)))
+        .filter(queue -> read(pci, queue, Register.XDM_MASTER_STOP) == 0)
+        .findFirst()
+        .orElseThrow(() -> new AssertionError("The driver has no command queue of its own"));
   }
 
   /** The offsets of the registers that hold a queue's rings' addresses. */

@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.os.Errno;
@@ -45,6 +47,7 @@ final class SnapshotSuite {
   private static final int SLOW_READS = 150;
 
   private static final long SETTLING_MILLIS = 30;
+  private static final Duration TIME_TO_QUEUE = Duration.ofMillis(200);
   private static final int DEBUG_OBSERVER_REGISTER = 0x2c;
   private static final int DEBUG_OBSERVER = 0x10;
 
@@ -179,21 +182,32 @@ final class SnapshotSuite {
   void stalls(Rig rig) {
     ModelledBridge bridge = bridgeOf(rig);
     rig.require(rig.parameters().isSet("snap_dbg_obs"), "the driver loaded with snap_dbg_obs=1");
-    Client first = rig.own(Exporter.in(rig).client());
-    Client second = Exporter.in(rig.child().rig()).client();
-    Client third = Exporter.in(rig.child().rig()).client();
+    Client own = rig.own(Exporter.in(rig).client());
+    List<Client> others =
+        Stream.generate(() -> Exporter.in(rig.child().rig()).client()).limit(4).toList();
+    int first = rig.slices().get(0);
+    int last = rig.slices().get(rig.slices().size() - 1);
     bridge.reloadDriverAfterwards();
-    bridge.delaySnapshots(rig.slices().get(rig.slices().size() - 1), NEVER);
+    bridge.delaySnapshots(first, NEVER);
 
     bridge.allowingFaults(
         "zhpe: snapshot failed",
         () -> {
-          OtherThread<?> closing = startAndAwaitSnapshot(rig, bridge, first::close);
+          // Two closes wait behind a snapshot that ends, so they share the one that stalls.
+          List<OtherThread<?>> closes = new ArrayList<>();
+          closes.add(startAndAwaitSnapshot(rig, bridge, others.get(0)::close));
+          closes.add(start(own::close));
+          closes.add(start(others.get(1)::close));
+          LockSupport.parkNanos(TIME_TO_QUEUE.toNanos());
+          bridge.delaySnapshots(last, NEVER);
+          if (first != last) {
+            bridge.delaySnapshots(first, 0);
+          }
+          LockSupport.parkNanos(TIME_TO_QUEUE.toNanos());
+          closes.add(start(others.get(2)::close));
           boolean unpinnedEarly = bridge.pinnedPages() == 0 && stillWaits(bridge);
-          OtherThread<?> waiting = start(second::close);
-          closing.result(rig);
-          waiting.result(rig);
-          third.close();
+          closes.forEach(close -> close.result(rig));
+          others.get(3).close();
           check(
               !unpinnedEarly, "The driver unpinned a process's pages before the snapshot was over");
         });

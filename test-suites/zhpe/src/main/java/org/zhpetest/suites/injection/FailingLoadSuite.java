@@ -20,6 +20,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Asker;
 import org.zhpetest.suites.internal.QueueKind;
 import org.zhpetest.suites.internal.RawQueue;
 
@@ -60,7 +61,7 @@ final class FailingLoadSuite {
     /** Returns whether there was such an allocation. The module is loaded before and after. */
     boolean fail(int site, int allocation) {
       module.unloadAfterOtherTests();
-      List<String> before = injection.registrations();
+      List<String> before = module.registrations();
       List<FailedStep> failed = new ArrayList<>();
       injection.trial(
           () -> {
@@ -100,10 +101,12 @@ final class FailingLoadSuite {
             checkQueuesWork(client);
             Works.checkDataMoves(rig, client);
           }
+          // No caller is waiting now, so only an interrupt makes the driver look.
+          new Asker(rig).assertAnswered();
         }
         module.unload();
       }
-      List<String> left = new ArrayList<>(injection.registrations());
+      List<String> left = new ArrayList<>(module.registrations());
       left.removeAll(before);
       check(left.isEmpty(), "Something stays registered without the module\n  %s", left);
     }

@@ -13,6 +13,8 @@ import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
+import org.zhpetest.api.raw.Reply;
+import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Response;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Child;
@@ -81,8 +83,8 @@ final class FailingMmapSuite {
     QueueKind.Area area = of.in(client);
     Set<Protection> protection =
         of == Area.TRIGGERED_COUNTERS ? Protection.READ_ONLY : Protection.READ_WRITE;
-    boolean isCounters = of == Area.TRIGGERED_COUNTERS || of == Area.HANDLED_COUNTERS;
-    long address = lastPageOfATable(child.rig()) + (isCounters ? PAGE_BYTES : 0);
+    boolean isInserted = of == Area.HANDLED_COUNTERS && canBePinned(client, area);
+    long address = lastPageOfATable(child.rig()) + (isInserted ? PAGE_BYTES : 0);
     sweep.run(
         Steps.ALL,
         call -> {
@@ -95,6 +97,17 @@ final class FailingMmapSuite {
             }
           }
         });
+  }
+
+  /** What remap_pfn_range has mapped cannot. */
+  private static boolean canBePinned(Client client, QueueKind.Area area) {
+    try (Memory page = area.map(client)) {
+      Reply<Response.MrReg> reply = client.call(new Request.MrReg(page.address(), 1, Access.LOCAL));
+      if (reply.status().isOk()) {
+        client.ok(new Request.MrFree(page.address(), 1, Access.LOCAL, reply.body().rspZaddr()));
+      }
+      return reply.status().isOk();
+    }
   }
 
   private static void checkSharesItsLastWord(
@@ -138,7 +151,7 @@ final class FailingMmapSuite {
   /**
    * A free page that has its page table, before one that has none. Linux 6.1 itself gives a WARNING
    * if remap_pfn_range cannot get the table of a mapping's first page. So only a ring's second page
-   * lacks one, and the counters, which are inserted as pages.
+   * lacks one, and counters that the driver inserts as pages.
    */
   private static long lastPageOfATable(Rig process) {
     long table;

@@ -26,6 +26,7 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.FarNode;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
 import org.zhpetest.suites.internal.PeerMessage;

@@ -29,6 +29,7 @@ import org.zhpetest.harness.Signals.Effect;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.FarNode;
 import org.zhpetest.suites.internal.OtherThread;
 import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.internal.QueueKind;

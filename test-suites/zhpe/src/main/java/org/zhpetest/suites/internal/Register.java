@@ -52,6 +52,11 @@ public enum Register {
   }
 
   public long read(Memory registers) {
-    return (registers.getLongVolatile(offset) >>> firstBit) & ((1L << width) - 1);
+    return in(registers.getLongVolatile(offset));
+  }
+
+  /** Its value in the word at its offset. */
+  public long in(long word) {
+    return (word >>> firstBit) & ((1L << width) - 1);
   }
 }

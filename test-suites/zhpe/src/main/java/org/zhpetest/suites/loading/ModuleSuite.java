@@ -6,16 +6,24 @@ import static org.zhpetest.api.os.Errno.ENODEV;
 import static org.zhpetest.api.os.Errno.ENOENT;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
+import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.os.Errno;
 import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Memory;
+import org.zhpetest.api.os.ModuleParameters;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
+import org.zhpetest.harness.ModelledBridge;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
@@ -29,6 +37,31 @@ import org.zhpetest.suites.internal.Registration;
 @ZhpeSuite("lifecycle")
 final class ModuleSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
+
+  /** The other tests take their expectations from the parameters, and would follow a wrong one. */
+  private static final Map<String, Long> DEFAULTS =
+      Map.ofEntries(
+          Map.entry("debug", 0L),
+          Map.entry("kmsg_timeout", 0L),
+          Map.entry("no_iommu", 0L),
+          Map.entry("no_rkeys", 1L),
+          Map.entry("genz_loopback", 1L),
+          Map.entry("snap_dbg_obs", 1L),
+          Map.entry("signal_mr_overlap", 7L),
+          Map.entry("msg_qsize", 8192L),
+          Map.entry("wr_pusher_phyaddr", 0L),
+          Map.entry("wr_pusher_dvsec_28", 0x509101L),
+          Map.entry("xdm_priority_cfg_enable", 0L),
+          Map.entry("skw_shim_inb_cfg_mask", ~0xfL),
+          Map.entry("skw_shim_inb_cfg_bits", 0x9L),
+          Map.entry("xdm_request_cfg_mask", ~0x800L),
+          Map.entry("xdm_request_cfg_bits", 0x800L),
+          Map.entry("xdm_size_cfg0_mask", ~0x1f00_0000_1f00_0000L),
+          Map.entry("xdm_size_cfg0", 0x0100_0000_0100_0000L),
+          Map.entry("xdm_priority_cfg0_mask", ~0x001f_1fff_0000_0000L),
+          Map.entry("xdm_priority_cfg0_bits", 0xc7_0000_0000L),
+          Map.entry("xdm_priority_cfg1_mask", ~0x001f_1fff_0000_0000L),
+          Map.entry("xdm_priority_cfg1_bits", 0xc7_0000_0000L));
 
   @ZhpeTest(
       id = "module-in-use",
@@ -61,9 +94,15 @@ final class ModuleSuite {
     assertThat(Host.linux().parameters().text("genz_gcid"))
         .isEqualTo(rig.parameters().text("genz_gcid"));
     putToSelf(rig);
-
+    Supplier<Errno> openKept =
+        new ModelledBridge(rig)
+            .kernel()
+            .keepDeviceFile("/dev/zhpe_poll_" + rig.slices().get(0) * 32);
     module.unload();
     assertThat(module.registrations()).as("what is still registered").isEmpty();
+    assertThat(openKept.get())
+        .as("the open of a poll device's file that was kept")
+        .isEqualTo(Errno.ENXIO);
   }
 
   private static void putToSelf(Rig rig) {
@@ -99,6 +138,27 @@ final class ModuleSuite {
     Request.MrReg region =
         new Request.MrReg(rig.memory(PAGE).address(), PAGE, Access.REMOTE | Access.INDIVIDUAL);
     assertThat(client.ok(region).pgPs()).as("log2 of the page size").isEqualTo(21);
+  }
+
+  @ZhpeTest(
+      id = "module-defaults",
+      rule = "Each parameter that the run does not give has HPE's default.",
+      sourced = "zhpe_core.c module_param")
+  void defaults(Rig rig) {
+    Set<String> given = new ModelledBridge(rig).kernel().givenParameters();
+    ModuleParameters parameters = rig.parameters();
+    Map<String, Long> shown = new TreeMap<>();
+    DEFAULTS.keySet().stream()
+        .filter(name -> parameters.values().containsKey(name) && !given.contains(name))
+        .forEach(name -> shown.put(name, parameters.number(name)));
+    rig.require(!shown.isEmpty(), "a parameter of HPE's that the run does not give");
+    shown.forEach((name, value) -> assertThatAddress(name, value).isEqualTo(DEFAULTS.get(name)));
+    if (!given.contains("rsp_page_grid")) {
+      boolean small = parameters.text("platform").equals("pfslice");
+      assertThat(parameters.text("rsp_page_grid"))
+          .as("rsp_page_grid")
+          .isEqualTo(small ? "1G:896,128T:128" : "128T:1K,1G:63K");
+    }
   }
 
   @ZhpeTest(

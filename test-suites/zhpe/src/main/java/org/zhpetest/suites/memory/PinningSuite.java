@@ -228,6 +228,22 @@ final class PinningSuite {
   }
 
   @ZhpeTest(
+      id = "limit-lifted",
+      rule =
+          "A process with CAP_IPC_LOCK, or with a higher limit, can pin more than Linux's usual 8"
+              + " MiB.",
+      sourced = "zhpe_memreg.c zhpe_umem_get")
+  void limitLifted(Rig rig, Client client) {
+    long pages = 512;
+    int regions = 5;
+    rig.requireLockedMemory((regions * pages + 1) * PAGE_BYTES);
+    long start = rig.memory(pages * PAGE_BYTES).address();
+    for (int region = 0; region < regions; region++) {
+      assertThat(client.call(pages(start, pages - region))).succeeded();
+    }
+  }
+
+  @ZhpeTest(
       id = "limit-given-back",
       rule = "MR_FREE and close give pinned pages back.",
       sourced = "zhpe_memreg.c _zhpe_umem_release")

@@ -21,6 +21,7 @@ import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.DriverModule;
+import org.zhpetest.harness.ModelledBridge;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
@@ -37,6 +38,8 @@ final class GreetingSuite {
   /** What a driver makes of a message that the fabric refuses. */
   private static final int IO_ERROR = -8;
 
+  private static final int NO_MEMORY = -1;
+
   private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(1);
   private static final Duration USUAL_TIMEOUT = Duration.ofSeconds(10);
   private static final int SILENT_OWNERS = 12;
@@ -48,7 +51,8 @@ final class GreetingSuite {
               + " requests to the context that the node has named.",
       sourced = "zhpe_msg.c msg_lookup_rspctxid")
   void contexts(Rig rig) {
-    new DriverModule(rig).startAfresh();
+    ModelledBridge bridge = new ModelledBridge(rig);
+    bridge.module().startAfresh();
     ScriptedFabric fabric = new ScriptedFabric(rig, 6);
     Client client = fabric.open(rig);
     List<Heard> requests = new ArrayList<>();
@@ -58,6 +62,9 @@ final class GreetingSuite {
     Partner first = fabric.nodes.get(1);
     first.assertStatus(OK, NOP, first.newUuid(), first.newUuid());
     assertTriesEachSlice(rig, fabric, client, fabric.nodes.get(2));
+    bridge.allowingFaults(
+        "zhpe: bad response to a message",
+        () -> assertGivesUp(fabric, client, fabric.nodes.get(3)));
 
     for (int index : List.of(4, 0, 1, 5, 3, 2, 0, 1, 2, 3, 4, 5)) {
       Partner node = fabric.nodes.get(index);
@@ -73,6 +80,15 @@ final class GreetingSuite {
           .as("the context of %s", request.message())
           .isEqualTo(request.node().context);
     }
+  }
+
+  /** A driver is there, so the next slice's queue 0 need not be a driver's. */
+  private static void assertGivesUp(ScriptedFabric fabric, Client client, Partner node) {
+    node.answersGreetings = false;
+    Talk<Reply<?>> talk = fabric.call(client, new Request.UuidImport(node.newUuid(), 0), NO_MEMORY);
+    node.answersGreetings = true;
+    assertThat(talk.requests()).as("the messages to a node that refuses a greeting").hasSize(1);
+    assertThat(talk.result()).hasStatus(Errno.EIO);
   }
 
   /** A scripted node takes messages for any context, so it answers what the fabric would cause. */

@@ -17,11 +17,17 @@ import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.Command;
 import org.zhpetest.harness.Client;
+import org.zhpetest.harness.CommandQueue;
+import org.zhpetest.harness.ModelledBridge;
 import org.zhpetest.harness.Need;
+import org.zhpetest.harness.Responder;
 import org.zhpetest.harness.Rig;
+import org.zhpetest.harness.Sender;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.Addresses;
 import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.MadeUp;
 import org.zhpetest.suites.internal.PeerDriver;
@@ -89,6 +95,21 @@ final class LogSuite {
         rig,
         () -> assertThat(client.call(stranger.apply(0)).status()).isNotEqualTo(Errno.OK),
         () -> client.ok(stranger.apply(Request.UuidImport.IS_FAM)));
+  }
+
+  @ZhpeTest(
+      id = "log-page-refused",
+      rule = "A page that the bridge asks for, and that its process cannot have, is logged.",
+      sourced = "zhpe_core.c iommu_invalid_ppr_cb",
+      needs = {Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS})
+  void pageRefused(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
+    new ModelledBridge(rig).pci();
+    long remote = sender.importRegion(responder.buffer(rig.background(1))).at(0);
+    long local = sender.buffer(rig.payload(1)).at(0);
+    assertLogs(
+        rig,
+        () -> queue.submit(new Command().put(Addresses.vacant(rig), remote, 1)).awaitError(),
+        () -> queue.run(new Command().put(local, remote, 1)));
   }
 
   /**

@@ -27,12 +27,15 @@ import static org.zhpetest.suites.races.Act.XQFREE;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
+import org.zhpetest.api.raw.Request;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeSuite;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.suites.internal.FarNode;
 import org.zhpetest.suites.races.Contest.By;
 
 /**
@@ -83,6 +86,9 @@ final class TableRaceSuite {
   /** Each of these races takes a new process, and most of their points are also a close's. */
   private static final int POINTS_AGAINST_KILL = 5;
 
+  /** A driver remembers each node, and other tests need those before these. */
+  private static final int USED_GCIDS = 250;
+
   record ActPair(Act one, Act other) {
     @Override
     public String toString() {
@@ -126,6 +132,25 @@ final class TableRaceSuite {
       needs = {LOOPBACK, EXPENDABLE_KERNEL})
   void close(@Sweep(from = "AGAINST_CLOSE") Act against, Rig rig) {
     race(new ActPair(CLOSE, against), By.PROCESS, rig);
+  }
+
+  @ZhpeTest(
+      id = "first-contact",
+      rule = "Two processes can each import from a node that the driver has not met, at once.",
+      sourced = "zhpe_msg.c msg_rspctxid_insert",
+      needs = EXPENDABLE_KERNEL)
+  void firstContact(Rig rig) {
+    IntStream.range(0, USED_GCIDS).forEach(i -> rig.scriptedNode(payload -> "a message"));
+    Contest contest = new Contest(rig);
+    Racer rival = contest.rival(By.PROCESS);
+    contest.run(() -> new Race(greets(rig, rival), greets(rig, contest.own)));
+  }
+
+  private static RacingCall greets(Rig rig, Racer racer) {
+    FarNode node = FarNode.of(rig);
+    return racer
+        .sends("UUID_IMPORT", new Request.UuidImport(node.newUuid(), 0))
+        .tidy("close", racer::startAfresh);
   }
 
   private static void race(ActPair pair, By by, Rig rig) {

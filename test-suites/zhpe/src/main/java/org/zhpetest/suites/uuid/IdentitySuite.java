@@ -2,19 +2,26 @@ package org.zhpetest.suites.uuid;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Addresses.assertThatAddress;
+import static org.zhpetest.suites.internal.Checks.check;
 import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
 import static org.zhpetest.suites.internal.PeerMessage.OK;
 import static org.zhpetest.suites.internal.PeerMessage.UUID_FREE;
 import static org.zhpetest.suites.internal.PeerMessage.UUID_IMPORT;
 
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.core.target.KernelControls;
 import org.zhpetest.harness.Child;
+import org.zhpetest.harness.ModelledBridge;
 import org.zhpetest.harness.Need;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeSuite;
@@ -28,6 +35,11 @@ import org.zhpetest.suites.internal.PeerMessage;
 final class IdentitySuite {
   /** A fair bit stays the same for so many draws once in 10^14 times. */
   private static final int DRAWS = 48;
+
+  private static final int HOLDERS = 6;
+
+  /** HPE's driver keeps this many neighbouring keys in one record. */
+  private static final long BLOCK = 256;
 
   private static final long KEY_BITS = (1 << 20) - 1;
 
@@ -65,6 +77,63 @@ final class IdentitySuite {
         .isEqualTo(RANDOM_HIGH_BITS);
     assertThatAddress("the bits of the UUID's second half that vary", varying(uuids, Uuid::low))
         .isEqualTo(RANDOM_LOW_BITS);
+  }
+
+  @ZhpeTest(
+      id = "keys-collide",
+      rule =
+          "Whatever random numbers the driver draws, no key is 0 or another process's. One that was"
+              + " given back can be drawn again.",
+      sourced = "zhpe_rkey.c insert_nth_free_rkey")
+  void collide(Rig rig) {
+    Keys keys =
+        new Keys(
+            rig, new ModelledBridge(rig).kernel(), new PeerDriver(rig), new IdentityHashMap<>());
+    List<RawDriver> files =
+        Stream.generate(() -> new RawDriver(rig.child().rig().host().open()))
+            .limit(HOLDERS)
+            .toList();
+    for (int i = 0; i < HOLDERS; i++) {
+      keys.draw(files.get(i), i < 2 ? 0 : BLOCK - 3);
+    }
+    for (int round = 0; round < DRAWS; round++) {
+      long border = BLOCK * rig.random().nextLong(1, 4);
+      keys.draw(files.get(rig.random().nextInt(HOLDERS)), border - rig.random().nextInt(HOLDERS));
+    }
+
+    // The highest number is cut to the count of free keys, so it shows whether that comes back.
+    List<Long> again = Stream.generate(() -> keys.draw(files.get(0), -1)).limit(HOLDERS).toList();
+    check(
+        Set.copyOf(again).size() < again.size(),
+        "One random number never gave the same key, although each was given back%n  keys: %s",
+        again);
+  }
+
+  private record Drawn(Uuid uuid, long key) {}
+
+  /** The files that have had INIT, with their keys. */
+  private record Keys(Rig rig, KernelControls kernel, PeerDriver peer, Map<RawDriver, Drawn> held) {
+    /** Gives the file's key back, if it has one, and has it draw the next with this number. */
+    long draw(RawDriver file, long number) {
+      Drawn old = held.remove(file);
+      if (old != null) {
+        file.call(new Request.UuidFree(old.uuid)).orThrow();
+      }
+      rig.step("the driver's next random number is " + number);
+      kernel.fixRandomBytes(number);
+      Uuid uuid = file.call(new Request.Init()).orThrow().uuid();
+      rig.require(
+          !kernel.takeCalls().isEmpty(), "a driver that draws its keys with get_random_bytes");
+      long key = peer.ask(UUID_IMPORT, peer.uuid(), uuid).readOnlyKey() & KEY_BITS;
+      peer.ask(UUID_FREE, peer.uuid(), uuid);
+      check(key != 0, "A process got the default key, 0");
+      check(
+          held.values().stream().noneMatch(each -> each.key == key),
+          "Two processes got the same key%n  key: %d",
+          key);
+      held.put(file, new Drawn(uuid, key));
+      return key;
+    }
   }
 
   @ZhpeTest(

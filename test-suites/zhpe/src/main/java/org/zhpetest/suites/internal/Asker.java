@@ -1,4 +1,4 @@
-package org.zhpetest.suites.bridge;
+package org.zhpetest.suites.internal;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertThat;
 import static org.zhpetest.suites.internal.Checks.check;
@@ -10,32 +10,37 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ScriptedNode;
-import org.zhpetest.suites.internal.DriverQueue;
-import org.zhpetest.suites.internal.PeerMessage;
 
 /** A scripted node whose requests the driver refuses, and so keeps nothing of. */
-final class Asker {
+public final class Asker {
   private final Rig rig;
   private final ScriptedNode node;
   private final int gcid;
+  private final int context;
   private final Map<Integer, PeerMessage> awaited = new HashMap<>();
 
   /** So that the ids wrap in all but the shortest exchange. */
   private int nextId = PeerMessage.IDS - 3;
 
-  Asker(Rig rig) {
+  public Asker(Rig rig) {
+    this(rig, DriverQueue.context(rig));
+  }
+
+  /** For a driver that takes its messages at another context than usual. */
+  public Asker(Rig rig, int context) {
     this.rig = rig;
+    this.context = context;
     node = rig.scriptedNode(payload -> PeerMessage.decode(payload).toString());
     gcid = (int) rig.parameters().number("genz_gcid");
   }
 
   /** Returns the request's id. */
-  int send() {
+  public int send() {
     int id = nextId++ % PeerMessage.IDS;
     Uuid source = Uuid.of(node.gcid(), rig.random().nextLong());
     Uuid target = Uuid.of(gcid, rig.random().nextLong());
     PeerMessage request = PeerMessage.request(PeerMessage.UUID_FREE, id, 0, source, target);
-    int status = node.send(gcid, DriverQueue.context(rig), request.encode());
+    int status = node.send(gcid, context, request.encode());
     check(
         status == Status.SUCCESS,
         "The driver's queue refused a message with status %s",
@@ -45,7 +50,7 @@ final class Asker {
   }
 
   /** Takes one reply, which must be to a request that has had none, and returns its id. */
-  int receive(String otherwise) {
+  public int receive(String otherwise) {
     PeerMessage reply =
         node.receive(rig.timeout())
             .map(PeerMessage::decode)
@@ -54,18 +59,18 @@ final class Asker {
     if (request == null) {
       throw new AssertionError("The driver sent a second reply, or one to no request: " + reply);
     }
-    assertThat(reply.answerTo(request, DriverQueue.context(rig)).status())
+    assertThat(reply.answerTo(request, context).status())
         .as("the status of a FREE message for no process")
         .isEqualTo(PeerMessage.NO_UUID);
     return reply.id();
   }
 
-  void assertAnswered() {
+  public void assertAnswered() {
     send();
     receive("The driver did not answer a message");
   }
 
-  void assertNoReplyFor(Duration time) {
+  public void assertNoReplyFor(Duration time) {
     node.receive(time)
         .map(PeerMessage::decode)
         .ifPresent(

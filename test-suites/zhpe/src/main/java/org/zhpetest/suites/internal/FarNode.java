@@ -1,4 +1,4 @@
-package org.zhpetest.suites.injection;
+package org.zhpetest.suites.internal;
 
 import static org.zhpetest.suites.internal.Checks.check;
 import static org.zhpetest.suites.internal.PeerMessage.NO_UUID;
@@ -17,15 +17,13 @@ import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.api.ring.Status;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ScriptedNode;
-import org.zhpetest.suites.internal.DriverQueue;
-import org.zhpetest.suites.internal.PeerMessage;
 import org.zhpetest.suites.internal.PeerMessage.Answer;
 
 /**
  * Another node's driver, played by a thread. It answers as HPE's would, and so knows what the
  * driver under test has told it.
  */
-final class FarNode implements AutoCloseable {
+public final class FarNode implements AutoCloseable {
   private static final int CONTEXT = 0;
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Uuid NONE = new Uuid(0, 0);
@@ -54,21 +52,21 @@ final class FarNode implements AutoCloseable {
   }
 
   /** One that leaves the fabric after the test. */
-  static FarNode of(Rig rig) {
+  public static FarNode of(Rig rig) {
     return rig.own(new FarNode(rig));
   }
 
-  Uuid newUuid() {
+  public Uuid newUuid() {
     return Uuid.of(node.gcid(), rig.random().nextLong());
   }
 
   /** Whether this node has been told of an import, and not yet of its end. */
-  synchronized boolean records(Uuid importer, Uuid owner) {
+  public synchronized boolean records(Uuid importer, Uuid owner) {
     return imports.contains(List.of(importer, owner));
   }
 
   /** Asks for an import, and returns the driver's answer. */
-  Answer importFrom(Uuid importer, Uuid owner) {
+  public Answer importFrom(Uuid importer, Uuid owner) {
     Answer answer = ask(PeerMessage.UUID_IMPORT, importer, owner);
     synchronized (this) {
       if (answer.status() == OK) {
@@ -79,13 +77,13 @@ final class FarNode implements AutoCloseable {
   }
 
   /** A TEARDOWN of a UUID of this node's tells whether the driver still has a record of it. */
-  void checkForgotten(Uuid uuid) {
+  public void checkForgotten(Uuid uuid) {
     check(
         ask(PeerMessage.UUID_TEARDOWN, uuid, NONE).status() == NO_UUID,
         "The driver keeps a record of a peer's UUID that no process has imported");
   }
 
-  Answer ask(int opcode, Uuid source, Uuid target) {
+  public Answer ask(int opcode, Uuid source, Uuid target) {
     lastId = (lastId + 1) % PeerMessage.IDS;
     PeerMessage request = PeerMessage.request(opcode, lastId, CONTEXT, source, target);
     int status = send(request);
@@ -110,15 +108,15 @@ final class FarNode implements AutoCloseable {
   }
 
   /** Answers nothing but greetings until {@link #release}. */
-  synchronized void hold() {
+  public synchronized void hold() {
     holding = true;
   }
 
-  synchronized boolean isKeepingTheDriverWaiting() {
+  public synchronized boolean isKeepingTheDriverWaiting() {
     return !held.isEmpty();
   }
 
-  synchronized void release() {
+  public synchronized void release() {
     holding = false;
     held.forEach(this::take);
     held.clear();
