@@ -144,7 +144,8 @@ final class KernelCallSuite {
 
     OpenStep(String function, Errno error) {
       this.function = function;
-      errno = error.number(); }
+      errno = error.number();
+    }
   }
 
   @ZhpeTest(
