@@ -10,6 +10,7 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import org.zhpetest.api.os.BitNames;
 import org.zhpetest.api.os.Block;
 import org.zhpetest.api.os.Memory;
 
@@ -21,6 +22,9 @@ public final class Words {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
   private static final long[] ZEROS = new long[Hw.ENTRY_WORDS];
+
+  /** The one value of a command queue's status that zhpe_uapi.h names. */
+  private static final long XDM_COMMAND_ERROR = 1;
 
   private Words() {}
 
@@ -166,12 +170,17 @@ public final class Words {
   /** Every register of a page as {@code name=value}. */
   public static String describe(Memory registers, List<Field> fields) {
     return fields.stream()
-        .map(field -> field.name() + "=" + number(field.read(registers)))
+        .map(field -> field.name() + "=" + describe(field, field.read(registers)))
         .collect(joining(" "));
+  }
+
+  private static String describe(Field field, long value) {
+    boolean badCommand = field.equals(Hw.Xdm.STATUS) && value == XDM_COMMAND_ERROR;
+    return number(value) + (badCommand ? "(CMD_ERROR)" : "");
   }
 
   /** Small numbers in decimal, others in hex. */
   public static String number(long value) {
-    return value >= 0 && value < 10 ? Long.toString(value) : "0x" + Long.toHexString(value);
+    return BitNames.NONE.describe(value);
   }
 }

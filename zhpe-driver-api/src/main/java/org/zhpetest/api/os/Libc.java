@@ -161,8 +161,7 @@ public final class Libc {
       if (errno.equals(Errno.ENOMEM) && isShortOfMemory(length, flags)) {
         Shortage.noteMemory();
       }
-      String call = "mmap length=%#x prot=%#x flags=%#x offset=%#x";
-      throw new ErrnoException(call.formatted(length, prot, flags, offset), errno);
+      throw new ErrnoException(describeMmap(length, prot, flags, offset), errno);
     }
     return result;
   }
@@ -197,5 +196,15 @@ public final class Libc {
           "posix_memalign alignment=" + alignment + " size=" + length, new Errno(error));
     }
     return C.memset(address[0], 0, length);
+  }
+
+  private static String describeMmap(long length, int prot, int flags, long offset) {
+    BitNames ofFlags = BitNames.NONE;
+    for (MapFlag flag : MapFlag.values()) {
+      ofFlags = ofFlags.with(MapFlag.bits(Set.of(flag)), flag.name());
+    }
+    String protection = BitNames.inOrder("READ", "WRITE", "EXEC").describe(prot);
+    return "mmap length=%#x prot=%s flags=%s offset=%#x"
+        .formatted(length, protection, ofFlags.describe(flags), offset);
   }
 }

@@ -1,10 +1,11 @@
 package org.zhpetest.api.raw;
 
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.layout.Words;
+import org.zhpetest.api.os.BitNames;
 import org.zhpetest.api.os.Errno;
 
 /** The structs of one request and of its response, and their forms as bytes and as text. */
@@ -18,6 +19,26 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
   public static final MessageLayout.Member OPCODE = MessageLayout.HEADER.member("opcode");
   public static final MessageLayout.Member INDEX = MessageLayout.HEADER.member("index");
   public static final MessageLayout.Member STATUS = MessageLayout.HEADER.member("status");
+
+  private static final long CACHE_MODE = Access.REQ_CPU_UC;
+
+  private static final Map<String, BitNames> BIT_FIELDS =
+      Map.of(
+          "access",
+          BitNames.inOrder("GET", "PUT", "GET_REMOTE", "PUT_REMOTE", "FLAG0", "FLAG1", "FLAG2")
+              .with(Access.INDIVIDUAL, "INDIVIDUAL")
+              .with(Access.REQ_CPU, "REQ_CPU")
+              .with(CACHE_MODE, Access.REQ_CPU_WC, "REQ_CPU_WC")
+              .with(CACHE_MODE, Access.REQ_CPU_WT, "REQ_CPU_WT")
+              .with(CACHE_MODE, Access.REQ_CPU_UC, "REQ_CPU_UC")
+              .with(Access.ZMMU_ONLY, "ZMMU_ONLY"),
+          "slice_mask",
+          BitNames.inOrder("slice0", "slice1", "slice2", "slice3")
+              .with(Request.SLICE_DEMAND, "SLICE_DEMAND"),
+          "uu_flags",
+          BitNames.inOrder("IS_FAM"),
+          "features",
+          BitNames.inOrder("MR_OVERLAP_CHECKING", "DUMP_Q0"));
 
   /** In the order of their opcodes. */
   private static final List<Abi> ALL =
@@ -77,7 +98,7 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
     if (message instanceof Request<?> request) {
       text.add(of(request).opcode.name());
     }
-    MessageLayout.forEachValue(message, (name, value) -> text.add(name + "=" + text(value)));
+    MessageLayout.forEachValue(message, (name, value) -> text.add(name + "=" + text(name, value)));
     return text.toString();
   }
 
@@ -94,11 +115,12 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
     return new Errno(-(int) STATUS.get(response));
   }
 
-  private static String text(Object value) {
+  private static String text(String name, Object value) {
+    BitNames bits = BIT_FIELDS.getOrDefault(name, BitNames.NONE);
     if (value instanceof Integer number) {
-      return Words.number(Integer.toUnsignedLong(number));
+      return bits.describe(Integer.toUnsignedLong(number));
     }
-    return value instanceof Long number ? Words.number(number) : value.toString();
+    return value instanceof Long number ? bits.describe(number) : value.toString();
   }
 
   static byte[] header(MessageLayout struct, int opcode, int index) {

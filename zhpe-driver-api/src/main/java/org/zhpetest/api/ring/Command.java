@@ -20,6 +20,12 @@ public final class Command {
   /** A NOP, until it is made into something else. */
   public Command() {}
 
+  static Command of(long[] entry) {
+    Command command = new Command();
+    System.arraycopy(entry, 0, command.words, 0, Hw.ENTRY_WORDS);
+    return command;
+  }
+
   public Command nop() {
     return start(Operation.NOP);
   }
@@ -104,9 +110,7 @@ public final class Command {
   }
 
   public Command copy() {
-    Command copy = new Command();
-    System.arraycopy(words, 0, copy.words, 0, words.length);
-    return copy;
+    return of(words);
   }
 
   private Command start(Operation operation) {

@@ -12,6 +12,12 @@ public final class Completion {
 
   public Completion() {}
 
+  static Completion of(long[] entry) {
+    Completion completion = new Completion();
+    System.arraycopy(entry, 0, completion.words, 0, Hw.ENTRY_WORDS);
+    return completion;
+  }
+
   /** One of {@link Status}. */
   public int status() {
     return (int) Hw.Cmpl.STATUS.get(words);

@@ -1,7 +1,9 @@
 package org.zhpetest.api.ring;
 
+import java.util.Arrays;
 import java.util.StringJoiner;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Memory;
@@ -44,18 +46,21 @@ final class InboundRing implements BooleanSupplier {
   }
 
   /** The reader's place, and the entries around it. */
-  String describe() {
+  String describe(Function<long[], Object> decode) {
     return "%s read, now waiting for valid=%s in entry %s\n%s"
-        .formatted(taken, expectedValidBit(), head(), describe(memory, entries, head()));
+        .formatted(taken, expectedValidBit(), head(), describe(memory, entries, head(), decode));
   }
 
-  static String describe(Memory ring, int entries, int around) {
+  /** Each entry as its words and, unless they are all zeros, decoded. */
+  static String describe(Memory ring, int entries, int around, Function<long[], Object> decode) {
     StringJoiner lines = new StringJoiner("\n");
     long[] words = new long[Hw.ENTRY_WORDS];
     for (int distance = -1; distance <= 1; distance++) {
       int slot = (around + distance) & (entries - 1);
       Words.load(ring, (long) slot * Hw.ENTRY_BYTES, words);
-      lines.add(String.format("    [%d] %s", slot, Words.hex(words)));
+      boolean blank = Arrays.stream(words).allMatch(word -> word == 0);
+      String meaning = blank ? "" : ": " + decode.apply(words);
+      lines.add(String.format("    [%d] %s%s", slot, Words.hex(words), meaning));
     }
     return lines.toString();
   }

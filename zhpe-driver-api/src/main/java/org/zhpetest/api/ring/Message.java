@@ -10,6 +10,12 @@ public final class Message {
 
   public Message() {}
 
+  static Message of(long[] entry) {
+    Message message = new Message();
+    System.arraycopy(entry, 0, message.words, 0, Hw.ENTRY_WORDS);
+    return message;
+  }
+
   public int senderGcid() {
     return (int) Hw.Msg.SGCID.get(words);
   }

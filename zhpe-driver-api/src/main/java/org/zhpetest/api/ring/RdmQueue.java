@@ -89,7 +89,10 @@ public final class RdmQueue implements AutoCloseable {
     }
     return "%s, vector %s\n  registers: %s\n  receive ring: %s"
         .formatted(
-            this, info.irqVector(), Words.describe(registers, Hw.Rdm.ALL), messages.describe());
+            this,
+            info.irqVector(),
+            Words.describe(registers, Hw.Rdm.ALL),
+            messages.describe(Message::of));
   }
 
   public boolean isClosed() {

@@ -158,13 +158,13 @@ public final class XdmQueue implements AutoCloseable {
     if (isClosed()) {
       return this + " is closed";
     }
-    String entries = InboundRing.describe(commands, places.length, tail - 1);
+    String entries = InboundRing.describe(commands, places.length, tail - 1, Command::of);
     return String.join(
         "\n  ",
         this + ", " + outstanding + " outstanding",
         "registers: " + Words.describe(registers, Hw.Xdm.ALL),
         "command ring: next free entry " + tail + "\n" + entries,
-        "completion ring: " + completions.describe());
+        "completion ring: " + completions.describe(Completion::of));
   }
 
   public boolean isClosed() {

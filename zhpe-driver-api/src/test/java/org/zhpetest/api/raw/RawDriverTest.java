@@ -23,7 +23,8 @@ class RawDriverTest {
         RawDriver.decode(REQUEST, 5, hex("01 8d 0500 c8ffffff 0000000000000000"));
 
     assertThat(reply.status()).isEqualTo(Errno.EBADRQC);
-    assertThatThrownBy(reply::orThrow).hasMessage("FEATURE features=1 failed with EBADRQC");
+    assertThatThrownBy(reply::orThrow)
+        .hasMessage("FEATURE features=1(MR_OVERLAP_CHECKING) failed with EBADRQC");
   }
 
   @Test

@@ -35,7 +35,11 @@ final class ExitStatusHelp {
               "B has a new failure, or a test that no longer runs",
               "B has no verdict, or ran on a stand-in for A's subject");
       case "kernel-log" -> judging("no fault", "a fault", "no fault, but the log has lost lines");
-      case "defects" -> judging("all were caught", "one survived", "no test could run");
+      case "defects" ->
+          judging(
+              "all were caught",
+              "one survived; with --causes, a limit was passed",
+              "no test could run");
       case "bench" ->
           judging(
               "all was measured and right",

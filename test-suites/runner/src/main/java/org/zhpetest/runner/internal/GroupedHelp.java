@@ -32,7 +32,7 @@ final class GroupedHelp {
           new Group(
               "Rounds, data and deadlines",
               "seed repeat until-failure duration datafile sha256sums timeout watchdog"),
-          new Group("Results", "out resume known-failures verbosity keyboard"),
+          new Group("Results", "out keep-journals resume known-failures verbosity keyboard"),
           new Group(
               "As in HPE's driver.py",
               "f fam_gcid net port post_mortem requester responder overlap queue_test"));

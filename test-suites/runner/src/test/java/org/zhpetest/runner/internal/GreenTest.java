@@ -161,7 +161,7 @@ class GreenTest {
     assertThat(List.of("summary.json", "junit.xml", "report/index.html", "journal.jsonl"))
         .noneMatch(name -> Files.exists(out().resolve(name)));
     assertThat(out().resolve("allure-results")).isEmptyDirectory();
-    assertThat(out().resolve("earlier")).isDirectoryRecursivelyContaining("glob:**/summary.json");
+    assertThat(out().resolve("earlier")).isDirectoryRecursivelyContaining("glob:**/summary.json*");
   }
 
   private void dropTheEndedLine() throws IOException {

@@ -30,7 +30,7 @@ class ReleasedFilesTest {
     Story.assertAgreed(status, report.out(), out);
     assertThat(Summary.read(out))
         .usingRecursiveComparison()
-        .ignoringFields("verdict")
+        .ignoringFields("verdict", "start", "causes", "tests.failingSeeds")
         .isEqualTo(Summary.read(FILES.resolve(run)));
   }
 

@@ -37,6 +37,12 @@ final class Story {
     assertThat(status).as(console).isIn(0, 1, 125);
     assertThat(summary.path("exitStatus").asInt()).as("summary.json").isEqualTo(status);
     assertThat(failures + errors > 0).as("junit.xml is red").isEqualTo(status != 0);
+    assertThat(Files.readString(out.resolve("results.ktap")).contains("\nnot ok "))
+        .as("results.ktap is red")
+        .isEqualTo(status != 0);
+    assertThat(summary.path("causes").findValues("smallest").isEmpty())
+        .as("summary.json has no causes")
+        .isEqualTo(summary.path("failed").asInt() + summary.path("broken").asInt() == 0);
     assertThat(lines.get(lines.size() - 1)).matches("Target: .*; " + word);
     assertThat(overview.path("reportName").asText()).matches(word + " - .*");
     assertThat(List.of(overview.at("/statistic/failed").asInt(), summary.path("failed").asInt()))

@@ -87,7 +87,11 @@ public final class FarNode implements AutoCloseable {
     lastId = (lastId + 1) % PeerMessage.IDS;
     PeerMessage request = PeerMessage.request(opcode, lastId, CONTEXT, source, target);
     int status = send(request);
-    check(status == Status.SUCCESS, "The driver's queue refused a message with status %#x", status);
+    check(
+        status == Status.SUCCESS,
+        "The driver's queue refused a message with status %#x%n  status: %s",
+        status,
+        Status.describe(status));
     Deadline deadline = Deadline.after(rig.timeout());
     try {
       while (true) {

@@ -105,8 +105,21 @@ public record PeerMessage(
           case UUID_TEARDOWN -> "TEARDOWN";
           default -> "opcode " + (opcode & ~REPLY);
         };
-    String title = isReply() ? "reply to " + name + " status=" + answer.status : name;
+    String title = isReply() ? "reply to " + name + " status=" + describe(answer.status) : name;
     String uuids = (opcode & ~REPLY) == NOP ? "" : " src=" + source + " tgt=" + target;
     return title + (version == VERSION ? "" : " version=" + version) + " msgid=" + id + uuids;
+  }
+
+  private static String describe(int status) {
+    return status
+        + switch (status) {
+          case OK -> "(OK)";
+          case UNKNOWN_OPCODE -> "(UNKNOWN_OPCODE)";
+          case NO_UUID -> "(NO_UUID)";
+          case NOT_LOCAL -> "(NOT_LOCAL)";
+          case GCID_MISMATCH -> "(GCID_MISMATCH)";
+          case ALREADY_THERE -> "(ALREADY_THERE)";
+          default -> "";
+        };
   }
 }

@@ -1,5 +1,6 @@
 package org.zhpetest.runner.internal.defects;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.config.Option;
+import org.zhpetest.core.input.BadInputException;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.process.OnSignal;
 import org.zhpetest.core.target.SeededDefect;
@@ -43,6 +45,10 @@ public final class DefectsCommand extends Subcommand {
       own.toggle("describe", "Print what each does, as a Markdown table, and run nothing.");
   private final Option<Boolean> all =
       own.toggle("all", "Find every catching test, not only the first few.");
+  private final Option<Boolean> causes =
+      own.toggle(
+          "causes",
+          "Make a whole run against each, and check that its failures read as a few causes.");
   private final Option<Long> seed =
       own.value("seed", "N", "The first seed.", Numbers::bits).byDefault("1");
   private final Option<Integer> repeat =
@@ -54,7 +60,7 @@ public final class DefectsCommand extends Subcommand {
       own.path("out", "DIR", "Where the report goes.").byDefault("zhpe-defects");
 
   @Override
-  public Integer call() {
+  public Integer call() throws IOException {
 
     putLastResultsAside();
     List<SeededDefect> known = TargetChoice.simulator().defects();
@@ -70,10 +76,26 @@ public final class DefectsCommand extends Subcommand {
       }
     } else if (get(list)) {
       defects.forEach(each -> say(each.name()));
+    } else if (get(causes)) {
+      return sweep(defects);
     } else {
       return hunt(defects);
     }
     return ExitStatus.PASSED;
+  }
+
+  private int sweep(List<SeededDefect> defects) throws IOException {
+    BadInputException.refuseIf(
+        get(all) || get(repeat) > 1,
+        "--causes makes one whole run each, so it takes no --all or --repeat");
+    // Bad input ends here, before there is a folder.
+    selection.among(Trial.ofDriver(Catalog.shipped()));
+    Map<String, String> options = new LinkedHashMap<>(selection.given().texts());
+    options.putIfAbsent("suite", "zhpe");
+    options.put("timeout", Math.max(1, get(timeout).toMillis()) + "ms");
+    options.put("seed", get(seed).toString());
+    Header header = header(CauseSweep.planOf(defects), options);
+    return new CauseSweep(folder(), options, out()).run(header, defects);
   }
 
   private int hunt(List<SeededDefect> defects) {
@@ -87,7 +109,7 @@ public final class DefectsCommand extends Subcommand {
         seeds == 1 ? "seed " + first : "each of the seeds " + first + " to " + (first + seeds - 1);
     say("Hunting " + DESCRIPTION + ", with " + seedsInWords);
     try (HuntRecord record =
-            new HuntRecord(folder(), header(defects, first, seedsInWords), seedsInWords, out());
+            new HuntRecord(folder(), header(defects, seedsInWords), seedsInWords, out());
         OnSignal onSignal = new OnSignal(() -> record.conclude("the hunt was interrupted"))) {
       for (SeededDefect defect : defects) {
         HuntResult hunted = new HuntResult(defect);
@@ -111,24 +133,28 @@ public final class DefectsCommand extends Subcommand {
     return new OutputFolder(get(out).toAbsolutePath().normalize());
   }
 
-  private Header header(List<SeededDefect> defects, long first, String seeds) {
+  private Header header(List<SeededDefect> defects, String seeds) {
     Map<String, String> facts = new LinkedHashMap<>(selection.given().texts());
     facts.put("seeds", seeds);
     facts.put("catchers shown", get(all) ? "all" : "the first few");
+    return header(defects.stream().map(HuntResult::idOf).toList(), facts);
+  }
+
+  private Header header(List<String> plan, Map<String, String> facts) {
     return new Header(
         Header.FORMAT,
         TargetChoice.SIM,
         DESCRIPTION,
         HuntResult.SUITE,
         false,
-        first,
+        get(seed),
         1,
         System.currentTimeMillis(),
         Map.of(),
         facts,
-        defects.stream().map(HuntResult::idOf).toList(),
+        plan,
         List.of(),
-        defects.stream().map(HuntResult::idOf).toList(),
+        plan,
         List.of(),
         Map.of());
   }
