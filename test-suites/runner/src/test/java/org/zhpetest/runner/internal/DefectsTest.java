@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.zhpetest.harness.results.Summary;
@@ -50,6 +51,34 @@ class DefectsTest {
         .extracting(entry -> entry.id() + " " + entry.status())
         .containsExactly("defects/second-init passed", "defects/wide-add failed");
     assertThat(out.resolve("report/index.html")).isNotEmptyFile();
+  }
+
+  @Test
+  @Tag("nightly")
+  void aSweepCountsCausesPairsUnrelatedDefectsAndFailsForOneWithoutAny() {
+    Tool tool =
+        Tool.call(
+            "defects",
+            "--causes",
+            "second-init",
+            "signed-umax",
+            "lost-interrupt",
+            "--timeout",
+            10,
+            "--test",
+            "protocol/init-twice",
+            "--test",
+            "atomics/neighbours[op=umax,*",
+            "--out",
+            out);
+
+    assertThat(tool.out())
+        .containsPattern("second-init +red cases: 1, causes: 1, lines: \\d+\n")
+        .containsPattern("lost-interrupt +red cases: 0, .*FAILED: no test failed\n")
+        .contains("1 pairs were tried together");
+    assertThat(tool.status()).isOne();
+    assertThat(Tool.call("report", out.resolve("runs/signed-umax")).out())
+        .contains("Cause 1 of 1: Wrong data after UMAX");
   }
 
   @Test
