@@ -109,6 +109,8 @@ final class InterruptSuite {
       Messages.assertEmpty(inbox);
     }
 
+    // The driver may not have had its turn yet.
+    assertWakes(inbox.interrupt(), rig);
     assertThat(inbox.interrupt().triggered() - before).as("interrupts").isBetween(1, batches);
   }
 

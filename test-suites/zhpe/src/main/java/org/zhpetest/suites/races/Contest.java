@@ -104,8 +104,8 @@ final class Contest {
     try {
       runAll(most, setUp);
     } catch (KernelFault fault) {
+      // A known fault must not hide a wrong outcome before it.
       noteWhere("the kernel reported a fault");
-      return;
     } catch (RuntimeException | AssertionError e) {
       if (!(e instanceof TestAbortedException)) {
         noteWhere("the test ended");
