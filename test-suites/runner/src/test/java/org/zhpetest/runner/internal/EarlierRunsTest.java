@@ -56,6 +56,24 @@ class EarlierRunsTest {
   }
 
   @Test
+  void aUsersFileUnderANameThatTheLastReleaseLeftFreeIsKept() throws IOException {
+    Path released = Tool.ROOT.resolve("test-suites/runner/src/test/resources/fad1b43/red");
+    Files.copy(released.resolve("journal.jsonl"), out.resolve("journal.jsonl"));
+    Files.writeString(out.resolve("journal.jsonl.gz"), "another night's");
+    Files.writeString(out.resolve("results.ktap"), "KTAP version 1\n1..0\n");
+    Tool.call("report", out);
+    Files.writeString(out.resolve("results.ktap"), "KTAP version 1\n1..0\n");
+
+    Tool.run(out, "--test", "protocol/init");
+
+    assertThat(earlier("results.ktap.old"))
+        .hasSize(2)
+        .allSatisfy(file -> assertThat(file).hasContent("KTAP version 1\n1..0\n"));
+    assertThat(earlier("journal.jsonl.gz").get(0)).hasContent("another night's");
+    assertThat(earlier("journal.jsonl")).hasSize(1);
+  }
+
+  @Test
   void aDamagedEarlierRunIsNamedAndCostsNoVerdict() throws IOException {
     Files.writeString(
         Files.createDirectories(out.resolve("earlier/torn")).resolve("summary.json.gz"), "{");

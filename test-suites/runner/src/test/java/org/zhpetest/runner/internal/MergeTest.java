@@ -47,7 +47,8 @@ class MergeTest {
   static void runTheShards() {
     for (int index = 1; index <= 2; index++) {
       assertThat(run(shards.resolve("s" + index), "--shard", index + "/2").out())
-          .contains("NOT A WHOLE RUN: shard " + index + "/2");
+          .contains("NOT A WHOLE RUN: shard " + index + "/2")
+          .endsWith(", NOT A WHOLE RUN\n");
     }
   }
 
@@ -135,7 +136,9 @@ class MergeTest {
                       .replace("{\"ended\"", line + "{\"ended\"")));
     }
 
-    assertThat(merge(copies.toArray()).status()).isOne();
+    Tool merge = merge(copies.toArray());
+    assertThat(merge.status()).isOne();
+    assertThat(merge.out()).containsPattern("A leak of x\n +A leak of y\n");
     Summary merged = Summary.read(folder.resolve("merged"));
     assertThat(merged.environment()).containsEntry("host", "1; 2");
     assertThat(merged.tests())

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.zhpetest.harness.plan.Catalog;
+import org.zhpetest.harness.results.Packed;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.harness.subject.Case;
@@ -67,7 +68,12 @@ class SelectionTest {
     assertThat(Summary.read(out).tests()).hasSameSizeAs(list("--test", "queues/nop"));
     assertThat(run.out()).contains("NOT A WHOLE RUN", "left out by --exclude '*via=buffer*'");
     assertThat(out.resolve("junit.xml")).content().contains("left out by --exclude");
-    assertThat(Tool.call("report", out).out()).contains("NOT A WHOLE RUN");
+    assertThat(Tool.call("report", out).out()).endsWith("; PASSED, NOT A WHOLE RUN\n");
+    assertThat(
+            Story.widget(Files.readString(out.resolve("report/index.html")), "summary")
+                .path("reportName")
+                .asText())
+        .startsWith("PASSED, NOT A WHOLE RUN - ");
   }
 
   @ParameterizedTest
@@ -151,5 +157,21 @@ class SelectionTest {
         .isEqualTo(list("--failed-in", out.resolve("summary.json")));
     assertThat(Tool.call("list", "--failed-in", out.resolve("rerun")).err())
         .contains("no test failed in");
+  }
+
+  @Test
+  void theFailuresOfARerunLeaveBothRunsInPlace() throws IOException {
+    Path out = folder.resolve("out");
+    Path rerun = Files.createDirectories(out.resolve("rerun"));
+    Tool.run(out, "--test", "transfer/datafile", "--defect", "flipped-bit");
+    // As a run that died is kept: with its journal packed, and without a summary.
+    Packed.pack(Files.copy(out.resolve("journal.jsonl"), rerun.resolve("journal.jsonl")));
+
+    Tool again = Tool.call("run", "--failed-in", rerun, "--out", out);
+
+    assertThat(again.status()).as(again.out() + again.err()).isZero();
+    assertThat(Summary.read(out).exitStatus()).isOne();
+    assertThat(idsWith(Verdict.PASSED, rerun.resolve("rerun")))
+        .containsExactly("transfer/datafile");
   }
 }
