@@ -17,9 +17,9 @@ jobs:
     # ci/install takes its packages, and the guests' kernel, from Debian.
     container:
       image: debian:12
-      # The suites kill processes, and something has to reap their orphans.
-      options: --init
-    timeout-minutes: 240
+      # The suites kill processes, and something has to reap their orphans. ci/archive and ci/slurm make namespaces.
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt apparmor=unconfined
+    timeout-minutes: 360
     env:
       DOCKER_HOST: unix:///var/run/docker.sock
     steps:

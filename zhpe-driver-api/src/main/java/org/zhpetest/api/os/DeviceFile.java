@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.Set;
 
 /**
- * An open device file: the only seam between targets. Each method is one system call and fails, as
- * that would, with {@link ErrnoException}. To munmap, close the {@link Memory}.
+ * An open device file, on any target. Each method is one system call and fails, as that would, with
+ * {@link ErrnoException}. To munmap, close the {@link Memory}.
  */
 public interface DeviceFile extends AutoCloseable {
   int POLLIN = 0x1;

@@ -61,7 +61,7 @@ final class PeerCommand extends Subcommand {
   private final Option<Boolean> responder =
       own.toggle("responder", "Offer memory, and lend processes. This is the default.").alias("-r");
   private final Option<Boolean> requester =
-      own.toggle("requester", "Run the peer suite against --nodes, as run --suite peer does.")
+      own.toggle("requester", "Run the peer suite against --nodes, as run --test 'peer/*' does.")
           .alias("-q");
   private final Option<Boolean> bringUp = own.add(DriverOptions.BRINGUP);
   private final Option<Path> devfile = own.add(TargetOptions.DEVFILE);

@@ -89,9 +89,11 @@ final class ModuleSuite {
     module.unloadAfterOtherTests();
     assertFailsWith(ENOENT, () -> rig.host().open());
     assertFailsWith(ENOENT, () -> rig.host().openPoll(rig.slices().get(0) * 32));
+    assertThat(module.registrations()).as("what is still registered").isEmpty();
 
     module.load();
     assertThat(Host.linux().parameters().text("genz_gcid"))
+        .as("genz_gcid after the second load, which a probe that fails leaves unset")
         .isEqualTo(rig.parameters().text("genz_gcid"));
     putToSelf(rig);
     Supplier<Errno> openKept =
