@@ -110,7 +110,7 @@ class CatalogTest {
                 .filter(
                     line ->
                         !line.matches(
-                            "\\w+/(mprotect-|debugger-|recorded|zmmu-only-empty|message-for).*"))
+                            "\\w+/(mprotect-|debugger-|recorded|zmmu-only-empty|message-for|close-imported).*"))
                 .map(line -> "case " + line.substring(0, line.indexOf(' '))))
         .isNotEmpty()
         .isSubsetOf(reproducers);

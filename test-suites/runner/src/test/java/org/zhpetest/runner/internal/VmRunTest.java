@@ -46,6 +46,17 @@ class VmRunTest {
             .toArray());
   }
 
+  /** On one core, where cases follow each other in the same guest. */
+  private void runOnOneFabric(String tests, Object... more) {
+    BitSet cpus = CpuMask.ofThisThread();
+    CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpus.nextSetBit(0)));
+    try {
+      run(tests, more);
+    } finally {
+      CpuMask.set(CpuMask.THIS_THREAD, cpus);
+    }
+  }
+
   private List<Summary.Entry> entries() {
     return Summary.read(out).tests();
   }
@@ -145,19 +156,33 @@ class VmRunTest {
 
   @Test
   void anEarlierTestsLeakIsNotBlamedOnTheOneThatUnloads() {
-    // On one core there is one fabric, so both cases run in the same guest.
-    BitSet cpus = CpuMask.ofThisThread();
-    CpuMask.set(CpuMask.THIS_THREAD, CpuMask.only(cpus.nextSetBit(0)));
-    try {
-      run("uuid/alias lifecycle/module-bad-parameter", "--param", "mistake=leak-at-import");
-    } finally {
-      CpuMask.set(CpuMask.THIS_THREAD, cpus);
-    }
+    runOnOneFabric(
+        "uuid/alias lifecycle/module-bad-parameter", "--param", "mistake=leak-at-import");
 
     assertThat(entries())
         .filteredOn(entry -> entry.status() != Verdict.PASSED)
         .extracting(Summary.Entry::id)
         .containsExactly("kernel/module-unload");
+  }
+
+  @Test
+  void aKnownFailureDoesNotEndTheGuestOfAnEarlierLeak(@TempDir Path folder) throws IOException {
+    String listed = "atomics/boundaries[op=add,bits=32,fetch=true,via=ring]";
+    Path list = Files.writeString(folder.resolve("list"), listed + " the bridge adds 64 bits\n");
+
+    runOnOneFabric(
+        "uuid/alias " + listed,
+        "--param",
+        "mistake=leak-at-import",
+        "--defect",
+        "wide-add",
+        "--known-failures",
+        list);
+
+    assertThat(entries())
+        .extracting(entry -> entry.id() + " " + entry.status())
+        .containsExactly(
+            "uuid/alias passed", listed + " known failure", "kernel/module-unload failed");
   }
 
   @Test
