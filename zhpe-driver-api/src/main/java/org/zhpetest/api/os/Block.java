@@ -307,6 +307,11 @@ public final class Block implements Memory {
     backing.unmapped();
   }
 
+  /** Whether its unmapping has begun. A listener that was told would miss what is pinned later. */
+  public boolean isClosing() {
+    return closing.get();
+  }
+
   boolean retain() {
     return holders.getAndUpdate(count -> count == 0 ? 0 : count + 1) != 0;
   }
