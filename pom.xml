@@ -38,6 +38,7 @@
     <unit.tests.forks>1</unit.tests.forks>
     <!-- Unit tests that boot a guest only to break it, or start many whole runs. ci/test runs them when asked for all. -->
     <excludedGroups>nightly</excludedGroups>
+    <native.compile>${repository.root}/fixtures/native/compile</native.compile>
     <cc>cc</cc>
     <cc.flags>-std=gnu11 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -U_FORTIFY_SOURCE</cc.flags>
     <formatter.version>1.28.0</formatter.version>

@@ -34,8 +34,8 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>${cc}</executable>
-              <commandlineArgs>${cc.flags} -shared -fPIC -o target/classes/libzhpecache.so src/main/c/cache.c</commandlineArgs>
+              <executable>${native.compile}</executable>
+              <commandlineArgs>"${cc}" target/classes/libzhpecache.so ${cc.flags} -shared -fPIC src/main/c/cache.c</commandlineArgs>
             </configuration>
           </execution>
         </executions>

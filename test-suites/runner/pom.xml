@@ -164,6 +164,10 @@
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>**/OSGI-INF/**</exclude>
                     <exclude>**/module-info.class</exclude>
+                    <!-- jffi for processors that no bridge has, built for a glibc above 2.17. -->
+                    <exclude>jni/i386-Linux/**</exclude>
+                    <exclude>jni/loongarch64-Linux/**</exclude>
+                    <exclude>jni/riscv64-Linux/**</exclude>
                   </excludes>
                 </filter>
               </filters>
