@@ -49,6 +49,7 @@ class MergeTest {
       assertThat(run(shards.resolve("s" + index), "--shard", index + "/2").out())
           .contains("NOT A WHOLE RUN: shard " + index + "/2")
           .endsWith(", NOT A WHOLE RUN\n");
+      assertThat(Summary.read(shards.resolve("s" + index)).verdict()).endsWith(", NOT A WHOLE RUN");
     }
   }
 
@@ -97,6 +98,8 @@ class MergeTest {
 
     assertNoVerdict(merge(red, folder.resolve("never-started")), "/2 is missing");
     assertNoVerdict(merge(shards.resolve("s1"), shards.resolve("s2"), red), "more than once");
+    assertThat(Tool.call("list", "--failed-in", folder.resolve("merged")).err())
+        .contains("a merge without a verdict");
   }
 
   @ParameterizedTest
@@ -105,6 +108,7 @@ class MergeTest {
       textBlock =
           """
           \\{"ended":""}\\n                  | ''                         | is unfinished (it died
+          ("rounds":1,"start":)\\d+          | $15                        | is of an earlier run
           "seed":1,                          | "seed":2,                  | differ in their seed
           "driver version":"model-12797ec"   | "driver version":"other"   | differ in driver version
           "terms":\\{                        | "terms":{"--huge":"x"},"y":{ | differ in --huge

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -130,5 +132,32 @@ class OwnSuitesTest {
       assertThat(list.status()).as(list.err()).isEqualTo(2);
       assertThat(list.err()).contains(mistake.get(1).toString());
     }
+  }
+
+  @Test
+  void shardsAreMergedOnlyIfTheyHadTheSameClasses() throws IOException {
+    Path source =
+        Files.writeString(out.resolve("Mine.java"), SOURCE.replace("my own words", "other words"));
+    Path edited = out.resolve("edited");
+    tool("javac", "-parameters", "-proc:none", "-d", edited.toString(), source.toString());
+    Map.of("first", classes, "same", jar, "other", edited)
+        .forEach(
+            (name, tests) ->
+                Tool.run(
+                    out.resolve(name),
+                    "--tests",
+                    tests,
+                    "--test",
+                    "ring-wrap/fine",
+                    "--shard",
+                    name.equals("first") ? "1/2" : "2/2"));
+
+    Function<String, Tool> mergeWith =
+        name ->
+            Tool.call(
+                "merge", out.resolve("first"), out.resolve(name), "--out", out.resolve("all"));
+
+    assertThat(mergeWith.apply("same").status()).isZero();
+    assertThat(mergeWith.apply("other").out()).contains("differ in the classes of --tests");
   }
 }

@@ -174,4 +174,19 @@ class SelectionTest {
     assertThat(idsWith(Verdict.PASSED, rerun.resolve("rerun")))
         .containsExactly("transfer/datafile");
   }
+
+  @Test
+  void theFailuresOfAnEarlierRunLeaveTheLastInPlace() {
+    Path out = folder.resolve("out");
+    Tool.run(out, "--test", "transfer/datafile", "--defect", "flipped-bit");
+    Tool.run(out, "--test", "protocol/init");
+
+    Tool again =
+        Tool.call(
+            "run", "--failed-in", out.resolve("earlier").toFile().listFiles()[0], "--out", out);
+
+    assertThat(again.status()).as(again.out() + again.err()).isZero();
+    assertThat(idsWith(Verdict.PASSED, out)).containsExactly("protocol/init");
+    assertThat(idsWith(Verdict.PASSED, out.resolve("rerun"))).containsExactly("transfer/datafile");
+  }
 }

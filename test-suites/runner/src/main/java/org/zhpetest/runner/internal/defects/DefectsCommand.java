@@ -156,6 +156,7 @@ public final class DefectsCommand extends Subcommand {
         List.of(),
         plan,
         List.of(),
-        Map.of());
+        Map.of(),
+        null);
   }
 }
