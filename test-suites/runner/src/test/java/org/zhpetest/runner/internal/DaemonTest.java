@@ -114,9 +114,9 @@ class DaemonTest {
           boolean answered =
               round % 3 == 0
                   || exchange(
-                      rogue, message(80, 1, 1, 0), memory, round % 30 == 1 ? endless : maps);
+                      rogue, message(80, 1, 2, 0), memory, round % 30 == 1 ? endless : maps);
           for (int sent = 0; answered && sent < 20; sent++) {
-            long op = random.nextInt(12);
+            long op = random.nextInt(19);
             ByteBuffer message =
                 message(
                     random.nextInt(10) == 0 ? 1 + random.nextInt(200) : 80,
@@ -136,7 +136,7 @@ class DaemonTest {
           .contains(
               "dropped a client that sent a message of the wrong size",
               "no proper greeting",
-              "operation 11")
+              "operation 18")
           .doesNotContain("of the simulator's own");
     }
   }

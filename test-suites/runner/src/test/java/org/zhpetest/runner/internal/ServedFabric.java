@@ -57,7 +57,7 @@ final class ServedFabric implements AutoCloseable {
     }
   }
 
-  private Map<String, String> environment(int node) {
+  Map<String, String> environment(int node) {
     return Preload.environment(socket, Preload.filesOf(socket), node, System.getenv());
   }
 }
