@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # A sample Slurm job for several nodes: the first runs the peer suite against all others.
 #   sbatch --nodes 4 peers.sbatch [OPTION OF run]...
-# The archive and the working folder must be on a file system that the nodes share. `peer` has no authentication,
-# so use it only where the nodes' network is trusted.
+# The archive, the working folder and the home folder must be on file systems that the nodes share. The first peer
+# makes a key in the home folder, and only its holder gets a process. ZHPE_TEST names the launcher.
 #SBATCH --job-name=zhpe-test
 #SBATCH --nodes=2
 #SBATCH --exclusive
@@ -24,7 +24,8 @@ for node in "${nodes[@]:1}"; do
   log=$out/$node-peer.log
   : >"$log"
   # Not the node's name, which on the node itself may stand for a loopback address.
-  address=$(getent ahostsv4 "$node" | awk 'NR == 1 { print $1 }')
+  host=$(scontrol show node "$node" | sed -n 's/.*NodeAddr=\([^ ]*\).*/\1/p')
+  address=$(getent ahostsv4 "$host" | awk 'NR == 1 { print $1 }') || { echo "$node: $host has no IPv4 address" >&2; exit 125; }
   "${on[@]}" "$node" "$zhpe_test" peer --listen "$address" >>"$log" 2>&1 &
   servers+=($!)
   deadline=$((SECONDS + 120))

@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
-import org.zhpetest.harness.options.NodeAddress;
+import org.zhpetest.harness.peer.PeerAccess;
+import org.zhpetest.harness.peer.PeerName;
 
 /**
  * Everything that a run needs to know, in a form that can be sent to another JVM.
@@ -35,7 +36,11 @@ public record BenchPlan(
    * @param nextNode the simulator's
    */
   public record Far(
-      @Nullable NodeAddress peer, boolean nextNode, Target.@Nullable Fam fam, boolean bringUp) {
+      @Nullable PeerName peer,
+      PeerAccess access,
+      boolean nextNode,
+      Target.@Nullable Fam fam,
+      boolean bringUp) {
     String kind() {
       return fam != null ? "FAM" : peer != null || nextNode ? "a peer" : "loopback";
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Shortage;
 import org.zhpetest.api.raw.ProtocolException;
@@ -18,6 +19,8 @@ import org.zhpetest.harness.TestScope;
 import org.zhpetest.harness.guard.KernelGuard;
 import org.zhpetest.harness.guard.KernelState;
 import org.zhpetest.harness.peer.PeerException;
+import org.zhpetest.harness.peer.PeerName;
+import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.report.Failures;
 import org.zhpetest.harness.report.Keyboard;
@@ -36,12 +39,15 @@ final class BenchRun {
 
   private final BenchPlan plan;
   private final Consumer<RunEvent> listener;
+  private final @Nullable PeerRoute route;
   private long lastBeat = System.nanoTime();
   private int timeouts;
 
   private BenchRun(BenchPlan plan, Consumer<RunEvent> listener) {
     this.plan = plan;
     this.listener = listener;
+    PeerName peer = plan.far().peer();
+    route = peer == null ? null : new PeerRoute(peer, plan.far().access(), plan.timing().timeout());
   }
 
   /** The last event is always {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
@@ -60,7 +66,9 @@ final class BenchRun {
   private void measureAll() throws Exception {
     Target target = plan.resolve();
     if (!(target instanceof GuestTarget vm)) {
-      measureOn(target);
+      try (route) {
+        measureOn(target);
+      }
       return;
     }
     Duration limit = TestScope.callTimeout(plan.timing().timeout());
@@ -144,7 +152,7 @@ final class BenchRun {
     String dump = "";
     try (LoadGenerator load = new LoadGenerator(this::beat)) {
       try {
-        load.setUp(plan, target, machine, workload);
+        load.setUp(plan, target, machine, route, workload);
         load.pin(plan.cpus());
         return measure(load, workload);
       } catch (AssertionError | ErrnoException | ProtocolException e) {

@@ -2,6 +2,7 @@ package org.zhpetest.bench;
 
 import java.time.Duration;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.os.Host;
@@ -14,6 +15,7 @@ import org.zhpetest.harness.Peer;
 import org.zhpetest.harness.Peer.Offer;
 import org.zhpetest.harness.TestScope;
 import org.zhpetest.harness.peer.PeerConnection;
+import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.puppet.Puppet;
 import org.zhpetest.harness.puppet.PuppetHost;
 
@@ -39,6 +41,7 @@ interface FarSide {
       Target target,
       Machine machine,
       DeviceOwner self,
+      @Nullable PeerRoute route,
       Consumer<AutoCloseable> closer) {
     Device device = self.device();
     BenchPlan.Far far = plan.far();
@@ -51,8 +54,8 @@ interface FarSide {
       device.importFam(uuid);
       RemoteRegion region = device.importRegion(uuid, 0, fam.bytes(), Access.REMOTE);
       return new DmaSide(self, region, "the FAM", timeout);
-    } else if (far.peer() != null) {
-      PeerConnection peer = new PeerConnection(far.peer(), device.uuid(), timeout, () -> false);
+    } else if (route != null) {
+      PeerConnection peer = new PeerConnection(route, device.uuid(), () -> false);
       closer.accept(peer);
       if (peer.process().isEmpty()) {
         return offered(far, self, peer.offered(), timeout);

@@ -15,9 +15,11 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
+import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.vm.GuestNodes;
 
 /** The device, queues, memory and threads of one workload. */
@@ -51,7 +53,12 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   /** Not the constructor, so that what it got before a failure is closed. */
-  void setUp(BenchPlan plan, Target target, Machine machine, Workload workload) {
+  void setUp(
+      BenchPlan plan,
+      Target target,
+      Machine machine,
+      @Nullable PeerRoute route,
+      Workload workload) {
     long inFlight = workload.bytes() * workload.depth() * workload.allQueues();
     timeout = plan.timing().timeout().plusSeconds(inFlight / BYTES_PER_SECOND);
     boolean yields =
@@ -59,7 +66,7 @@ final class LoadGenerator implements AutoCloseable {
     DeviceOwner self = new DeviceOwner(machine.host(), machine.lockableBytes());
     uuid = self.device().uuid().toString();
     try {
-      FarSide far = FarSide.reach(plan, target, machine, self, resources::push);
+      FarSide far = FarSide.reach(plan, target, machine, self, route, resources::push);
       for (int thread = 0; thread < workload.threads(); thread++) {
         Histogram histogram = Measurement.newHistogram();
         latencies.add(histogram);

@@ -8,8 +8,8 @@ import static org.zhpetest.harness.zhpe.DriverOptions.PEER;
 import java.util.stream.Stream;
 import org.zhpetest.core.config.Option;
 import org.zhpetest.core.config.Options;
-import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.peer.PeerName;
 import org.zhpetest.runner.internal.options.OptionFlags;
 import picocli.CommandLine;
 
@@ -61,7 +61,8 @@ final class DriverPyOptions extends OptionFlags {
     refuseIf(given().has(port) && !flags.has(PEER), "-p is the port of -n; add -n HOST");
     refuseIf(
         get(net) && get(responder) && !get(requester),
-        "to be another node's responder, use the peer command: peer --listen ADDRESS");
+        "to be another node's responder, use the peer command: peer --listen ADDRESS, with --plain"
+            + " for driver.py");
     refuseIf(
         get(net) && !named.has(PEER) && !named.has(RunOptions.LAB),
         "-N needs -n HOST: a run connects to its peers, and only the peer command listens");
@@ -74,7 +75,7 @@ final class DriverPyOptions extends OptionFlags {
     if (given().has(port)) {
       Stream<String> peers =
           Stream.of(flags.text(PEER).orElseThrow().split(",", -1))
-              .map(peer -> NodeAddress.parse(peer, get(port)).toString());
+              .map(peer -> PeerName.parse(peer, get(port)).toString());
       options = options.with(PEER, peers.collect(joining(",")));
     }
     if (get(postMortem) && !flags.has(RunOptions.UNTIL_FAILURE)) {

@@ -21,7 +21,9 @@ final class GroupedHelp {
               "Which tests",
               "suite test test-list failed-in exclude shard require tests huge no-load-store"
                   + " sequence"),
-          new Group("Where they run", "target lab devfile wait fam peer bringup loopback"),
+          new Group(
+              "Where they run",
+              "target lab devfile wait fam peer peer-key peer-launcher bringup loopback"),
           new Group(
               "Your own module in a guest (--target vm)",
               "kernel module headers param guest-cpus coverage"),

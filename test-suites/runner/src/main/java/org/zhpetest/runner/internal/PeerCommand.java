@@ -3,6 +3,8 @@ package org.zhpetest.runner.internal;
 import static java.util.stream.Collectors.joining;
 import static org.zhpetest.core.input.BadInputException.refuseIf;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -15,9 +17,10 @@ import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.core.NoTargetException;
+import org.zhpetest.core.Text;
 import org.zhpetest.core.config.Option;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.BadInputException;
@@ -26,7 +29,14 @@ import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.core.target.TargetOptions;
 import org.zhpetest.harness.options.NodeAddress;
 import org.zhpetest.harness.options.RunOptions;
+import org.zhpetest.harness.peer.KeyFile;
+import org.zhpetest.harness.peer.PeerAccess;
 import org.zhpetest.harness.peer.PeerException;
+import org.zhpetest.harness.peer.PeerKey;
+import org.zhpetest.harness.peer.PeerListener;
+import org.zhpetest.harness.peer.PeerName;
+import org.zhpetest.harness.peer.PeerName.Transport;
+import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.peer.PeerServer;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.run.Run;
@@ -39,18 +49,29 @@ import picocli.CommandLine;
     name = "peer",
     description = "The far end of two-node tests, for run --peer and for HPE's driver.py.")
 final class PeerCommand extends Subcommand {
-  private static final int BACKLOG = 64;
+  private static final int BACKLOG = 1024;
 
   private final Option<String> listen =
       own.text(
               "listen",
               "ADDRESS",
-              "Default: 127.0.0.1. Whoever can reach any other address can act as this user.")
+              "Default: 127.0.0.1. On any address, a client must hold the key.")
           .orElse("127.0.0.1");
   private final Option<Integer> port =
       own.number("port", 0, 65535, "Default: 42042. With 0, any free one.")
           .alias("-p")
           .orElse(NodeAddress.DEFAULT_PORT);
+  private final Option<Path> key = own.add(PeerAccess.KEY);
+  private final Option<Boolean> plain =
+      own.toggle(
+          "plain",
+          "Speak with HPE's driver.py, which has no key: offer memory, but no process, to whoever"
+              + " connects or to --nodes. With -q, take each of --nodes as plain://.");
+  private final Option<Boolean> stdio =
+      own.toggle(
+          "stdio",
+          "Serve the run at the standard input and output, and end with it. --peer ssh://HOST"
+              + " starts this.");
   private final Option<String> nodes =
       own.text(
               "nodes",
@@ -74,11 +95,23 @@ final class PeerCommand extends Subcommand {
   public Integer call() throws InterruptedException {
     boolean dials = own.check(given()).has(nodes);
     refuseIf(dials && get(port) == 0, "--port must be from 1 to 65535 with --nodes");
-    List<NodeAddress> addresses =
+    List<PeerName> peers =
         find(nodes).stream()
-            .flatMap(all -> Stream.of(all.split(",", -1)))
-            .map(node -> NodeAddress.parse(node, get(port)))
+            .flatMap(all -> PeerName.parseAll(all, get(port)).stream())
+            .map(
+                peer ->
+                    get(plain) && peer.transport() == Transport.TLS
+                        ? new PeerName(Transport.PLAIN, "", peer.address())
+                        : peer)
             .toList();
+    for (Option<?> other : List.of(listen, port, key, plain, nodes)) {
+      refuseIf(
+          get(stdio) && given().has(other), "--stdio and " + other.flag() + " exclude each other");
+    }
+    refuseIf(
+        !get(requester) && peers.stream().anyMatch(peer -> peer.transport() != Transport.PLAIN),
+        "a responder connects only to HPE's driver.py, which has no key; give --plain and --nodes"
+            + " HOST[:PORT]");
     refuseIf(given().has(listen) && dials, "--listen and --nodes exclude each other");
     refuseIf(
         get(requester) && get(responder),
@@ -87,44 +120,62 @@ final class PeerCommand extends Subcommand {
     refuseIf(
         given().has(out) && !get(requester), "--out needs --requester; a responder has no results");
     // These have the names of a run's options.
-    Options shared = given().only(List.of(bringUp, devfile, timeout, out));
+    Options shared = given().only(List.of(key, bringUp, devfile, timeout, out));
     Options options = shared.with(TargetOptions.TARGET, TargetChoice.DEVICE);
     return get(requester)
-        ? request(options, addresses)
-        : respond(TargetChoice.of(options).resolve(), addresses);
+        ? request(options, peers)
+        : respond(TargetChoice.of(options).resolve(), peers);
   }
 
   boolean isRequester() {
     return get(requester);
   }
 
-  private int request(Options options, List<NodeAddress> addresses) {
-    String peers = addresses.stream().map(NodeAddress::toString).collect(joining(","));
+  private int request(Options options, List<PeerName> named) {
+    String peers = named.stream().map(PeerName::toString).collect(joining(","));
     // Not the suite by name, which would be required: driver.py can serve less than half of it.
     Options run = options.with(RunOptions.TEST, "peer/*").with(DriverOptions.PEER, peers);
     return Run.of(run, Catalog.shipped(), out()).exitStatus();
   }
 
-  private int respond(Target target, List<NodeAddress> addresses) throws InterruptedException {
-    try (PeerServer server = new PeerServer(target, get(bringUp), get(timeout), this::say)) {
-      say(String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
-      if (addresses.isEmpty()) {
-        listen(server, get(listen), get(port));
+  private int respond(Target target, List<PeerName> peers) throws InterruptedException {
+    Consumer<String> log = get(stdio) ? line -> err().println(Text.printable(line)) : this::say;
+    try (PeerServer server = new PeerServer(target, get(bringUp), get(timeout), log)) {
+      log.accept(
+          String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
+      if (get(stdio)) {
+        server.serve(System.in, new FileOutputStream(FileDescriptor.out));
+      } else if (peers.isEmpty()) {
+        listen(
+            new PeerListener(server, readKey(), get(plain), get(timeout), log),
+            get(listen),
+            get(port));
       } else {
-        dial(server, addresses);
+        dial(server, peers);
       }
     }
     return ExitStatus.PASSED;
   }
 
-  private void listen(PeerServer server, String host, int number) {
+  private PeerKey readKey() {
+    KeyFile file = PeerAccess.of(given()).key();
+    boolean made = file.makeIfAbsent();
+    PeerKey read = file.read();
+    say(
+        (made ? "Made the key " : "The key is ")
+            + file.path()
+            + "; a run on a node that does not share this file needs a copy.");
+    return read;
+  }
+
+  private void listen(PeerListener peer, String host, int number) {
     try (ServerSocket listener = new ServerSocket(number, BACKLOG, InetAddress.getByName(host))) {
+      if (get(plain)) {
+        say("With --plain, whoever can connect is offered memory, though no process.");
+      }
       InetAddress bound = listener.getInetAddress();
       say("Listening at " + new NodeAddress(bound.getHostAddress(), listener.getLocalPort()));
-      if (!bound.isLoopbackAddress()) {
-        say("There is no authentication: whoever can connect can act as this user.");
-      }
-      server.serve(listener);
+      peer.serve(listener);
     } catch (IOException e) {
       throw new BadInputException(
           "cannot listen at " + new NodeAddress(host, number) + ": " + e.getMessage());
@@ -132,15 +183,15 @@ final class PeerCommand extends Subcommand {
   }
 
   /** The others may never hang up, so the first error ends them all. */
-  private static void dial(PeerServer server, List<NodeAddress> addresses)
-      throws InterruptedException {
-    ExecutorService threads = Executors.newFixedThreadPool(addresses.size());
-    CompletionService<NodeAddress> calls = new ExecutorCompletionService<>(threads);
+  private void dial(PeerServer server, List<PeerName> peers) throws InterruptedException {
+    ExecutorService threads = Executors.newFixedThreadPool(peers.size());
+    CompletionService<PeerName> calls = new ExecutorCompletionService<>(threads);
     try {
-      for (NodeAddress address : addresses) {
-        Future<?> unused = calls.submit(() -> server.dial(address), address);
+      for (PeerName peer : peers) {
+        PeerRoute route = new PeerRoute(peer, PeerAccess.of(given()), get(timeout));
+        Future<?> unused = calls.submit(() -> server.dial(route), peer);
       }
-      for (int ended = 0; ended < addresses.size(); ended++) {
+      for (int ended = 0; ended < peers.size(); ended++) {
         calls.take().get();
       }
     } catch (ExecutionException e) {

@@ -1,15 +1,8 @@
 package org.zhpetest.runner.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -20,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.zhpetest.core.process.Threads;
+import org.zhpetest.core.Text;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 
@@ -177,50 +170,21 @@ class BlameTest {
 
   @Test
   void aPeersKernelFaultAtFirstContactIsASentence() throws Exception {
-    try (ServedFabric fabric = new ServedFabric(folder);
-        ServerSocket relay = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      int port =
-          Integer.parseInt(
-              fabric.tool(1, "peer", "--port", 0).awaitLine("Listening at 127.0.0.1:"));
-      Threads.start("relay", () -> addAFault(relay, port));
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      fabric.standInForSsh();
+      // A healthy peer, with a fault put into its answer about its kernel.
+      String addAFault = "s/\"complaint\":\"/&Oops \\\\u001b[2J\\\\nCall Trace:/";
+      fabric.script("zhpe-test", fabric.launch(1) + " | sed -u " + Text.shellWord(addAFault));
 
       ToolProcess run =
           fabric.tool(
-              0,
-              "run",
-              "--suite",
-              "peer",
-              "--peer",
-              "127.0.0.1:" + relay.getLocalPort(),
-              "--out",
-              out());
+              0, "run", "--suite", "peer", "--peer", "ssh://stand-in.invalid", "--out", out());
 
       assertThat(run.awaitStatus()).isEqualTo(125);
       assertThat(run.output())
           .contains("kernel fault before any test", "Oops \\x1b[2J")
           .doesNotContain("\033")
           .hasLineCount(1);
-    }
-  }
-
-  /** Stands between a run and a healthy peer, and puts a fault into its answer about its kernel. */
-  private static void addAFault(ServerSocket relay, int port) {
-    try (Socket run = relay.accept();
-        Socket peer = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      BufferedReader requests =
-          new BufferedReader(new InputStreamReader(run.getInputStream(), UTF_8));
-      BufferedReader answers =
-          new BufferedReader(new InputStreamReader(peer.getInputStream(), UTF_8));
-      for (String request = requests.readLine(); request != null; request = requests.readLine()) {
-        peer.getOutputStream().write((request + "\n").getBytes(UTF_8));
-        String answer =
-            answers
-                .readLine()
-                .replace("\"complaint\":\"", "\"complaint\":\"Oops \\u001b[2J\\nCall Trace:");
-        run.getOutputStream().write((answer + "\n").getBytes(UTF_8));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

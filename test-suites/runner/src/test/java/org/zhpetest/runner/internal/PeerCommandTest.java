@@ -1,5 +1,6 @@
 package org.zhpetest.runner.internal;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +14,9 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +27,7 @@ import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Uuid;
 import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.peer.KeyFile;
 
 /** {@code peer} and {@code run --peer}, on the nodes of a daemon. */
 @Tag("nightly")
@@ -50,6 +54,59 @@ class PeerCommandTest {
       assertThat(run.output()).contains("22 passed, 0 failed, 0 broken, 0 not run", "not hardware");
       assertThat(Files.readString(out().resolve("journal.jsonl")))
           .contains("peer " + first + " has started", "peer " + second + " has started");
+    }
+  }
+
+  /** Java 17 then has no elliptic curves. */
+  @Test
+  void onlyTheKeyGetsThroughOnARuntimeWithFewModules() throws Exception {
+    Map<String, String> few =
+        Map.of("JDK_JAVA_OPTIONS", "--limit-modules=java.se,jdk.unsupported,jdk.zipfs");
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      ToolProcess peer = fabric.toolWith(few, 1, "peer", "--port", 0);
+      String address = peer.awaitLine("Listening at ");
+      Path key = Path.of(peer.awaitLine("Made the key ").split(";", -1)[0]);
+      Path copy = Files.copy(key, folder.resolve("copy.key"));
+      Path lab =
+          Files.writeString(folder.resolve("lab"), "peer = " + address + "\npeer-key = copy.key\n");
+      String test = "peer/transfer-datafile";
+
+      ToolProcess run =
+          fabric.toolWith(few, 0, "run", "--lab", lab, "--test", test, "--out", out());
+      assertThat(run.awaitStatus()).as(run.output()).isZero();
+      String secret = Files.readAllLines(key).get(12);
+      try (Stream<Path> files = Files.walk(out())) {
+        assertThat(files.filter(Files::isRegularFile))
+            .isNotEmpty()
+            .allSatisfy(file -> assertThat(file).content(ISO_8859_1).doesNotContain(secret));
+      }
+      assertThat(run.output() + peer.output()).doesNotContain(secret);
+
+      ToolProcess plain =
+          fabric.tool(0, "run", "--peer", "plain://" + address, "--test", test, "--out", out());
+      assertThat(plain.awaitStatus()).isEqualTo(125);
+      peer.awaitLine("driver.py needs --plain");
+
+      Files.delete(copy);
+      new KeyFile(copy).makeIfAbsent();
+      ToolProcess doctor = fabric.tool(0, "doctor", "--lab", lab, "--test", test);
+      assertThat(doctor.awaitStatus()).isEqualTo(125);
+      assertThat(doctor.output()).containsPattern("FAULT +peer .* has another key than " + copy);
+    }
+  }
+
+  @Test
+  void withPlainARunGetsOnlyMemory() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      String address = fabric.tool(1, "peer", "--port", 0, "--plain").awaitLine("Listening at ");
+      String tests = "peer/transfer-size[op=put,bytes=4096,via=ring,*";
+
+      ToolProcess run =
+          fabric.tool(0, "run", "--peer", "plain://" + address, "--test", tests, "--out", out());
+
+      run.awaitStatus();
+      assertThat(run.output())
+          .contains("1 passed, 0 failed, 0 broken, 1 not run", "only offers memory");
     }
   }
 
@@ -115,7 +172,8 @@ class PeerCommandTest {
     try (ServedFabric fabric = new ServedFabric(folder);
         ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       Device requester = Device.open(fabric.client(0));
-      ToolProcess peer = fabric.tool(1, "peer", "--nodes", "127.0.0.1:" + listener.getLocalPort());
+      ToolProcess peer =
+          fabric.tool(1, "peer", "--plain", "--nodes", "127.0.0.1:" + listener.getLocalPort());
       listener.setSoTimeout((int) ToolProcess.TIMEOUT.toMillis());
 
       try (Socket socket = listener.accept()) {
@@ -162,6 +220,8 @@ class PeerCommandTest {
       textBlock =
           """
           peer --requester                             | --requester needs --nodes
+          peer --nodes 127.0.0.1                       | give --plain
+          peer --stdio --plain                         | --stdio and --plain exclude each other
           peer --port 65536                            | --port
           peer --nodes a:b:c                           | the port of a:b:c
           run --target sim --suite peer --peer there   | the simulator starts its own peers

@@ -17,6 +17,8 @@ import org.zhpetest.core.process.CpuMask;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.options.NodeAddress;
+import org.zhpetest.harness.peer.PeerAccess;
+import org.zhpetest.harness.peer.PeerName;
 import org.zhpetest.runner.internal.options.OptionFlags;
 import picocli.CommandLine;
 
@@ -26,6 +28,8 @@ final class PlanOptions extends OptionFlags {
   private final Option<Boolean> bringUp =
       own.toggle("bringup", "Import the peer as FAM, with no messages between the drivers.")
           .alias("-B");
+  private final Option<Path> key = own.add(PeerAccess.KEY);
+  private final Option<String> launcher = own.add(PeerAccess.LAUNCHER);
   private final Option<Long> commands =
       own.value(
               "commands",
@@ -62,11 +66,11 @@ final class PlanOptions extends OptionFlags {
 
   @CommandLine.Option(
       names = "--peer",
-      paramLabel = "HOST[:PORT]",
+      paramLabel = "PEER",
       arity = "0..1",
       fallbackValue = "",
       description =
-          "Send to a node that runs the peer command, or driver.py -N -r; with no HOST, to the"
+          "Send to a node, named as for run --peer; with no PEER, to the"
               + " simulator's next node. Default: loopback, or the --fam.")
   private @Nullable String peer;
 
@@ -108,19 +112,25 @@ final class PlanOptions extends OptionFlags {
     int farSides = fams.size() + (peer == null ? 0 : 1);
     refuseIf(farSides > 1, "there is one far side: give one --fam, or --peer");
     refuseIf(get(bringUp) && peer == null, "--bringup needs --peer");
+    for (Option<?> option : List.of(key, launcher)) {
+      refuseIf(
+          given().has(option) && (peer == null || peer.isEmpty()),
+          option.flag() + " needs --peer PEER");
+    }
+    PeerAccess access = PeerAccess.of(given());
     if (peer == null) {
-      return new BenchPlan.Far(null, false, fams.isEmpty() ? null : fams.get(0), false);
+      return new BenchPlan.Far(null, access, false, fams.isEmpty() ? null : fams.get(0), false);
     }
     if (peer.isEmpty()) {
       refuseIf(target.otherNodes() == 0, "--peer needs a HOST, or a simulator with nodes=2");
-      return new BenchPlan.Far(null, true, null, get(bringUp));
+      return new BenchPlan.Far(null, access, true, null, get(bringUp));
     }
     refuseIf(
         choice.isSimulator() || choice.isVm(),
         "--peer %s names a node on the device's fabric, but the target is %s; for its next node, give --peer alone"
             .formatted(peer, target.name()));
     return new BenchPlan.Far(
-        NodeAddress.parse(peer, NodeAddress.DEFAULT_PORT), false, null, get(bringUp));
+        PeerName.parse(peer, NodeAddress.DEFAULT_PORT), access, false, null, get(bringUp));
   }
 
   private static List<Integer> cpus(String flag, String range) {
