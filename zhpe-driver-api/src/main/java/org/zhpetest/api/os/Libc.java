@@ -17,6 +17,7 @@ public final class Libc {
   public static final int O_NONBLOCK = 0x800;
   private static final int O_CLOEXEC = 0x80000;
 
+  private static final long SYS_GETTID = 186;
   private static final long SYS_MEMFD_CREATE = 319;
 
   /** Only a test of bad input asks for more. */
@@ -124,6 +125,11 @@ public final class Libc {
 
   public static boolean isTerminal(int descriptor) {
     return C.isatty(descriptor) == 1;
+  }
+
+  /** The kernel's number for the calling thread. C libraries before 2.30 have no gettid. */
+  public static long threadId() {
+    return C.syscall(SYS_GETTID, "", 0);
   }
 
   /** Sends SIGINT, which the JDK cannot. */

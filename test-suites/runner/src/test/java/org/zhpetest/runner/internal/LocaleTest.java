@@ -80,6 +80,38 @@ class LocaleTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"C.UTF-8, C.UTF-8", "en_US.UTF-8, en_US.UTF-8", "none, ''"})
+  void theLauncherTakesALocaleThatIsInstalled(String installed, String taken) throws IOException {
+    Output launched =
+        shell(
+            """
+            mkdir "$top/jre" "$top/jre/bin" && cd "$top/jre/bin"
+            printf '#!/bin/sh\\n[ "$LC_ALL" = %s ] && echo UTF-8 || echo ANSI_X3.4-1968' >locale
+            printf '#!/bin/sh\\necho "<$LC_ALL>"' >java
+            chmod +x locale java
+            PATH=$PWD:$PATH JAVA_HOME=$top/jre launcher list
+            """
+                .formatted(installed));
+
+    assertThat(launched.stdout().lines()).as(launched.stderr()).containsExactly("<" + taken + ">");
+  }
+
+  @Test
+  void aJavaThatCannotBeLoadedIsNotTakenForARedRun() throws IOException {
+    Output launched =
+        shell(
+            """
+            mkdir "$top/jre" "$top/jre/bin" && cd "$top/jre/bin"
+            printf '#!/bin/sh\\necho GLIBC_2.34 not found >&2; exit 1' >java
+            chmod +x java
+            JAVA_HOME=$top/jre launcher run
+            """);
+
+    assertThat(launched.stderr()).contains("does not run on this machine: GLIBC_2.34 not found");
+    assertThat(launched.status()).isEqualTo(125);
+  }
+
+  @ParameterizedTest
   @CsvSource({"LC_ALL=POSIX, POSIX//ü", "LANG=xx_XX.UTF-8, none/xx_XX.UTF-8/ü"})
   void aProgramKeepsItsLocaleAndItsArguments(String locale, String seen) throws IOException {
     Output exec =
