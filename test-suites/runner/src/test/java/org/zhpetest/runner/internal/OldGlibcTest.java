@@ -78,7 +78,10 @@ class OldGlibcTest {
     Set<String> bound = boundFunctions();
     assertThat(bound).contains("mmap", "accept4", "ioctl");
 
-    OLD_FUNCTION.matcher(run(readelf).stdout()).results().forEach(old -> bound.remove(old.group(1)));
+    OLD_FUNCTION
+        .matcher(run(readelf).stdout())
+        .results()
+        .forEach(old -> bound.remove(old.group(1)));
 
     assertThat(bound).as("functions that glibc 2.17 lacks; use syscall").isEmpty();
   }
@@ -88,7 +91,8 @@ class OldGlibcTest {
     Set<String> names = new TreeSet<>();
     for (String top : List.of("zhpe-driver-api", "fixtures", "test-suites")) {
       try (Stream<Path> files = Files.walk(Tool.ROOT.resolve(top))) {
-        for (Path file : files.filter(it -> it.toString().matches(".*/src/main/java/.*\\.java")).toList()) {
+        for (Path file :
+            files.filter(it -> it.toString().matches(".*/src/main/java/.*\\.java")).toList()) {
           String outer =
               file.toString().replaceAll(".*/src/main/java/|\\.java$", "").replace('/', '.');
           for (Matcher found = BINDING.matcher(Files.readString(file)); found.find(); ) {
