@@ -109,6 +109,17 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** EarlierRuns makes folders that stay, and Jffi runs before any lock can be taken. */
+  @Test
+  void temporaryFilesAreInATempFolderSoThatNoKilledRunLeavesThemForEver() {
+    assertThat(
+            PRODUCT.stream()
+                .flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(use -> use.getName().matches("createTemp(File|Directory)"))
+                .map(use -> use.getOriginOwner().getSimpleName()))
+        .containsOnly("EarlierRuns", "Jffi");
+  }
+
   @Test
   void noTwoClassesShareAName() {
     Map<String, Long> uses =

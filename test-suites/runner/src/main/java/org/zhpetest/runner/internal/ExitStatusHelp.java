@@ -74,8 +74,9 @@ final class ExitStatusHelp {
           List.of(BAD_INPUT, "125:the fabric could not start", "128+N:signal N has ended it");
       case "sim exec" ->
           List.of(
-              "any:the program's own",
+              "any:the program's own; with --node all, that of the first to fail",
               "2:bad usage or input, before the program starts",
+              "124:--timeout has passed",
               "125:no simulator, before the program starts",
               "127:the program was not found",
               "128+N:signal N has ended the program");

@@ -4,14 +4,22 @@ import static org.zhpetest.core.input.BadInputException.refuseIf;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import org.zhpetest.api.os.Deadline;
+import java.util.concurrent.TimeUnit;
 import org.zhpetest.core.NoTargetException;
+import org.zhpetest.core.Text;
 import org.zhpetest.core.config.Option;
+import org.zhpetest.core.input.Choices;
+import org.zhpetest.core.input.Numbers;
+import org.zhpetest.core.process.OnSignal;
+import org.zhpetest.core.process.Threads;
 import org.zhpetest.core.target.Preload;
 import org.zhpetest.core.target.SimulatorProvider;
 import org.zhpetest.core.target.TargetChoice;
@@ -30,7 +38,8 @@ import picocli.CommandLine.Parameters;
     footerHeading = "%nExamples:%n",
     footer = {
       "  zhpe-test sim exec --platform pfslice -- python3 driver.py -l",
-      "  zhpe-test sim exec --socket fabric --node 1 -- ./server"
+      "  zhpe-test sim exec --socket fabric --node 1 -- ./server",
+      "  zhpe-test sim exec --nodes 4 --node all --timeout 60 -- ./ring"
     },
     modelTransformer = SimExecCommand.StopAtCommand.class)
 final class SimExecCommand extends Subcommand {
@@ -41,11 +50,21 @@ final class SimExecCommand extends Subcommand {
       own.path(
           "socket",
           "PATH",
-          "The daemon of sim serve to use, whose fabric the options after --node cannot shape."
+          "The daemon of sim serve to use, whose fabric the options after --timeout cannot shape."
               + " Default: one for this program alone.");
-  private final Option<Integer> node =
-      own.number("node", 0, Integer.MAX_VALUE - 1, "The node to run on, from 0.").byDefault("0");
+  private final Option<OptionalInt> node =
+      own.value(
+              "node",
+              "N|all",
+              "The node to run on, from 0; or all, to start the program on each node. It finds"
+                  + " its own in ZHPE_SIM_NODE.",
+              SimExecCommand::parseNode)
+          .byDefault("0");
+  private final Option<Duration> timeout =
+      own.timeout("timeout", "Ends what still runs after this time. Default: none.")
+          .orElse(ChronoUnit.CENTURIES.getDuration());
   @Mixin private FabricOptions fabric = new FabricOptions();
+  @Mixin private ShowOptions show = new ShowOptions();
 
   @Parameters(
       arity = "1..*",
@@ -62,46 +81,90 @@ final class SimExecCommand extends Subcommand {
     }
   }
 
+  /** Empty for all. */
+  private static OptionalInt parseNode(String flag, String text) {
+    return Choices.is(text, "all")
+        ? OptionalInt.empty()
+        : OptionalInt.of((int) Numbers.parse(flag, text, 0, Integer.MAX_VALUE - 1));
+  }
+
   @Override
   public Integer call() throws InterruptedException {
-    int index = get(node);
+    own.check(given());
+    Set<String> shown = show.chosen();
     Path socket = find(socketOption).orElse(null);
     SimulatorProvider simulator = TargetChoice.simulator();
     if (socket != null) {
       refuseIf(
           fabric.areGiven(),
           "the daemon at --socket has its shape already; give those options to sim serve");
+      refuseIf(
+          !shown.isEmpty(), "the daemon at --socket does the showing; give --show to sim serve");
       if (!simulator.answersAt(socket)) {
         throw new NoTargetException(
             "no simulator of this user answers at " + socket + "; start one with sim serve");
       }
-      return runAt(socket.toAbsolutePath(), index, () -> {});
+      return runAt(socket.toAbsolutePath(), () -> {});
     }
     Map<String, String> settings = fabric.settings();
+    int index = get(node).orElse(0);
     if (index > 1 && !settings.containsKey("genz_gcid")) {
       settings.putIfAbsent("nodes", Integer.toString(index + 1));
     }
 
     try (SimulatorProvider.Service daemon =
         simulator.serve(settings, fabric.seed(), Optional.empty(), this::warn)) {
-      return runAt(daemon.socket(), index, daemon::close);
+      ShowOptions.apply(shown, daemon, err());
+      return runAt(daemon.socket(), daemon::close);
     }
   }
 
-  private int runAt(Path daemon, int index, Runnable stopDaemon) throws InterruptedException {
-    ProcessBuilder builder = new ProcessBuilder(command).inheritIO();
+  private int runAt(Path daemon, Runnable stopDaemon) throws InterruptedException {
+    OptionalInt one = get(node);
+    return one.isPresent()
+        ? runOnOne(builder(daemon, one.getAsInt()), stopDaemon)
+        : runOnAll(daemon, stopDaemon);
+  }
+
+  private ProcessBuilder builder(Path daemon, int index) {
+    ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> environment = builder.environment();
     environment.putAll(Preload.environment(daemon, Preload.filesOf(daemon), index, environment));
     restoreLocale(environment);
+    return builder;
+  }
+
+  private int runOnOne(ProcessBuilder builder, Runnable stopDaemon) throws InterruptedException {
     CompletableFuture<Process> started = new CompletableFuture<>();
     CtrlC.leaveTo(started);
-    Process program = Tether.startInForeground(builder);
+    Process program = Tether.startInForeground(builder.inheritIO());
     started.complete(program);
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> end(program, stopDaemon), "zhpe-sim stop"));
+    if (program.waitFor(get(timeout).toMillis(), TimeUnit.MILLISECONDS)) {
+      return program.exitValue();
+    }
+    warn("ending the program after " + Text.seconds(get(timeout)));
+    end(program, stopDaemon);
+    return NodePrograms.TIMED_OUT;
+  }
 
-    // How long to run is the program's own affair.
-    return program.waitFor();
+  private int runOnAll(Path daemon, Runnable stopDaemon) throws InterruptedException {
+    // Node 0 is always tried, so that files that have gone are an error and not a run of nothing.
+    int nodes = Math.max(1, Preload.countNodes(Preload.filesOf(daemon)));
+    NodePrograms programs = new NodePrograms(out(), err());
+    Runnable stop =
+        () -> {
+          programs.end();
+          stopDaemon.run();
+        };
+    try (OnSignal unused = new OnSignal(stop);
+        programs) {
+      for (int index = 0; index < nodes; index++) {
+        programs.start(builder(daemon, index));
+      }
+      return programs.await(get(timeout));
+    }
   }
 
   /** The launcher may have changed it for this JVM's sake. */
@@ -115,7 +178,7 @@ final class SimExecCommand extends Subcommand {
   private static void end(Process program, Runnable stopDaemon) {
     List<ProcessHandle> descendants = program.descendants().toList();
     program.destroy();
-    Deadline.spinUntil(BEFORE_KILL, () -> !program.isAlive());
+    Threads.ended(program, BEFORE_KILL);
     program.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
     stopDaemon.run();

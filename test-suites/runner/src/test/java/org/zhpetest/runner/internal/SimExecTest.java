@@ -89,6 +89,10 @@ class SimExecTest {
           --platform vax              | 2   | platform must be
           --socket absent             | 125 | no simulator of this user answers at absent
           --socket absent --nodes 3   | 2   | has its shape already
+          --node every                | 2   | --node must be
+          --timeout soon              | 2   | --timeout
+          --show everything           | 2   | --show must be requests or log
+          --socket absent --show log  | 2   | give --show to sim serve
           --config absent             | 2   | absent does not exist
           """)
   void refusesBadOptions(String options, int status, String message) {

@@ -22,6 +22,7 @@ import org.zhpetest.runner.Main;
 /** The command line in a JVM of its own, with all its output in a file. */
 final class ToolProcess implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(2);
+  private static final String TMPDIR = "-Djava.io.tmpdir=";
 
   final Process process;
   private final Path log;
@@ -42,13 +43,23 @@ final class ToolProcess implements AutoCloseable {
     return new ToolProcess(new ProcessBuilder(command), folder);
   }
 
+  static ToolProcess withTemporaryFolder(Path folder, Path temporary, Object... arguments) {
+    return new ToolProcess(new ProcessBuilder(commandWith(temporary, arguments)), folder);
+  }
+
+  static List<String> commandWith(Path temporary, Object... arguments) {
+    List<String> command = new ArrayList<>(command(arguments));
+    command.replaceAll(word -> word.startsWith(TMPDIR) ? TMPDIR + temporary : word);
+    return command;
+  }
+
   static ToolProcess inSmallHeap(Path folder, Object... arguments) {
     List<String> command = new ArrayList<>(command(arguments));
     command.add(1, "-Xmx256m");
     return new ToolProcess(new ProcessBuilder(command), folder);
   }
 
-  private ToolProcess(ProcessBuilder builder, Path folder) {
+  ToolProcess(ProcessBuilder builder, Path folder) {
     try {
       log = Files.createTempFile(folder, "output", ".txt");
     } catch (IOException e) {

@@ -24,6 +24,7 @@ import org.zhpetest.api.os.NativeMemory;
 import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.raw.Request;
+import org.zhpetest.core.process.TempFolder;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Client;
 import org.zhpetest.harness.Need;
@@ -295,13 +296,10 @@ final class PinningSuite {
 
   private static Memory file(Rig rig, Set<Protection> protection, MapFlag sharing)
       throws IOException {
-    Path path = Files.createTempFile("zhpe-test", ".page");
-    try {
-      Files.write(path, new byte[(int) PAGE_BYTES]);
+    try (TempFolder folder = TempFolder.create("page")) {
+      Path path = Files.write(folder.path().resolve("page"), new byte[(int) PAGE_BYTES]);
       return rig.allocate(
           () -> NativeMemory.mapFile(path, 0, PAGE_BYTES, protection, Set.of(sharing)));
-    } finally {
-      Files.delete(path);
     }
   }
 
