@@ -1,7 +1,9 @@
 package org.zhpetest.api;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.DeviceFile;
 import org.zhpetest.api.os.ErrnoException;
@@ -27,6 +29,7 @@ public final class Device implements AutoCloseable {
   private final Response.Init init;
   private final boolean physicalAddresses;
   private final Handles handles = new Handles();
+  private final List<XdmQueue> commandQueues = new CopyOnWriteArrayList<>();
   private @Nullable Memory triggered;
   private @Nullable Memory handled;
 
@@ -133,7 +136,9 @@ public final class Device implements AutoCloseable {
 
   public XdmQueue xdmQueue(Request.XqAlloc request) {
     XdmQueue queue = new XdmQueue(raw(), request);
-    handles.add(queue::close, queue::isClosed);
+    handles.add(queue::closeAtOnce, queue::isClosed);
+    commandQueues.removeIf(XdmQueue::isClosed);
+    commandQueues.add(queue);
     return queue;
   }
 
@@ -177,11 +182,18 @@ public final class Device implements AutoCloseable {
     return raw().call(request).orThrow();
   }
 
-  /** Closes the handles, newest first, and then the file, even if some cannot be freed. */
+  /**
+   * Stops the queues that have commands outstanding, so that no memory goes under one. Then it
+   * closes the handles, newest first, and the file, even if some cannot be freed.
+   */
   @Override
   public void close() {
     try (DeviceFile file = driver.file()) {
-      handles.closeAll();
+      try {
+        XdmQueue.stopBusy(commandQueues);
+      } finally {
+        handles.closeAll();
+      }
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import org.zhpetest.core.kernel.Transcript;
 import org.zhpetest.core.process.Threads;
 import org.zhpetest.core.target.Target;
+import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.harness.results.Json;
@@ -28,6 +29,8 @@ final class ForkedRun implements AutoCloseable {
   private final Process process;
   private final Transcript output = new Transcript();
   private final Thread errors;
+  private final Thread onSignal = Threads.daemon("bench fork stop", this::endBetweenBursts);
+  private volatile boolean signalled;
 
   /** Returns at once. The last event is {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
   ForkedRun(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
@@ -39,6 +42,16 @@ final class ForkedRun implements AutoCloseable {
     process = Tether.start(new ProcessBuilder(Programs.java(options, ForkedRun.class)));
     errors = output.follow("bench stderr", process.getErrorStream());
     Threads.start("bench stdout", () -> relay(plan, target, listener));
+    if (target.name().equals(TargetChoice.DEVICE)) {
+      Runtime.getRuntime().addShutdownHook(onSignal);
+    }
+  }
+
+  /** This JVM's end would kill it, with its queues full. */
+  private void endBetweenBursts() {
+    signalled = true;
+    process.toHandle().destroy();
+    Threads.ended(process, BurstGate.LONGEST_WAIT.plus(GRACE));
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -69,6 +82,9 @@ final class ForkedRun implements AutoCloseable {
     } catch (IOException e) {
       output.append("(its output broke off: " + e.getMessage() + ")\n");
     }
+    if (signalled) {
+      return;
+    }
     String end =
         Threads.ended(process, GRACE) ? "ended with status " + process.exitValue() : "fell silent";
     Threads.join(errors, GRACE);
@@ -83,5 +99,6 @@ final class ForkedRun implements AutoCloseable {
     if (!Threads.ended(process, GRACE)) {
       Threads.ended(process.destroyForcibly(), GRACE);
     }
+    BurstGate.forget(onSignal);
   }
 }

@@ -1,7 +1,5 @@
 package org.zhpetest.bench;
 
-import static java.util.stream.Collectors.joining;
-
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,6 +19,7 @@ import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.vm.GuestNodes;
+import static java.util.stream.Collectors.joining;
 
 /** The device, queues, memory and threads of one workload. */
 final class LoadGenerator implements AutoCloseable {
@@ -28,6 +27,7 @@ final class LoadGenerator implements AutoCloseable {
   private static final long BYTES_PER_SECOND = 16 << 20;
 
   private final Runnable heartbeat;
+  private final BurstGate signals = new BurstGate();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final List<QueuePump> pumps = new ArrayList<>();
   private final List<Submitter> submitters = new ArrayList<>();
@@ -50,6 +50,7 @@ final class LoadGenerator implements AutoCloseable {
   /** {@code heartbeat} is called while there is progress, or a wait that has its own deadline. */
   LoadGenerator(Runnable heartbeat) {
     this.heartbeat = heartbeat;
+    resources.push(signals);
   }
 
   /** Not the constructor, so that what it got before a failure is closed. */
@@ -100,6 +101,10 @@ final class LoadGenerator implements AutoCloseable {
 
   /** Prepares, times and verifies so many commands on each queue. */
   Burst burst(long commands) {
+    return signals.pass(() -> runBurst(commands));
+  }
+
+  private Burst runBurst(long commands) {
     for (QueuePump pump : pumps) {
       pump.prepare(commands);
       heartbeat.run();

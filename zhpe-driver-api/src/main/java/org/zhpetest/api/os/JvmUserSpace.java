@@ -2,6 +2,7 @@ package org.zhpetest.api.os;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
+import com.kenai.jffi.MemoryIO;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -13,6 +14,8 @@ import org.apiguardian.api.API;
 @API(status = API.Status.INTERNAL)
 public enum JvmUserSpace implements UserSpace {
   INSTANCE;
+
+  private static final long SYS_IO_SETUP = 206;
 
   @Override
   public Host host(Path device) {
@@ -43,9 +46,18 @@ public enum JvmUserSpace implements UserSpace {
     return Block.allocate(length, alignment);
   }
 
-  /** The kernel makes the access, through a pipe, so a bad address gives EFAULT and no crash. */
+  /**
+   * The kernel makes the first access, so a bad address gives EFAULT and no crash. A register must
+   * be read as one 64-bit word: io_setup does so before it refuses a count of 0, where a copy into
+   * a pipe may go byte by byte.
+   */
   @Override
   public OptionalLong tryLoad(long address) {
+    if (Libc.C.syscall(SYS_IO_SETUP, 0, address) == -1 && Libc.errno().equals(Errno.EINVAL)) {
+      ByteBuffer word = MemoryIO.getInstance().newDirectByteBuffer(address, Long.BYTES);
+      return OptionalLong.of(word.order(LITTLE_ENDIAN).getLong(0));
+    }
+    // The address is bad, or the kernel has no asynchronous I/O.
     int[] pipe = Libc.pipe();
     try {
       if (Libc.C.write(pipe[1], address, Long.BYTES) != Long.BYTES) {

@@ -60,6 +60,8 @@ public final class Libc {
 
     int madvise(long address, long length, int advice);
 
+    int mlock(long address, long length);
+
     int posix_memalign(@Out long[] address, long alignment, long size);
 
     long memset(long address, int value, long length);
@@ -91,6 +93,8 @@ public final class Libc {
     int sigtimedwait(@In long[] set, @Nullable Pointer info, @In long[] timeout);
 
     long syscall(long number, String name, long flags);
+
+    long syscall(long number, long first, long second);
   }
 
   private Libc() {}

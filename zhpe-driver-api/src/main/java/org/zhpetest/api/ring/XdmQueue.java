@@ -2,6 +2,7 @@ package org.zhpetest.api.ring;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.layout.Words;
 import org.zhpetest.api.os.Deadline;
@@ -18,6 +19,7 @@ import org.zhpetest.api.raw.Response;
 public final class XdmQueue implements AutoCloseable {
   private static final byte FREE = -2;
   private static final byte IN_RING = -1;
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
 
   private final Response.XqInfo info;
   private final QueueMemory memory;
@@ -171,9 +173,28 @@ public final class XdmQueue implements AutoCloseable {
     return memory.isClosed();
   }
 
-  /** Unmaps and frees the queue. */
+  /**
+   * Stops those of the queues that have commands outstanding, and waits up to 2 s in all for them
+   * to become inactive. The driver waits far less, and loses a queue that is still active then.
+   */
+  public static void stopBusy(List<XdmQueue> queues) {
+    List<XdmQueue> busy =
+        queues.stream().filter(queue -> !queue.isClosed() && queue.outstanding > 0).toList();
+    busy.forEach(queue -> queue.stop(Duration.ZERO));
+    Deadline deadline = Deadline.after(STOP_TIMEOUT);
+    busy.forEach(queue -> queue.stop(Duration.ofNanos(deadline.remainingNanos())));
+  }
+
+  /** Unmaps and frees the queue, after {@link #stopBusy}. */
   @Override
   public void close() {
+    try (memory) {
+      stopBusy(List.of(this));
+    }
+  }
+
+  /** As {@link #close}, but leaves any commands in flight for the driver to stop. */
+  public void closeAtOnce() {
     memory.close();
   }
 

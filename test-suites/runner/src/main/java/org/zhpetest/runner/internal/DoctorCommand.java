@@ -19,9 +19,10 @@ import picocli.CommandLine.Mixin;
 @CommandLine.Command(
     name = "doctor",
     description =
-        "Checks what a run with these options needs, and gives the remedy for each lack. Exits with"
-            + " 125 if that run could not be green.")
+        "Tries out what a run with these options needs, and gives the remedy for each lack. Exits"
+            + " with 125 if that run could not be green.")
 final class DoctorCommand extends Subcommand {
+  private static final int TEXT_COLUMN = 27;
   private static final String ROW = "%-8s %-17s %s%n";
 
   @Mixin private OptionFlags flags = new OptionFlags(Subjects.options(List.of()));
@@ -34,7 +35,7 @@ final class DoctorCommand extends Subcommand {
     Doctor.examine(flags.overProperties(flags.given()), Catalog.shipped(), this::show);
     say(
         faults.isEmpty()
-            ? "\nReady to run. What is lacking only leaves something untested."
+            ? "\nReady to run. Nothing that is lacking keeps the run from being green."
             : "\nNOT READY: " + String.join(", ", faults));
     return faults.isEmpty() ? ExitStatus.PASSED : ExitStatus.NO_VERDICT;
   }
@@ -45,7 +46,12 @@ final class DoctorCommand extends Subcommand {
       faults.add(finding.topic());
       state = finding.state().name();
     }
-    out().printf(ROW, state, finding.topic(), Text.printable(finding.text()));
+    out()
+        .printf(
+            ROW,
+            state,
+            finding.topic(),
+            Text.printable(finding.text()).replace("\n", "\n" + " ".repeat(TEXT_COLUMN)));
     if (!finding.remedy().isEmpty()) {
       out().printf(ROW, "", "", "Remedy: " + finding.remedy());
     }

@@ -9,10 +9,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.zhpetest.core.config.Options;
 import org.zhpetest.harness.Bytes;
+import org.zhpetest.harness.Need;
 import org.zhpetest.harness.known.KnownFailures;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.plan.Selection;
@@ -91,6 +93,36 @@ class CatalogTest {
         .as("regenerate it with: list --contract > docs/contract.md")
         .content(UTF_8)
         .isEqualTo(Tool.call("list", "--contract").out());
+  }
+
+  @Test
+  void theLabsPageListsWhatIsKeptFromHardware() throws IOException {
+    List<Need> hazards = List.of(Need.EXPENDABLE_QUEUE, Need.EXPENDABLE_BRIDGE, Need.IOMMU_FAULTS);
+    List<String> listed =
+        Files.readAllLines(Tool.ROOT.resolve("docs/lab.md")).stream()
+            .filter(row -> row.contains("| only when named: "))
+            .flatMap(row -> Pattern.compile("`([a-z-]+/[a-z-]+)`").matcher(row).results())
+            .map(found -> found.group(1))
+            .toList();
+
+    assertThat(
+            CASES.stream()
+                .filter(each -> !each.has(Need.PEER) && hazards.stream().anyMatch(each::has))
+                .map(Case::testId)
+                .distinct())
+        .containsExactlyInAnyOrderElementsOf(listed);
+    assertThat(CASES)
+        .allMatch(
+            each ->
+                !each.id().matches(".*load-store.*mode=(wc|wt|uc).*")
+                    || each.has(Need.OTHER_CACHE_MODES));
+  }
+
+  @Test
+  void aSoaksOwnLoadNamesNoTest() {
+    Selection soak = new Selection(new Options(Map.of("duration", "1m")));
+
+    assertThat(soak.from(CASES)).isNotEmpty().noneMatch(soak::names);
   }
 
   @Test

@@ -74,7 +74,8 @@ class LabTest {
 
   @Test
   void doctorGivesEachLackItsRemedy() {
-    Tool doctor = call("doctor --target sim --sim genz_loopback=0 --sim nodes=1");
+    Tool doctor =
+        call("doctor --target sim --sim genz_loopback=0 --sim nodes=1 --exclude infiniband");
 
     assertThat(doctor.status()).isZero();
     assertThat(doctor.out())
@@ -82,7 +83,10 @@ class LabTest {
         .containsPattern("lacking +peers +none is named.*\n +Remedy: ")
         .containsPattern("ok +FAM +GCID 0x40, 8192 MiB, answers")
         .contains("device file", "module", "CPU", "locked memory", "huge pages", "kernel log")
-        .contains("RDMA devices", "QEMU", "container engine");
+        .contains("RDMA devices", "QEMU", "container engine")
+        .containsPattern("ok +cache library")
+        .containsPattern("ok +preload library")
+        .containsPattern("ok +child processes");
   }
 
   @Test
@@ -93,12 +97,34 @@ class LabTest {
     }
     Path lab = lab("target = device", "fam = 0x40", "fam = 0x77", "peer = 127.0.0.1:" + closed);
 
-    try (ToolProcess doctor = underTheSimulator("doctor", "--lab", lab)) {
+    try (ToolProcess doctor =
+        underTheSimulator("doctor", "--lab", lab, "--exclude", "infiniband")) {
       assertThat(doctor.awaitStatus()).as(doctor.output()).isEqualTo(125);
       assertThat(doctor.output())
           .containsPattern("ok +FAM +GCID 0x40")
           .containsPattern("FAULT +FAM +GCID 0x77, 2 MiB: a read at 0x0 gave")
           .containsPattern("FAULT +peer +cannot reach the peer at 127.0.0.1:" + closed);
+    }
+  }
+
+  @Test
+  void doctorRunsWhatItCallsReady() throws IOException {
+    String loader = "libc.so.6: version `GLIBC_2.99' not found";
+    Path tools = Files.createDirectory(folder.resolve("bin"));
+    Files.writeString(folder.resolve("words"), loader);
+    for (String program : List.of("qemu-system-x86_64", "busybox", "gcc", "make")) {
+      String script = "#!/bin/sh\ncat '" + folder.resolve("words") + "' >&2; exit 1\n";
+      assertThat(Files.writeString(tools.resolve(program), script).toFile().setExecutable(true))
+          .isTrue();
+    }
+    ProcessBuilder builder = new ProcessBuilder();
+    builder.environment().merge("PATH", tools.toString(), (old, first) -> first + ":" + old);
+
+    try (ToolProcess doctor = new ToolProcess(folder, builder, "doctor", "--test", "knem/*")) {
+      assertThat(doctor.awaitStatus()).as(doctor.output()).isEqualTo(125);
+      assertThat(doctor.output())
+          .containsPattern("FAULT +QEMU .*GLIBC_2.99.*\n +Remedy: .*glibc is too old")
+          .contains("NOT READY: QEMU, compiler");
     }
   }
 

@@ -102,7 +102,7 @@ final class IommuSuite {
           "Once memory is registered, every slice reaches it, although the IOMMU had refused its"
               + " address before.",
       sourced = FLUSH,
-      needs = {Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS})
+      needs = {Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS, Need.IOMMU_FAULTS})
   void refusalIsFlushed(@Sweep Use use, Rig rig, Sender sender, Responder responder) {
     OtherSide other = OtherSide.of(rig, use, responder, BYTES);
     long address = Addresses.vacant(rig);
@@ -195,7 +195,7 @@ final class IommuSuite {
           "A GET into memory that is not registered has its pages faulted in, also after a request"
               + " was refused.",
       inferred = ASKS,
-      needs = {Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS})
+      needs = {Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS, Need.IOMMU_FAULTS})
   void pageRequest(@Sweep History was, Rig rig, Sender sender, Responder responder) {
     // More than the bridge moves at a time.
     long bytes = 18 * PAGE_BYTES;
@@ -218,7 +218,7 @@ final class IommuSuite {
           "A GET into registered memory that a fork has left copy-on-write arrives in the process's"
               + " own copy.",
       inferred = ASKS,
-      needs = {Need.IOMMU, Need.LOOPBACK})
+      needs = {Need.IOMMU, Need.LOOPBACK, Need.IOMMU_FAULTS})
   void afterFork(Rig rig, Child child) {
     Exporter process = Exporter.in(child.rig());
     long remote = process.reachItself().reqAddr();

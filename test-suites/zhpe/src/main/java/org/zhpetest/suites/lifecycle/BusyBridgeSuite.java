@@ -51,7 +51,7 @@ final class BusyBridgeSuite {
       id = "close-drains-writes",
       rule = "Once close has returned, no write that was under way lands in the process's memory.",
       sourced = "zhpe_memreg.c zhpe_umem_free_all",
-      needs = {Need.LOOPBACK, Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS})
+      needs = {Need.LOOPBACK, Need.IOMMU, Need.QUEUES_SURVIVE_ERRORS, Need.EXPENDABLE_BRIDGE})
   void closeDrainsWrites(Rig rig, Child child) {
     rig.require(
         rig.parameters().isSet("no_rkeys"), "no_rkeys=1, to write without the owner's keys");
@@ -99,7 +99,8 @@ final class BusyBridgeSuite {
       rule =
           "Processes can open and close the device while another keeps the responder busy, and its"
               + " data stays right.",
-      sourced = "zhpe_zmmu.c zhpe_zmmu_rsp_take_snapshot")
+      sourced = "zhpe_zmmu.c zhpe_zmmu_rsp_take_snapshot",
+      needs = Need.EXPENDABLE_BRIDGE)
   void closeUnderTraffic(
       Rig rig, Child child, Sender sender, Responder responder, CommandQueue queue) {
     LocalBuffer source = sender.buffer(rig.payload(BYTES));

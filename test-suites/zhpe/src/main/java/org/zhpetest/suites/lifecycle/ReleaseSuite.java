@@ -137,7 +137,7 @@ final class ReleaseSuite {
       rule =
           "A process may end just after it submits large PUTs, and its queue then serves the next.",
       sourced = "zhpe_queue.c zhpe_release_owned_xdm_queues",
-      needs = {Need.LOOPBACK, Need.IOMMU})
+      needs = {Need.LOOPBACK, Need.IOMMU, Need.EXPENDABLE_QUEUE})
   void commandsInFlight(
       @Sweep Child.End by, @Sweep({1, 5, 63}) int commands, Rig rig, Child child, Client client) {
     long bytes = 256 << 10;
@@ -170,7 +170,7 @@ final class ReleaseSuite {
       id = "commands-stop",
       rule = "The commands that a process leaves in its ring take no effect once it has gone.",
       sourced = "zhpe_queue.c zhpe_release_owned_xdm_queues",
-      needs = Need.LOOPBACK)
+      needs = {Need.LOOPBACK, Need.EXPENDABLE_QUEUE})
   void commandsStop(@Sweep Child.End by, Rig rig) throws InterruptedException {
     Exporter owner = Exporter.in(rig);
     // The children share this import's requester entry, so only stopping their queues can help.

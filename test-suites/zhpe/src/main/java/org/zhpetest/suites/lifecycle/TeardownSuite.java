@@ -113,7 +113,12 @@ final class TeardownSuite {
       id = "target-ends-under-traffic",
       rule = "Commands to a process that ends meanwhile all complete, and later ones fail.",
       inferred = "Does a command complete when its ZMMU entries and its PASID go away under it?",
-      needs = {Need.LOOPBACK, Need.DRIVER_MESSAGES, Need.QUEUES_SURVIVE_ERRORS})
+      needs = {
+        Need.LOOPBACK,
+        Need.DRIVER_MESSAGES,
+        Need.QUEUES_SURVIVE_ERRORS,
+        Need.EXPENDABLE_BRIDGE
+      })
   void targetEndsUnderTraffic(@Sweep Child.End by, Rig rig, Child child, Sender sender) {
     long bytes = rig.has(Need.IOMMU) ? PUT_BYTES : PAGE_BYTES;
     long address = Addresses.vacant(rig);
@@ -217,7 +222,7 @@ final class TeardownSuite {
           "Without overlap checking, memory that was unmapped under its registration cannot be"
               + " reached, and its owner can end.",
       inferred = "Does the IOMMU drop a translation at munmap, although the page is still pinned?",
-      needs = {Need.LOOPBACK, Need.DRIVER_MESSAGES, Need.IOMMU})
+      needs = {Need.LOOPBACK, Need.DRIVER_MESSAGES, Need.IOMMU, Need.IOMMU_FAULTS})
   void unmapUnchecked(@Sweep Child.End by, Rig rig, Child child) {
     Exporter importer = Exporter.in(rig);
     Exporter owner = Exporter.of(child.rig(), Addresses.pageAt(child.rig(), Addresses.vacant(rig)));

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.zhpetest.api.raw.Uuid;
+import org.zhpetest.api.ring.XdmQueue;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.suites.internal.Checks;
 import org.zhpetest.suites.internal.reference.Imported;
@@ -169,6 +170,9 @@ final class Player implements AutoCloseable {
   /** After a failure. HPE's driver frees a CPU-visible import twice if it is left to the close. */
   @Override
   public void close() {
+    if (rig.isOnHardware()) {
+      XdmQueue.stopBusy(queues.filter(TrackedQueue::isLive).map(queue -> queue.xdm).toList());
+    }
     cpu.unmapAll();
     openClients.values().forEach(requests::dropWindows);
   }

@@ -100,7 +100,7 @@ record QueueSteps(Player player, QueueRules rules) {
     require(owned.get().equals(named), "a queue that has not been given out again");
     player.inFlight.settle();
     named.abandon(step.busy());
-    named.xdm.close();
+    named.xdm.closeAtOnce();
     client.checkUnmappable(info.qcm().off(), info.qcm().size());
     client.checkUnmappable(info.cmdq().off(), info.cmdq().size());
     client.checkUnmappable(info.cmplq().off(), info.cmplq().size());

@@ -48,9 +48,15 @@ final class Search {
   void explore(Mix mix, long seed, int length) {
     Script draw =
         (player, played) -> {
-          Supplier<Step> generator = mix.generator(player, seed);
+          boolean hardware = player.rig.isOnHardware();
+          Supplier<Step> any = mix.generator(player, seed);
+          Supplier<Step> generator = hardware ? new HardwareSteps(player, any) : any;
           while (played.size() < length) {
             playIfPossible(player, generator, played);
+          }
+          for (UuidOwner client : hardware ? UuidOwner.CLIENTS : List.<UuidOwner>of()) {
+            HardwareSteps.freesOf(player, client)
+                .forEach(free -> playIfPossible(player, () -> free, played));
           }
         };
     Optional<Found> found = experiment(seed, timeout, draw);

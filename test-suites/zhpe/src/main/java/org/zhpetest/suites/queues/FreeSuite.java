@@ -185,7 +185,7 @@ final class FreeSuite {
           "A queue may be freed or closed with commands in flight, and none takes effect"
               + " afterwards.",
       sourced = "zhpe_queue.c stop_xdm",
-      needs = Need.LOOPBACK)
+      needs = {Need.LOOPBACK, Need.EXPENDABLE_QUEUE})
   void inFlight(@Sweep Release by, Rig rig, Client client) throws InterruptedException {
     Memory source = rig.memory(PAGE_BYTES);
     Memory target = rig.memory(PAGE_BYTES);

@@ -164,7 +164,7 @@ final class RefusedAccessSuite {
       id = "bad-local-address",
       rule = "A transfer whose local memory is not mapped fails.",
       inferred = "Does a failed IOMMU page request become an error completion?",
-      needs = Need.IOMMU)
+      needs = {Need.IOMMU, Need.IOMMU_FAULTS})
   void badLocalAddress(
       @Sweep TransferOp op, @Sweep Route via, Rig rig, Responder responder, CommandQueue queue) {
     FarBuffer far = responder.buffer(rig.background(REGION_BYTES));
@@ -182,7 +182,7 @@ final class RefusedAccessSuite {
       id = "get-into-read-only",
       rule = "A GET cannot write to local memory that the process may only read.",
       inferred = "Does the IOMMU hold the bridge to the page's protection?",
-      needs = Need.IOMMU)
+      needs = {Need.IOMMU, Need.IOMMU_FAULTS})
   void getIntoReadOnlyMemory(Rig rig, Sender sender, Responder responder, CommandQueue queue) {
     Memory readOnly = rig.memory(0, REGION_BYTES, Protection.READ_ONLY, Set.of(MapFlag.PRIVATE));
     LocalBuffer local = sender.register(readOnly, Bytes.of(new byte[REGION_BYTES]), Access.PUT);
