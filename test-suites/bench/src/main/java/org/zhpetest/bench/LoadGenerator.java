@@ -1,5 +1,7 @@
 package org.zhpetest.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +21,6 @@ import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.vm.GuestNodes;
-import static java.util.stream.Collectors.joining;
 
 /** The device, queues, memory and threads of one workload. */
 final class LoadGenerator implements AutoCloseable {
