@@ -37,6 +37,9 @@ class PeerCommandTest {
           + " peer/messaging-interrupt-wakes-sleeper peer/load-store-take-turns"
           + " peer/lifecycle-owner-ends peer/lifecycle-unmap-exported";
 
+  /** Those of ci/archive. */
+  private static final String FEW_MODULES = "--limit-modules=java.se,jdk.unsupported,jdk.zipfs";
+
   @TempDir Path folder;
 
   @Test
@@ -57,11 +60,34 @@ class PeerCommandTest {
     }
   }
 
-  /** Java 17 then has no elliptic curves. */
+  /** Whether Java 17 can speak TLS without elliptic curves depends on its java.security. */
   @Test
-  void onlyTheKeyGetsThroughOnARuntimeWithFewModules() throws Exception {
-    Map<String, String> few =
-        Map.of("JDK_JAVA_OPTIONS", "--limit-modules=java.se,jdk.unsupported,jdk.zipfs");
+  void withoutEllipticCurvesARunPassesOrNamesTheModule() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      String address = fabric.tool(1, "peer", "--port", 0).awaitLine("Listening at ");
+
+      ToolProcess run =
+          fabric.toolWith(
+              Map.of("JDK_JAVA_OPTIONS", FEW_MODULES),
+              0,
+              "run",
+              "--peer",
+              address,
+              "--test",
+              "peer/transfer-datafile",
+              "--out",
+              out());
+
+      int status = run.awaitStatus();
+      assertThat(run.output())
+          .contains(status == 0 ? "2 passed" : "lacks the module jdk.crypto.ec");
+      assertThat(status).isIn(0, 125);
+    }
+  }
+
+  @Test
+  void onlyTheKeyGetsThroughAndNoResultHoldsIt() throws Exception {
+    Map<String, String> few = Map.of("JDK_JAVA_OPTIONS", FEW_MODULES + ",jdk.crypto.ec");
     try (ServedFabric fabric = new ServedFabric(folder)) {
       ToolProcess peer = fabric.toolWith(few, 1, "peer", "--port", 0);
       String address = peer.awaitLine("Listening at ");
