@@ -17,7 +17,16 @@
 #include <unistd.h>
 
 enum { PAGE = 4096, READ_WRITE = PROT_READ | PROT_WRITE };
-enum { INIT, MR_REG, MR_FREE, RMR_IMPORT = 4, UUID_IMPORT = 6, FEATURE = 13, MR_REG_EXT };
+enum {
+    INIT,
+    MR_REG,
+    MR_FREE,
+    RMR_IMPORT = 4,
+    UUID_IMPORT = 6,
+    RQALLOC = 10,
+    FEATURE = 13,
+    MR_REG_EXT
+};
 enum { GET_REMOTE = 4, REMOTE = 0xc, INDIVIDUAL = 0x80, REQ_CPU = 1 << 27 };
 
 #define HEADER(opcode) (1 | (opcode) << 8)

@@ -1,8 +1,11 @@
 /* Makes the less usual calls on the device, and prints what it saw. It runs in a scratch folder. */
 #include "calls.h"
 
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
+
+enum { POLLER = 100 };
 
 static const uint64_t feature[2] = {HEADER(FEATURE)};
 static char **arguments;
@@ -148,6 +151,9 @@ static void fork_and_exec(void)
     only_in_parent = mmap((void *)(1L << 40), PAGE, READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     must(madvise(only_in_parent, PAGE, MADV_DONTFORK));
     in_child(forked_copy);
+    must(REQUEST(RQALLOC, 16, 64));
+    sprintf(words[0], "/dev/zhpe_poll_%d", (int)response[6]);
+    must(dup2(must(open(words[0], O_RDONLY)), POLLER));
     must(export(only_in_parent));
     sprintf(words[0], "%d", device);
     sprintf(words[1], "%ld", (long)only_in_parent);
@@ -162,6 +168,11 @@ static void after_exec(void)
     show("MR_FREE of the old program's region",
          REQUEST(MR_FREE, 40, atol(arguments[2]), PAGE, REMOTE | INDIVIDUAL, atol(arguments[3])));
     show("MR_REG after exec", export(pages(1, MAP_PRIVATE)));
+    /* The poll device is ready while its counter differs from that of the interrupts. */
+    void *handled = mmap(NULL, PAGE, READ_WRITE, MAP_SHARED, device, 0);
+    memset(handled, 0x55, PAGE);
+    show("poll after exec", poll(&(struct pollfd){POLLER, POLLIN, 0}, 1, 0));
+    munmap(handled, PAGE);
     close(device);
     try_open("open after close", open("/dev/zhpe", O_RDWR));
 }

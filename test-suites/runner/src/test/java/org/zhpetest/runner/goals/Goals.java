@@ -86,7 +86,7 @@ final class Goals implements Callable<Integer> {
     Method method = new Method(repetitions, Duration.ofMillis(millis));
     ApiRows api = new ApiRows(method, workshop);
     SimulatorRows simulator = new SimulatorRows(method, workshop);
-    ScaleRows scale = new ScaleRows(method);
+    ScaleRows scale = new ScaleRows(method, workshop);
     Map<String, Supplier<List<Row>>> all = new LinkedHashMap<>();
     all.put("nop", api::nop);
     all.put("put-imm", api::putImmediate);
@@ -99,6 +99,7 @@ final class Goals implements Callable<Integer> {
     all.put("daemon-put", simulator::daemonPut);
     all.put("sha256", new HashRows(method)::sha256);
     all.put("regions", scale::regions);
+    all.put("mappings", scale::mappings);
     all.put("queues", scale::queues);
     all.put("idle", simulator::idle);
     return all;

@@ -1,7 +1,10 @@
 package org.zhpetest.runner.goals;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
 import java.util.SplittableRandom;
 import org.zhpetest.api.Device;
 import org.zhpetest.api.Region;
@@ -9,8 +12,10 @@ import org.zhpetest.api.RemoteRegion;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.os.Host;
 import org.zhpetest.api.os.Libc;
+import org.zhpetest.api.os.MapFlag;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.os.NativeMemory;
+import org.zhpetest.api.os.Protection;
 import org.zhpetest.api.raw.Access;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -64,6 +69,8 @@ final class Loopback implements AutoCloseable {
       case "nop" -> length -> nopRate(length.toNanos());
       case "alone" -> length -> alone(length.toNanos());
       case "allocation" -> length -> allocation(length.toNanos());
+      case "few-mappings" -> length -> registerMappings(ScaleRows.FEW_MAPPINGS, length.toNanos());
+      case "many-mappings" -> length -> registerMappings(ScaleRows.MAPPINGS, length.toNanos());
       case "put" -> verified(length -> putRate(length.toNanos()));
       case "memcpy" ->
           verified(
@@ -105,6 +112,29 @@ final class Loopback implements AutoCloseable {
     } while (System.nanoTime() - start < nanos);
     reap(63);
     return (submitted - first) * 1e9 * MIB / (System.nanoTime() - start);
+  }
+
+  /**
+   * Nanoseconds to map and register that many pages in turn. Linux never merges shared mappings.
+   */
+  private double registerMappings(int count, long nanos) {
+    long spent = 0;
+    int rounds = 0;
+    do {
+      List<Memory> pages = new ArrayList<>();
+      List<Region> regions = new ArrayList<>();
+      long start = System.nanoTime();
+      for (int i = 0; i < count; i++) {
+        pages.add(
+            NativeMemory.map(0, Memory.PAGE_BYTES, Protection.READ_WRITE, Set.of(MapFlag.SHARED)));
+        regions.add(device.register(pages.get(i), Access.REMOTE | Access.INDIVIDUAL));
+      }
+      spent += System.nanoTime() - start;
+      rounds++;
+      regions.forEach(Region::close);
+      pages.forEach(Memory::close);
+    } while (spent < nanos);
+    return (double) spent / rounds;
   }
 
   private Method.Trial verified(Method.Trial copy) {

@@ -27,6 +27,7 @@ record Row(String what, String measured, String beside, String ratio, Goal goal,
     static final Unit BYTES_PER_SECOND = new Unit(" GB/s", 1e9);
     static final Unit NANOS = new Unit(" ns", 1);
     static final Unit MICROS = new Unit(" us", 1e3);
+    static final Unit MILLIS = new Unit(" ms", 1e6);
     static final Unit BYTES = new Unit(" bytes", 1);
     static final Unit PERCENT = new Unit("%", 0.01);
 

@@ -14,8 +14,11 @@ import org.zhpetest.api.raw.Response;
 import org.zhpetest.runner.goals.Row.Unit;
 import org.zhpetest.sim.Simulator;
 
-/** A crowded simulator beside one that has 10 of the same thing. */
-record ScaleRows(Method method) {
+/** A crowded simulator beside one that has few of the same thing. */
+record ScaleRows(Method method, Workshop workshop) {
+  static final int FEW_MAPPINGS = 300;
+  static final int MAPPINGS = 3_000;
+
   private static final int FEW = 10;
   private static final int REGIONS = 10_000;
   private static final int QUEUES = 1_000;
@@ -45,6 +48,23 @@ record ScaleRows(Method method) {
           row("XQALLOC and XQFREE, with 1,000 idle queues", many, few, crowd -> crowd::cycleQueue),
           row("an 8-byte PUT, with 1,000 idle queues", many, few, Crowd::smallPut));
     }
+  }
+
+  List<Row> mappings() {
+    try (Crowd embedded = new Crowd()) {
+      return List.of(
+          mappings("embedded", embedded.loopback::trial),
+          mappings("through the daemon", workshop.javaClient()::trial));
+    }
+  }
+
+  private Row mappings(String how, Function<String, Method.Trial> trials) {
+    return Row.compared(
+        "map and register 3,000 mappings, " + how,
+        Unit.MILLIS,
+        "" + FEW_MAPPINGS,
+        method.compare(trials.apply("many-mappings"), trials.apply("few-mappings")),
+        Goal.atMost(12));
   }
 
   private Row row(String what, Crowd many, Crowd few, Function<Crowd, Runnable> work) {

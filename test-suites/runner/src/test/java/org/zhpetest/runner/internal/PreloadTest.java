@@ -203,6 +203,7 @@ MR_REG of a page that only its parent has: Bad address
 open after exec: Device or resource busy
 MR_FREE of the old program's region: No such file or directory
 MR_REG after exec: 0
+poll after exec: 1
 open after close: 0
 """);
   }
