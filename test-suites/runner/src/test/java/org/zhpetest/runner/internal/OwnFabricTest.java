@@ -9,9 +9,12 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.zhpetest.guest.Output;
@@ -19,6 +22,7 @@ import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.guest.UnavailableException;
 import org.zhpetest.harness.results.Summary;
+import org.zhpetest.rdma.mad.Attribute;
 import org.zhpetest.rdma.mad.subnet.Ibsim;
 import org.zhpetest.rdma.mad.subnet.Topology;
 import org.zhpetest.runner.Main;
@@ -112,14 +116,100 @@ class OwnFabricTest {
         .contains("'spine switch' port 35", "'spine switch' port 36");
   }
 
+  @Test
+  void oneSweepNamesANarrowedLinkASlowedOneAndASilentNode(@TempDir Path folder) throws IOException {
+    List<String> lines =
+        Topology.builtIn().lines().stream().map(line -> line.replace("4xDDR", "4xEDR")).toList();
+    Path plan = Files.write(folder.resolve("plan.net"), lines);
+    Topology topology = Topology.read(plan);
+    Path sweeps = folder.resolve("sweeps");
+    Path out = folder.resolve("out");
+
+    Output output =
+        onIbsim(
+            topology,
+            ibsim -> {
+              // On ibsim, OpenSM's next sweep would bring the links back to their old rates.
+              ProcessHandle.current()
+                  .children()
+                  .filter(
+                      child ->
+                          child
+                              .info()
+                              .commandLine()
+                              .orElse("")
+                              .contains(ibsim.folder() + "/opensm.log"))
+                  .forEach(
+                      manager -> {
+                        manager.destroyForcibly();
+                        assertThat(manager.onExit()).succeedsWithin(Duration.ofMinutes(1));
+                      });
+
+              String ibportstate = Programs.find("ibportstate", "infiniband-diags").toString();
+              run(ibsim, List.of(ibportstate, "8", "36", "width", "1"));
+              run(ibsim, List.of(ibportstate, "4", "3", "espeed", "1"));
+              ibsim
+                  .console()
+                  .drop(topology.subnet().port(300).orElseThrow(), Attribute.NODE_INFO, 100);
+              String counter =
+                  "#!/bin/sh\necho >>'%s'\nexec '%s' \"$@\"\n"
+                      .formatted(sweeps, Programs.find("ibnetdiscover", "infiniband-diags"));
+              Path first =
+                  Uncheck.get(() -> Files.writeString(folder.resolve("ibnetdiscover"), counter));
+              assertThat(first.toFile().setExecutable(true)).isTrue();
+              List<String> command =
+                  new ArrayList<>(List.of("env", "PATH=" + folder + ":" + System.getenv("PATH")));
+              command.addAll(
+                  java(
+                      Main.class,
+                      "run",
+                      "--topology",
+                      "" + plan,
+                      "--out",
+                      "" + out,
+                      "--test",
+                      "mad/walk",
+                      "--test",
+                      "mad/narrow-link"));
+              return run(ibsim, command);
+            });
+
+    String narrowed =
+        "the link between switch 0200:aa00:000b:0000 'spine switch' port 36 and switch"
+            + " 0200:aa00:000c:0000 'right switch' port 4 runs at 1xQDR";
+    assertThat(output.status()).as(output.text()).isOne();
+    assertThat(Summary.read(out).tests())
+        .extracting(test -> test.id() + " " + test.status().name())
+        .containsExactlyInAnyOrder("mad/walk FAILED", "mad/narrow-link FAILED");
+    assertThat(out.resolve("summary.json"))
+        .content()
+        .contains(
+            narrowed + ", not 4xQDR",
+            "more is enabled:\\n  " + narrowed,
+            "'storage HCA-1' port 1 and switch 0200:aa00:000a:0000 'left switch' port 3 runs at"
+                + " 4xFDR, not 4xEDR",
+            "the node behind switch 0200:aa00:000c:0000 'right switch' port 3 did not give");
+    assertThat(Files.readAllLines(sweeps)).as("the sweeps").hasSize(1);
+  }
+
   private static Output onIbsim(Class<?> main, String... arguments) {
-    try (Ibsim ibsim = Ibsim.start(Topology.builtIn())) {
+    return onIbsim(Topology.builtIn(), ibsim -> run(ibsim, java(main, arguments)));
+  }
+
+  private static List<String> java(Class<?> main, String... arguments) {
+    return Programs.java(List.of("-XX:TieredStopAtLevel=1"), main, arguments);
+  }
+
+  private static Output run(Ibsim ibsim, List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(ibsim.folder().toFile());
+    builder.environment().putAll(ibsim.environment());
+    return Programs.finish(Tether.start(builder), Duration.ofMinutes(3)).orElseThrow();
+  }
+
+  private static Output onIbsim(Topology topology, Function<Ibsim, Output> use) {
+    try (Ibsim ibsim = Ibsim.start(topology)) {
       Programs.find("ibnetdiscover", "infiniband-diags");
-      ProcessBuilder builder =
-          new ProcessBuilder(Programs.java(List.of("-XX:TieredStopAtLevel=1"), main, arguments))
-              .directory(ibsim.folder().toFile());
-      builder.environment().putAll(ibsim.environment());
-      return Programs.finish(Tether.start(builder), Duration.ofMinutes(3)).orElseThrow();
+      return use.apply(ibsim);
     } catch (UnavailableException e) {
       if (System.getProperty("zhpe.require") != null) {
         throw e;

@@ -2,6 +2,7 @@ package org.zhpetest.suites.mad;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
@@ -83,7 +84,11 @@ final class AddressSuite {
       rule = "Each form of a path leads to the port that it names.",
       sourced = "path.py from_string")
   void path(@Sweep PathForm form, Fabric fabric, Rig rig) {
-    Destination to = fabric.destination(Role.FAR_ADAPTER);
+    boolean asksSa = List.of(PathForm.GID, PathForm.SCOPED_GID, PathForm.GUID).contains(form);
+    Destination to =
+        asksSa
+            ? Partitions.knownToSa(Role.FAR_ADAPTER, fabric, rig)
+            : fabric.destination(Role.FAR_ADAPTER);
     String text = form.of(to, fabric.endPort());
 
     IbPath path = IbPath.parse(text, LocalPorts.list());
@@ -99,8 +104,8 @@ final class AddressSuite {
           "A request built from text by dotted names is answered, and the answer prints under the"
               + " same names.",
       sourced = "IBA_describe.py struct_dotted")
-  void dottedFields(Fabric fabric) {
-    Destination to = fabric.destination(Role.FAR_ADAPTER);
+  void dottedFields(Fabric fabric, Rig rig) {
+    Destination to = Partitions.knownToSa(Role.FAR_ADAPTER, fabric, rig);
     Struct request =
         new Struct(MadClass.SA.layout())
             .set("baseVersion", "1")

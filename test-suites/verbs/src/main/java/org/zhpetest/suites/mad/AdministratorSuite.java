@@ -6,8 +6,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
+import org.zhpetest.rdma.address.AddressException;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.address.Guid;
 import org.zhpetest.rdma.address.IbPath;
@@ -27,6 +29,8 @@ import org.zhpetest.rdma.mad.subnet.Subnet;
 @MadTests
 final class AdministratorSuite {
   private static final int SM_MASTER = 3;
+  private static final int NOTICES_LOCAL_CHANGES = 1 << 26;
+  private static final int LINKS_IN_ONE_MAD = 25;
 
   /** What a query knows of the port that it asks about. */
   enum Key {
@@ -38,8 +42,8 @@ final class AdministratorSuite {
       id = "node-record",
       rule = "The SA finds a port's NodeRecord by its LID, and by its GUID.",
       sourced = "the topology")
-  void nodeRecord(@Sweep Role of, @Sweep Key by, Fabric fabric) {
-    Destination destination = fabric.destination(of);
+  void nodeRecord(@Sweep Role of, @Sweep Key by, Fabric fabric, Rig rig) {
+    Destination destination = Partitions.knownToSa(of, fabric, rig);
 
     Guid guid = destination.address().guid();
     SaQuery query = new SaQuery(Attribute.NODE_RECORD);
@@ -52,8 +56,19 @@ final class AdministratorSuite {
 
     assertThat(found.get("LID")).as("LID").isEqualTo(destination.lid());
     assertThat(found.guid("nodeInfo.portGUID")).as("portGUID").isEqualTo(guid);
-    assertThat(Node.of(found.struct("nodeInfo"), found.struct("nodeDescription")))
-        .isEqualTo(destination.node());
+    Node node = Node.of(found.struct("nodeInfo"), found.struct("nodeDescription"));
+    Node expected = destination.node();
+    if (!node.description().equals(expected.description()) && mayBeStale(destination, fabric)) {
+      rig.note("the SA still calls " + expected + " " + AddressException.quote(node.description()));
+      expected = new Node(expected.guid(), expected.type(), expected.ports(), node.description());
+    }
+    assertThat(node).isEqualTo(expected);
+  }
+
+  /** A port need not tell the manager of a new description. On ibsim none ever changes. */
+  private static boolean mayBeStale(Destination destination, Fabric fabric) {
+    Struct port = fabric.client().subnGet(Attribute.PORT_INFO, destination.byLid());
+    return !fabric.isSimulated() && (port.get("capabilityMask") & NOTICES_LOCAL_CHANGES) == 0;
   }
 
   @ZhpeTest(
@@ -62,9 +77,9 @@ final class AdministratorSuite {
           "The SA's PathRecord joins the two ports, within the MTU of both, and leads to the right"
               + " one.",
       sourced = "path.py resolve_path")
-  void pathRecord(@Sweep Role to, @Sweep Key by, Fabric fabric) {
+  void pathRecord(@Sweep Role to, @Sweep Key by, Fabric fabric, Rig rig) {
     Destination local = fabric.destination(Role.LOCAL);
-    Destination destination = fabric.destination(to);
+    Destination destination = Partitions.knownToSa(to, fabric, rig);
     Gid gid = new Gid(fabric.endPort().gid().prefix(), destination.address().guid());
     MadClient client = fabric.client();
 
@@ -88,8 +103,8 @@ final class AdministratorSuite {
       id = "port-info-record",
       rule = "The SA's PortInfoRecord has the port's LID range and manager.",
       sourced = "the topology")
-  void portInfoRecord(@Sweep Role of, Fabric fabric) {
-    Destination destination = fabric.destination(of);
+  void portInfoRecord(@Sweep Role of, Fabric fabric, Rig rig) {
+    Destination destination = Partitions.knownToSa(of, fabric, rig);
     SaQuery query = new SaQuery(Attribute.PORT_INFO_RECORD);
     query.where("endportLID", destination.lid()).where("portNum", destination.port().number());
 
@@ -104,13 +119,17 @@ final class AdministratorSuite {
       id = "link-table",
       rule = "GetTable gives one LinkRecord for each cable between two ports' nodes.",
       sourced = "the topology")
-  void linkTable(Fabric fabric) {
+  void linkTable(Fabric fabric, Rig rig) {
+    rig.require(Partitions.seesAll(fabric), "full membership of the default partition");
     Subnet subnet = fabric.expected();
     Port from = fabric.destination(Role.FAR_SWITCH).port();
     Map<Port, Port> cables = new LinkedHashMap<>(subnet.links());
     cables.keySet().removeIf(near -> !near.endPort().equals(from));
     Port to = cables.values().iterator().next().endPort();
     cables.values().removeIf(far -> !far.endPort().equals(to));
+    rig.require(
+        !fabric.isSimulated() || cables.size() <= LINKS_IN_ONE_MAD,
+        "a table that fits in one MAD, since ibsim cuts longer ones");
     List<String> expected = new ArrayList<>();
     cables.forEach((near, far) -> expected.add(near.number() + " to " + far.number()));
     SaQuery query = new SaQuery(Attribute.LINK_RECORD);

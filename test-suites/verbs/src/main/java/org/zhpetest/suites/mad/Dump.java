@@ -56,6 +56,9 @@ final class Dump {
     if (value.equals("No Extended Speed") || value.equals("Extended speed")) {
       return 0;
     }
+    if (value.equals("Extended link speeds disabled")) {
+      return 30;
+    }
     return Stream.of(value.replace("(IBA extension)", "").split(" or "))
         .map(String::strip)
         .mapToLong(word -> words.contains(word) ? 1L << words.indexOf(word) : plain(word))

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import org.zhpetest.guest.Output;
+import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.mad.subnet.Destination;
@@ -52,8 +53,10 @@ final class IbaddrSuite {
       id = "ibaddr",
       rule = "ib addr prints what ibaddr prints for each form of target.",
       sourced = IBADDR)
-  void target(@Sweep(from = "FAR") Role to, @Sweep Form form, Fabric fabric) {
-    Destination destination = fabric.destination(to);
+  void target(@Sweep(from = "FAR") Role to, @Sweep Form form, Fabric fabric, Rig rig) {
+    boolean asksSa = form == Form.GUID || form == Form.GUID_AT_NAMED_SA;
+    Destination destination =
+        asksSa ? Partitions.knownToSa(to, fabric, rig) : fabric.destination(to);
     String guid = destination.address().guid().hex();
 
     assertSameOutput(

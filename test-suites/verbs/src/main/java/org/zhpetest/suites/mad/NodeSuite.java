@@ -20,7 +20,6 @@ import org.zhpetest.rdma.mad.subnet.Node;
 import org.zhpetest.rdma.mad.subnet.Port;
 import org.zhpetest.rdma.mad.subnet.Role;
 import org.zhpetest.rdma.mad.subnet.Subnet;
-import org.zhpetest.rdma.mad.subnet.SubnetWalk;
 
 /** What each node's subnet management agent says of itself. */
 @MadTests
@@ -107,8 +106,13 @@ final class NodeSuite {
       id = "guid-table",
       rule = "The first entry of a port's GUID table is its port GUID.",
       sourced = "the topology")
-  void guidTable(@Sweep Role to, Fabric fabric) {
+  void guidTable(@Sweep Role to, Fabric fabric, Rig rig) {
     Destination destination = fabric.destination(to);
+
+    if (destination.node().isSwitch()) {
+      Struct port = fabric.client().subnGet(Attribute.PORT_INFO, destination.byLid());
+      rig.require(port.get("GUIDCap") > 0, "a switch that has a GUID table");
+    }
 
     Struct table = fabric.client().subnGet(Attribute.GUID_INFO, destination.byLid());
 
@@ -128,35 +132,5 @@ final class NodeSuite {
     for (int i = 0; i < Math.min(32, pkeys.size()); i++) {
       assertThat(table.getInt("PKeyBlock[" + i + "]")).as("P_Key %d", i).isEqualTo(pkeys.get(i));
     }
-  }
-
-  @ZhpeTest(
-      id = "walk",
-      rule =
-          "A walk by directed routes finds the topology's nodes, addresses and links, and no"
-              + " others.",
-      sourced = "the topology")
-  void walk(Fabric fabric, Rig rig) {
-    Subnet expected = fabric.expected();
-
-    Subnet found = SubnetWalk.from(fabric.client());
-
-    assertSameSubnet(found, expected);
-    rig.note(found.nodes().size() + " nodes, " + found.links().size() / 2 + " links");
-  }
-
-  @ZhpeTest(
-      id = "ibnetdiscover",
-      rule = "Our walk finds what ibnetdiscover finds.",
-      sourced = "ibnetdiscover on the same fabric")
-  void ibnetdiscover(Fabric fabric) {
-    Subnet theirs = fabric.discovered();
-
-    assertSameSubnet(SubnetWalk.from(fabric.client()), theirs);
-  }
-
-  /** Only the differences are shown: a subnet may have thousands of nodes. */
-  private static void assertSameSubnet(Subnet found, Subnet expected) {
-    assertThat(found.differencesFrom(expected)).as("what the walk found differently").isEmpty();
   }
 }

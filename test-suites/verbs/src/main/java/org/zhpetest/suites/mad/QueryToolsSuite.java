@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.mad.Attribute;
@@ -23,6 +24,15 @@ import org.zhpetest.rdma.mad.subnet.Role;
 final class QueryToolsSuite {
   private static final String SMPQUERY = "smpquery on the same fabric";
   private static final String SAQUERY = "saquery on the same fabric";
+  private static final List<String> LIVE =
+      List.of(
+          "MKeyViolations",
+          "PKeyViolations",
+          "QKeyViolations",
+          "linkRoundTripLatency",
+          "portStateChange",
+          "linearFDBTop",
+          "multicastFDBTop");
 
   @ZhpeTest(
       id = "smpquery-node-info",
@@ -53,8 +63,8 @@ final class QueryToolsSuite {
       id = "saquery-node-record",
       rule = "Every field of our NodeRecord is what saquery prints.",
       sourced = SAQUERY)
-  void nodeRecord(@Sweep Role of, Fabric fabric) {
-    int lid = fabric.destination(of).lid();
+  void nodeRecord(@Sweep Role of, Fabric fabric, Rig rig) {
+    int lid = Partitions.knownToSa(of, fabric, rig).lid();
 
     Struct ours = fabric.client().saGet(new SaQuery(Attribute.NODE_RECORD).where("LID", lid));
 
@@ -73,7 +83,7 @@ final class QueryToolsSuite {
     assertSame(ours.get("nodeInfo.revision"), "revision", theirs);
     assertSame(ours.get("nodeInfo.localPortNum"), "port_num", theirs);
     assertSame(ours.get("nodeInfo.vendorID"), "vendor_id", theirs);
-    assertThat(Node.comparable(ours.text("nodeDescription.nodeString")))
+    assertThat(Node.of(ours.struct("nodeInfo"), ours.struct("nodeDescription")).description())
         .isEqualTo(Node.comparable(theirs.getOrDefault("NodeDescription", "")));
   }
 
@@ -81,13 +91,26 @@ final class QueryToolsSuite {
       id = "saquery-path-record",
       rule = "Every field of our PathRecords is what saquery prints.",
       sourced = SAQUERY)
-  void pathRecord(@Sweep Role to, Fabric fabric) {
+  void pathRecord(@Sweep Role to, Fabric fabric, Rig rig) {
     int from = fabric.endPort().lid();
-    int lid = fabric.destination(to).address().lastLid();
+    int lid = Partitions.knownToSa(to, fabric, rig).address().lastLid();
+    String gid = fabric.endPort().gid().toString();
 
     SaQuery query = new SaQuery(Attribute.PATH_RECORD).where("SLID", from).where("DLID", lid);
-    List<Struct> ours = fabric.client().saGetTable(query);
-    String dump = fabric.output("saquery", "PathRecord", "--slid", "" + from, "--dlid", "" + lid);
+    // An SA may refuse a GetTable of paths that lacks these two.
+    List<Struct> ours = fabric.client().saGetTable(query.where("SGID", gid).where("numbPath", 1));
+    String dump =
+        fabric.output(
+            "saquery",
+            "PathRecord",
+            "--slid",
+            "" + from,
+            "--dlid",
+            "" + lid,
+            "--sgid",
+            gid,
+            "--numb_path",
+            "1");
     List<Map<String, String>> theirs =
         Stream.of(dump.split("PathRecord dump:")).skip(1).map(Dump::fields).toList();
     assertThat(ours).isNotEmpty().hasSameSizeAs(theirs);
@@ -145,9 +168,20 @@ final class QueryToolsSuite {
     arguments.add(Integer.toString(port));
     String dump = fabric.output("smpquery", arguments.toArray(String[]::new));
     Map<String, String> theirs = Dump.fields(dump);
+    // On a live port, counters and flags may change while smpquery runs.
+    Struct later = fabric.client().subnGet(attribute, by.to(to), port);
     for (String name : ours.fields(false).keySet()) {
       if (!name.equals("MKey")) {
-        assertSame(ours.get(name), Dotted.SMPQUERY.label(name), theirs);
+        long first = ours.get(name);
+        long last = LIVE.contains(name) ? later.get(name) : first;
+        String label = Dotted.SMPQUERY.label(name);
+        if (first == last) {
+          assertSame(first, label, theirs);
+        } else {
+          assertThat(Dump.number(label, theirs.getOrDefault(label, "")))
+              .as(label)
+              .isBetween(Math.min(first, last), Math.max(first, last));
+        }
       }
     }
   }
