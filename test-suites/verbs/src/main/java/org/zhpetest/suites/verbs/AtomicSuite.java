@@ -5,24 +5,29 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.zhpetest.api.os.Errno;
-import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.ring.Width;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.RemoteAddress;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
 import org.zhpetest.suites.common.AtomicWord;
 
-/** Fetch-and-add and compare-and-swap on RC. */
+/** Fetch-and-add, compare-and-swap and atomic write on RC. */
 @VerbsTests
+@Needs(Feature.RC)
+@AlsoThrough(Api.EX)
 final class AtomicSuite {
   private static final long GUARD = 64;
 
@@ -49,7 +54,6 @@ final class AtomicSuite {
   private record Word(
       Endpoint requester, RegisteredBuffer far, RegisteredBuffer near, long offset) {
     static Word at(long offsetInLine, Rig rig, Adapter adapter) {
-      requireAtomics(adapter);
       Endpoint requester = adapter.connection().requester();
       RegisteredBuffer far = adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES));
       RegisteredBuffer near = adapter.buffer(rig.background(AtomicWord.BUFFER_BYTES));
@@ -64,7 +68,11 @@ final class AtomicSuite {
       far.memory().putLong(offset, before);
       near.memory().putLong(GUARD, ~before);
 
-      assertThat(requester.run(request(op, operand))).hasLength(Long.BYTES);
+      WorkCompletion completion = requester.run(request(op, operand));
+      // Providers make this length up in ibv_poll_cq, and mlx5's cursor does not.
+      if (requester.adapter().api() == Api.CLASSIC) {
+        assertThat(completion).hasLength(Long.BYTES);
+      }
 
       assertThat(near).changedOnlyTo(GUARD, Bytes.littleEndian(before, Long.BYTES));
       assertThat(far)
@@ -72,10 +80,7 @@ final class AtomicSuite {
     }
   }
 
-  static void requireAtomics(Adapter adapter) {
-    adapter.rig().require(adapter.device().hasAtomics(), "a device with atomics");
-  }
-
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-boundaries",
       rule =
@@ -91,6 +96,7 @@ final class AtomicSuite {
     }
   }
 
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-neighbours",
       rule = "An atomic changes only its own word, wherever that is in a cache line.",
@@ -103,6 +109,7 @@ final class AtomicSuite {
     word.check(op, -2, 1);
   }
 
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-cas-miss",
       rule =
@@ -118,6 +125,7 @@ final class AtomicSuite {
     }
   }
 
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-contention",
       rule =
@@ -125,7 +133,6 @@ final class AtomicSuite {
               + " lost.",
       sourced = "ibv_query_device(3) atomic_cap")
   void contention(Rig rig, Adapter adapter) {
-    requireAtomics(adapter);
     int each = 32;
     List<Endpoint> requesters =
         Stream.generate(() -> adapter.connection().requester()).limit(4).toList();
@@ -146,17 +153,23 @@ final class AtomicSuite {
     assertThat(oldValues.sorted().toArray()).isEqualTo(LongStream.range(0, total).toArray());
   }
 
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-misaligned",
-      rule = "An atomic on a word that is not 8-byte aligned completes with REM_INV_REQ_ERR.",
+      rule =
+          "An atomic on a word that is not 8-byte aligned is refused at its post, or completes with"
+              + " REM_INV_REQ_ERR.",
       sourced = Sources.TRANSPORT)
   void misaligned(@Sweep Atomic op, Rig rig, Adapter adapter) {
     Word word = Word.at(4, rig, adapter);
 
-    assertThat(word.requester.attempt(word.request(op, 1)))
-        .hasStatus(CompletionStatus.REM_INV_REQ_ERR);
+    word.requester
+        .attemptUnlessRefused(word.request(op, 1))
+        .ifPresent(
+            completion -> assertThat(completion).hasStatus(CompletionStatus.REM_INV_REQ_ERR));
   }
 
+  @Needs(Feature.ATOMICS)
   @ZhpeTest(
       id = "atomic-misaligned-harmless",
       rule = "A misaligned atomic fails, at its post or in its completion, and changes nothing.",
@@ -166,14 +179,26 @@ final class AtomicSuite {
     Word word = Word.at(offset, rig, adapter);
     long matching = word.far.memory().getLong(word.offset);
 
-    try {
-      assertThat(word.requester.attempt(word.request(op, matching)).status())
-          .isNotEqualTo(CompletionStatus.SUCCESS);
-    } catch (ErrnoException refusal) {
-      assertThat(refusal.errno()).isEqualTo(Errno.EINVAL);
-    }
-
+    word.requester
+        .attemptUnlessRefused(word.request(op, matching))
+        .ifPresent(completion -> assertThat(completion).hasFailed());
     assertThat(word.far).isUnchanged();
     assertThat(word.near).isUnchanged();
+  }
+
+  @Needs({Feature.ATOMIC_WRITE, Feature.EXTENDED_POSTING, Feature.EXTENDED_POLLING})
+  @AlsoThrough({})
+  @ZhpeTest(
+      id = "atomic-write",
+      rule =
+          "An atomic write stores its 8 bytes, wherever they are in a cache line, and nothing"
+              + " else.",
+      sourced = "rdma-core verbs.h ibv_wr_atomic_write")
+  void write(@Sweep({0, 8, 56}) long offset, Rig rig, Adapter adapter) {
+    Word word = Word.at(offset, rig, adapter.through(Api.EX));
+    for (long value : AtomicWord.boundaries(Width.BITS_64)) {
+      word.requester.run(SendRequest.atomicWrite(word.far.remote(word.offset), value));
+      assertThat(word.far).changedOnlyTo(word.offset, Bytes.littleEndian(value, Long.BYTES));
+    }
   }
 }

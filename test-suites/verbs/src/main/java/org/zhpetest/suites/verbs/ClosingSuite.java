@@ -21,6 +21,8 @@ import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.AddressHandle;
@@ -63,7 +65,7 @@ final class ClosingSuite {
       Adapter adapter = first.openAgain();
       CompletionChannel channel = adapter.context().createChannel();
       CompletionQueue cq = channel.createCq(64);
-      SharedReceiveQueue srq = SharedReceiveQueueSuite.srq(rig, adapter, 16);
+      SharedReceiveQueue srq = adapter.pd().createSrq(16, 1);
       RegisteredBuffer buffer = adapter.buffer(rig.background(100));
       AddressHandle ah = adapter.pd().createAh(adapter.loopback());
       endpoint = adapter.endpoint(QpType.UD, cq, srq).start();
@@ -107,6 +109,7 @@ final class ClosingSuite {
     };
   }
 
+  @Needs({Feature.UD, Feature.SHARED_RECEIVES, Feature.CHANNELS})
   @ZhpeTest(
       id = "close-first",
       rule =
@@ -130,6 +133,7 @@ final class ClosingSuite {
     }
   }
 
+  @Needs({Feature.UD, Feature.SHARED_RECEIVES, Feature.CHANNELS})
   @ZhpeTest(
       id = "close-any-order",
       rule =
@@ -152,6 +156,7 @@ final class ClosingSuite {
     assertThat(Holdings.now()).isEqualTo(before);
   }
 
+  @Needs({Feature.UD, Feature.SHARED_RECEIVES, Feature.CHANNELS})
   @ZhpeTest(
       id = "destroy-in-use",
       rule = "The driver refuses to destroy an object that another depends on, and both work on.",
@@ -167,6 +172,7 @@ final class ClosingSuite {
     }
   }
 
+  @Needs(Feature.CHANNELS)
   @ZhpeTest(
       id = "close-while-waiting",
       rule =
@@ -199,6 +205,7 @@ final class ClosingSuite {
     assertThat(ended).as("all waits ended with EBADF").isTrue();
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "close-memory-first",
       rule = "A region stays usable after the program has given up its memory.",

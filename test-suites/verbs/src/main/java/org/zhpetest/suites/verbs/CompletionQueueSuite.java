@@ -1,49 +1,46 @@
 package org.zhpetest.suites.verbs;
 
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
+import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
-import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
-import org.zhpetest.rdma.verbs.CompletionChannel;
-import org.zhpetest.rdma.verbs.CompletionOpcode;
+import org.zhpetest.rdma.verbs.AsyncEvent;
+import org.zhpetest.rdma.verbs.CompletionField;
 import org.zhpetest.rdma.verbs.CompletionQueue;
-import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.CqSpec;
 import org.zhpetest.rdma.verbs.EventType;
-import org.zhpetest.rdma.verbs.QpAttributes;
-import org.zhpetest.rdma.verbs.QpState;
+import org.zhpetest.rdma.verbs.LinkLayer;
 import org.zhpetest.rdma.verbs.QpType;
+import org.zhpetest.rdma.verbs.RouteHeader;
+import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
-import org.zhpetest.rdma.verbs.WorkCompletion;
 
-/** Making, resizing and polling completion queues, and the events that they raise. */
+/** Making, resizing and polling completion queues. */
 @VerbsTests
+@AlsoThrough(Api.CQ_EX)
 final class CompletionQueueSuite {
-  private static final String NOTIFY = "ibv_req_notify_cq(3)";
-
-  /** How long an event that must not come is given, after its completion has been seen. */
-  private static final Duration SETTLE = Duration.ofMillis(50);
-
-  /** How long an event may lag behind a completion that has been seen. */
-  private static final Duration OVERDUE = Duration.ofSeconds(2);
-
   private static final String RESIZE = "ibv_resize_cq(3)";
 
   /** Its sends complete on {@code cq}. */
   private static Connection sendingTo(Adapter adapter, CompletionQueue cq) {
-    Endpoint requester = adapter.endpoint(QpType.RC, cq, adapter.context().createCq(1));
+    Endpoint requester = adapter.endpoint(QpType.RC, cq, adapter.cq(1));
     return requester.connect(adapter.endpoint(QpType.RC));
   }
 
@@ -59,13 +56,13 @@ final class CompletionQueueSuite {
   }
 
   private static void resize(Rig rig, CompletionQueue cq, int entries) {
-    try {
-      cq.resize(entries);
-    } catch (ErrnoException e) {
-      boolean lacking = e.errno().equals(Errno.EOPNOTSUPP) || e.errno().equals(Errno.ENOSYS);
-      rig.require(!lacking, "a device that resizes completion queues");
-      throw e;
-    }
+    Exchanges.unlessLacking(
+        rig,
+        "a device that resizes completion queues",
+        () -> {
+          cq.resize(entries);
+          return cq;
+        });
   }
 
   @ZhpeTest(
@@ -73,7 +70,7 @@ final class CompletionQueueSuite {
       rule = "A new completion queue is empty, and at least as large as was asked.",
       sourced = "ibv_create_cq(3)")
   void create(@Sweep({1, 100, 128, 4096}) int entries, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(entries);
+    CompletionQueue cq = adapter.cq(entries);
 
     assertThat(cq.capacity()).isGreaterThanOrEqualTo(entries);
     assertThat(cq.poll(16)).isEmpty();
@@ -84,10 +81,10 @@ final class CompletionQueueSuite {
       rule = "A completion queue beyond max_cqe is refused.",
       sourced = "rdma-core test_cq.py test_create_cq_bad_flow")
   void tooLarge(Adapter adapter) {
-    assertFailsWith(
-        Errno.EINVAL, () -> adapter.context().createCq(adapter.device().maxCqEntries() + 1));
+    assertFailsWith(Errno.EINVAL, () -> adapter.cq(adapter.device().maxCqEntries() + 1));
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "cq-resize",
       rule =
@@ -96,7 +93,7 @@ final class CompletionQueueSuite {
       sourced = RESIZE)
   void resized(
       @Sweep({20, 200, 4096}) int entries, @Sweep({0, 10}) int held, Rig rig, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(100);
+    CompletionQueue cq = adapter.cq(100);
     Connection connection = fill(adapter, cq, held);
 
     resize(rig, cq, entries);
@@ -107,44 +104,49 @@ final class CompletionQueueSuite {
     assertThat(cq.poll(1)).isEmpty();
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "cq-resize-refused",
       rule =
-          "A resize beyond max_cqe, or below what the queue holds, is refused and loses nothing.",
+          "A resize beyond max_cqe is refused. One below what the queue holds loses nothing,"
+              + " whether it is refused or not.",
       sourced = "rdma-core test_cq.py test_resize_cq")
   void refusedResize(Rig rig, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(50);
+    CompletionQueue cq = adapter.cq(50);
     resize(rig, cq, 100);
     int capacity = cq.capacity();
     fill(adapter, cq, 20);
-
-    assertFailsWith(Errno.EINVAL, () -> cq.resize(adapter.device().maxCqEntries() + 1));
-    assertFailsWith(Errno.EINVAL, () -> cq.resize(1));
-
+    assertRefused("a resize beyond max_cqe", () -> cq.resize(adapter.device().maxCqEntries() + 1));
     assertThat(cq.capacity()).isEqualTo(capacity);
-    Exchanges.assertInOrder(cq.poll(21), 0, 20);
+    // irdma and bnxt_re keep the completions aside, and so can shrink.
+    if (!Exchanges.isAccepted(rig, () -> cq.resize(1))) {
+      assertThat(cq.capacity()).isEqualTo(capacity);
+    }
+    Exchanges.assertInOrder(cq.pollSingly(21), 0, 20);
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "cq-poll",
       rule = "A poll takes the oldest completions, no more than were asked, and each only once.",
       sourced = Sources.POLL_CQ)
   void batches(@Sweep({1, 3, 16}) int batch, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(16);
+    CompletionQueue cq = adapter.cq(16);
     fill(adapter, cq, 10);
 
     for (int taken = 0; taken < 10; taken += batch) {
       Exchanges.assertInOrder(cq.poll(batch), taken, Math.min(batch, 10 - taken));
     }
-    assertThat(cq.poll(batch)).isEmpty();
+    assertThat(cq.poll(1)).as("completions after the last").isEmpty();
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "cq-wrap",
       rule = "A queue that is emptied in time goes round without losing a completion.",
       sourced = Sources.POLL_CQ)
   void wraps(Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(5);
+    CompletionQueue cq = adapter.cq(5);
     Connection connection = sendingTo(adapter, cq);
 
     for (int first = 0; first < 3 * cq.capacity(); first += 5) {
@@ -154,128 +156,118 @@ final class CompletionQueueSuite {
     }
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "cq-overrun",
       rule = "A queue that overflows raises CQ_ERR.",
       sourced = Sources.POLL_CQ)
   void overrun(Rig rig, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(1);
-    // Some devices keep a spare entry.
-    int count = cq.capacity() + 2;
+    CompletionQueue cq = adapter.cq(1);
+    // Some devices have several times the room that they report.
+    int count = 8 * (cq.capacity() + 1);
     rig.require(count <= Adapter.CAPACITY.sends(), "a device with small completion queues");
     Connection connection = sendingTo(adapter, cq);
-    LongStream.range(0, count).forEach(connection.responder()::postReceive);
+    Segment room = adapter.spare();
+    LongStream.range(0, count).forEach(id -> connection.responder().postReceive(id, room));
     connection.requester().post(Exchanges.numbered(count, id -> SendRequest.send()));
 
-    Exchanges.awaitEvent(rig, adapter, EventType.CQ_ERR, cq);
-  }
-
-  /** A connection whose receives complete on a queue of the channel. */
-  private record Listener(CompletionChannel channel, CompletionQueue cq, Connection connection) {
-    static Listener on(Adapter adapter, CompletionChannel channel) {
-      CompletionQueue cq = channel.createCq(16);
-      return new Listener(channel, cq, Exchanges.receivingOn(adapter, cq));
-    }
-
-    static Listener on(Adapter adapter) {
-      return on(adapter, adapter.context().createChannel());
-    }
-
-    void send(SendRequest message) {
-      connection.responder().postReceive(1);
-      connection.requester().run(message);
-    }
-
-    /** The completion must be there by the time of its event. */
-    WorkCompletion assertWakes(Rig rig) {
-      Optional<CompletionQueue> event = channel.nextEvent(rig.timeout());
-      assertThat(event.orElseThrow(() -> rig.timedOut("No event came", "on the channel")))
-          .isSameAs(cq);
-      List<WorkCompletion> completions = cq.poll(2);
-      assertThat(completions).hasSize(1);
-      return completions.get(0);
-    }
-
-    void assertArrivesInSilence() {
-      assertThat(connection.responder().received()).is(CompletionOpcode.RECV);
-      assertThat(channel.nextEvent(SETTLE)).as("an event").isEmpty();
-    }
+    Exchanges.awaitEvent(rig, adapter, new AsyncEvent(EventType.CQ_ERR, Optional.of(cq)));
   }
 
   @ZhpeTest(
-      id = "channel-unarmed",
-      rule = "A queue that is not armed raises no event.",
-      sourced = NOTIFY)
-  void unarmed(Adapter adapter) {
-    Listener listener = Listener.on(adapter);
-
-    listener.send(SendRequest.send().solicited());
-
-    listener.assertArrivesInSilence();
+      id = "cq-largest",
+      rule = "A completion queue of max_cqe entries can be made.",
+      sourced = "rdma-core test_cq.py test_create_cq")
+  void largest(Rig rig, Adapter adapter) {
+    int entries = adapter.device().maxCqEntries();
+    // An entry takes up to 128 bytes, and the queue may be pinned.
+    rig.requireLockedMemory(128L * entries);
+    CompletionQueue cq = adapter.cq(entries);
+    assertThat(cq.capacity()).isGreaterThanOrEqualTo(entries);
+    assertThat(cq.poll(1)).isEmpty();
   }
 
   @ZhpeTest(
-      id = "channel-one-shot",
-      rule = "Each arming gives one event, at the next completion.",
-      sourced = NOTIFY)
-  void oneShot(Rig rig, Adapter adapter) {
-    Listener listener = Listener.on(adapter);
-
-    for (int round = 0; round < 3; round++) {
-      listener.cq.arm(false);
-      Optional<CompletionQueue> early = listener.channel.nextEvent(Duration.ZERO);
-      assertThat(early).as("an event before any completion").isEmpty();
-      listener.send(SendRequest.send());
-      assertThat(listener.assertWakes(rig)).is(CompletionOpcode.RECV);
-      listener.send(SendRequest.send());
-      listener.assertArrivesInSilence();
-    }
+      id = "cq-unknown-vector",
+      rule = "A completion vector from num_comp_vectors on is refused.",
+      sourced = "ibv_create_cq(3)")
+  void unknownVector(Adapter adapter) {
+    CqSpec spec = adapter.cqSpec(16).onVector(adapter.context().completionVectors());
+    assertFailsWith(Errno.EINVAL, () -> adapter.context().createCq(spec));
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
-      id = "channel-solicited",
-      rule = "A queue that is armed for solicited events sleeps through other messages.",
-      sourced = NOTIFY)
-  void solicited(Rig rig, Adapter adapter) {
-    Listener listener = Listener.on(adapter);
-    listener.cq.arm(true);
-
-    listener.send(SendRequest.send());
-    listener.assertArrivesInSilence();
-    listener.send(SendRequest.send().solicited());
-
-    assertThat(listener.assertWakes(rig)).is(CompletionOpcode.RECV);
+      id = "cq-full",
+      rule = "A queue holds as many completions as it reports, wherever in its ring it stands.",
+      sourced = "ibv_create_cq(3)")
+  void full(@Sweep({0, 3}) int used, Rig rig, Adapter adapter) {
+    CompletionQueue cq = adapter.cq(8);
+    int count = cq.capacity();
+    rig.require(count <= Adapter.CAPACITY.sends(), "a device with small completion queues");
+    fill(adapter, cq, used);
+    Exchanges.assertInOrder(cq.pollSingly(count), 0, used);
+    fill(adapter, cq, count);
+    Exchanges.assertInOrder(cq.poll(count), 0, count);
+    assertThat(cq.poll(1)).isEmpty();
   }
 
+  @Needs({Feature.RC, Feature.EXTENDED_POLLING})
+  @AlsoThrough({})
   @ZhpeTest(
-      id = "channel-failure",
-      rule = "A failed completion counts as solicited.",
-      sourced = "Linux rdmavt/cq.c rvt_cq_enter")
-  void failure(Rig rig, Adapter adapter) {
-    Listener listener = Listener.on(adapter);
-    listener.cq.arm(true);
-    listener.connection.responder().postReceive(1);
-
-    listener.connection.responder().qp().modify(QpAttributes.to(QpState.ERR));
-
-    assertThat(listener.connection.responder().received()).hasStatus(CompletionStatus.WR_FLUSH_ERR);
-    Optional<CompletionQueue> event = listener.channel.nextEvent(OVERDUE);
-    assertThat(event).as("the event of the failed completion").contains(listener.cq);
+      id = "cq-single-threaded",
+      rule = "An extended queue without locks delivers like any other.",
+      sourced = "ibv_create_cq_ex(3)")
+  void singleThreaded(Rig rig, Adapter any) {
+    Adapter adapter = any.through(Api.CQ_EX);
+    CqSpec spec = adapter.cqSpec(16).forOneThread();
+    CompletionQueue cq =
+        Exchanges.unlessLacking(
+            rig, "a provider with queues for one thread", () -> adapter.context().createCq(spec));
+    fill(adapter, cq, 10);
+    Exchanges.assertInOrder(cq.pollSingly(11), 0, 10);
   }
 
+  @Needs({Feature.UD, Feature.IMMEDIATE, Feature.EXTENDED_POLLING})
+  @AlsoThrough({})
   @ZhpeTest(
-      id = "channel-shared",
-      rule = "An event on a shared channel names its own queue.",
-      sourced = "ibv_get_cq_event(3)")
-  void shared(Rig rig, Adapter adapter) {
-    Listener first = Listener.on(adapter);
-    Listener second = Listener.on(adapter, first.channel);
-    first.cq.arm(false);
-    second.cq.arm(false);
+      id = "cq-field",
+      rule = "An extended queue that was granted a single field gives that field of a datagram.",
+      sourced = "ibv_create_cq_ex(3)")
+  void field(@Sweep CompletionField field, Rig rig, Adapter adapter) {
+    CqSpec spec = CqSpec.of(16).with(Set.of(field));
+    CompletionQueue cq =
+        Exchanges.unlessLacking(
+            rig, "a provider with " + field, () -> adapter.context().createCq(spec));
+    Endpoint receiver = adapter.endpoint(QpType.UD, adapter.cq(1), cq).start();
+    Endpoint sender = adapter.datagramEndpoint();
+    receiver.postReceive(1, adapter.spare());
+    SendRequest send =
+        SendRequest.send(adapter.buffer(rig.payload(11)).whole()).immediate(0x01020304);
+    sender.run(
+        send.to(adapter.pd().createAh(adapter.loopback()), receiver.qp().number(), Endpoint.QKEY));
 
-    for (Listener listener : List.of(second, first)) {
-      listener.send(SendRequest.send());
-      assertThat(listener.assertWakes(rig)).isFor(listener.connection.responder().qp());
+    List<Long> found = cq.awaitField(field, 1, rig.timeout());
+
+    long value =
+        found.stream()
+            .findFirst()
+            .orElseThrow(() -> rig.timedOut("No completion came", "for " + receiver.qp()));
+    // Other link layers leave the last three undefined.
+    boolean hasLids = adapter.port().linkLayer() == LinkLayer.INFINIBAND;
+    switch (field) {
+      case BYTE_LEN -> assertThat(value).as("byte_len").isEqualTo(RouteHeader.BYTES + 11);
+      case IMM ->
+          assertThat(Integer.reverseBytes((int) value)).as("imm_data").isEqualTo(0x01020304);
+      case QP_NUM -> assertThat(value).as("qp_num").isEqualTo(receiver.qp().number());
+      case SRC_QP -> assertThat(value).as("src_qp").isEqualTo(sender.qp().number());
+      case COMPLETION_TIMESTAMP -> assertThat(value).as("the timestamp").isNotZero();
+      case SLID, SL, DLID_PATH_BITS -> {
+        rig.require(hasLids, "an InfiniBand link, on which " + field + " has a value");
+        assertThat(value)
+            .as(field.name())
+            .isEqualTo(field == CompletionField.SLID ? adapter.port().lid() : 0);
+      }
     }
   }
 }

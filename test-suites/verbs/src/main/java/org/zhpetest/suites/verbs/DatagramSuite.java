@@ -6,6 +6,7 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Bytes;
@@ -13,10 +14,15 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
 import org.zhpetest.rdma.adapter.GidFamily;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.address.Gid;
+import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.AddressHandle;
 import org.zhpetest.rdma.verbs.AddressVector;
 import org.zhpetest.rdma.verbs.AddressVector.GlobalRoute;
@@ -30,6 +36,8 @@ import org.zhpetest.suites.common.Sweeps;
 
 /** Address handles, and UD queue pairs. */
 @VerbsTests
+@Needs(Feature.UD)
+@AlsoThrough(Api.EX)
 final class DatagramSuite {
   private static final int HEADER = RouteHeader.BYTES;
   private static final int GUARD = 64;
@@ -82,6 +90,8 @@ final class DatagramSuite {
     return new AddressVector(port, adapter.port().lid(), 0, Optional.of(route));
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
+  @AlsoThrough({})
   @ZhpeTest(
       id = "ah-without-grh",
       rule =
@@ -99,6 +109,7 @@ final class DatagramSuite {
     }
   }
 
+  @AlsoThrough({})
   @ZhpeTest(
       id = "ah-unknown-port",
       rule = "An address handle cannot leave from a port that the device lacks.",
@@ -109,6 +120,7 @@ final class DatagramSuite {
     assertRefused(path.toString(), () -> adapter.pd().createAh(path));
   }
 
+  @AlsoThrough({})
   @ZhpeTest(
       id = "ah-unknown-gid",
       rule = "On RoCE, an address handle cannot leave from an unused entry of the GID table.",
@@ -143,6 +155,7 @@ final class DatagramSuite {
     pair.check(adapter.port().activeMtu().bytes());
   }
 
+  @Needs(Feature.IMMEDIATE)
   @ZhpeTest(
       id = "ud-immediate",
       rule = "A datagram carries immediate data beside its bytes.",
@@ -152,11 +165,12 @@ final class DatagramSuite {
     Bytes data = rig.payload(33);
     RegisteredBuffer target = pair.expect(33);
 
-    pair.send(SendRequest.send().inline(data.toArray()).immediate(0x8badf00d));
+    pair.send(SendRequest.send(adapter.buffer(data).whole()).immediate(0x8badf00d));
 
     assertThat(pair.assertArrived(target, data)).hasImmediate(0x8badf00d);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "ud-wrong-qkey",
       rule =
@@ -168,13 +182,14 @@ final class DatagramSuite {
     Bytes data = rig.payload(20);
     RegisteredBuffer target = pair.expect(20);
 
-    SendRequest wrong = SendRequest.send().inline(rig.payload(30).toArray());
+    SendRequest wrong = SendRequest.send(adapter.buffer(rig.payload(30)).whole());
     pair.sender.run(wrong.to(pair.loopback, pair.receiver.qp().number(), Endpoint.QKEY ^ 1));
-    pair.send(SendRequest.send().inline(data.toArray()));
+    pair.send(SendRequest.send(adapter.buffer(data).whole()));
 
     pair.assertArrived(target, data);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "ud-no-receive",
       rule = "A datagram that finds no receive is dropped, and both queue pairs work on.",
@@ -184,7 +199,7 @@ final class DatagramSuite {
     Endpoint witness = adapter.datagramEndpoint();
     witness.postReceive(1, adapter.buffer(rig.background(HEADER)).whole());
 
-    pair.send(SendRequest.send().inline(rig.payload(30).toArray()));
+    pair.send(SendRequest.send(adapter.buffer(rig.payload(30)).whole()));
     // Once a later one has arrived elsewhere, the first is no longer on its way.
     pair.sender.run(SendRequest.send().to(pair.loopback, witness.qp().number(), Endpoint.QKEY));
     assertThat(witness.received()).is(CompletionOpcode.RECV);
@@ -192,6 +207,7 @@ final class DatagramSuite {
     pair.check(20);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "ud-too-long",
       rule =
@@ -215,6 +231,7 @@ final class DatagramSuite {
     assertThat(target).isUnchangedOutside(GUARD, HEADER + 100);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "ud-route-header",
       rule = "A datagram with a global route delivers its GIDs, traffic class and hop limit.",
@@ -232,10 +249,71 @@ final class DatagramSuite {
     assertThat(pair.assertArrived(target, Bytes.of("")).hasRouteHeader()).as("IBV_WC_GRH").isTrue();
     RouteHeader header = RouteHeader.parse(target.range(GUARD, HEADER).toArray());
     assertThat(List.of(header.source(), header.destination())).containsOnly(own);
-    assertThat(header.trafficClass()).as("traffic class").isEqualTo(0x88);
+    assertTrafficClass(adapter, header, 0x88);
     // On RoCE the kernel may take the hop limit from its own route.
     if (adapter.port().linkLayer() != LinkLayer.ETHERNET) {
       assertThat(header.hopLimit()).as("hop limit").isEqualTo(23);
     }
+  }
+
+  /** On RoCE the two low bits are for congestion notices, which an adapter may set. */
+  static void assertTrafficClass(Adapter adapter, RouteHeader header, int sent) {
+    int mask = adapter.port().linkLayer() == LinkLayer.ETHERNET ? 0xfc : 0xff;
+    assertThat(header.trafficClass() & mask).as("traffic class").isEqualTo(sent & mask);
+  }
+
+  @Needs(Feature.INLINE)
+  @ZhpeTest(
+      id = "ud-inline",
+      rule = "Inline data of every length arrives in a datagram without being registered.",
+      sourced = Sources.POST_SEND)
+  void inline(Rig rig, Adapter adapter) {
+    Pair pair = Pair.on(adapter);
+    for (int bytes = 1; bytes <= adapter.capacity().inlineBytes(); bytes++) {
+      Bytes data = rig.payload(bytes);
+      RegisteredBuffer target = pair.expect(bytes);
+      pair.send(SendRequest.send().inline(data.toArray()));
+      pair.assertArrived(target, data);
+    }
+  }
+
+  @ZhpeTest(
+      id = "ud-segments",
+      rule =
+          "A datagram is gathered from two segments, and its header and its bytes may be scattered"
+              + " to two.",
+      sourced = Sources.POST_RECV)
+  void segments(@Sweep SegmentSuite.Lengths lengths, Rig rig, Adapter adapter) {
+    Pair pair = Pair.on(adapter);
+    List<Integer> sizes = lengths.of(2, 37);
+    long total = (long) sizes.get(0) + sizes.get(1);
+    Bytes data = rig.payload(total);
+    RegisteredBuffer target = adapter.buffer(rig.background(total + 2 * GUARD));
+    pair.receiver.postReceive(
+        7, adapter.buffer(rig.background(HEADER)).whole(), target.segment(GUARD, total + GUARD));
+
+    pair.send(
+        SendRequest.send(
+            adapter.buffer(data.range(0, sizes.get(0))).whole(),
+            adapter.buffer(data.range(sizes.get(0), sizes.get(1))).whole()));
+
+    assertThat(pair.receiver.received()).isReceive(7, HEADER + total);
+    assertThat(target).changedOnlyTo(GUARD, data);
+  }
+
+  @ZhpeTest(
+      id = "ud-relaxed-ordering",
+      rule =
+          "A datagram between regions with relaxed ordering is whole once its receive has"
+              + " completed.",
+      sourced = Sources.REG_MR)
+  void relaxed(Rig rig, Adapter adapter) {
+    Set<Access> access = Set.of(Access.LOCAL_WRITE, Access.RELAXED_ORDERING);
+    Pair pair = Pair.on(adapter);
+    RegisteredBuffer source = adapter.buffer(rig.payload(255), access);
+    RegisteredBuffer target = adapter.buffer(rig.background(HEADER + 255 + 2 * GUARD), access);
+    pair.receiver.postReceive(7, target.segment(GUARD, HEADER + 255 + GUARD));
+    pair.send(SendRequest.send(source.whole()));
+    pair.assertArrived(target, source.initial());
   }
 }

@@ -8,20 +8,28 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.address.Guid;
+import org.zhpetest.rdma.verbs.Context;
 import org.zhpetest.rdma.verbs.DeviceAttributes;
+import org.zhpetest.rdma.verbs.ExtendedAttributes;
 import org.zhpetest.rdma.verbs.GidEntry;
+import org.zhpetest.rdma.verbs.LinkLayer;
 import org.zhpetest.rdma.verbs.PortAttributes;
 import org.zhpetest.rdma.verbs.QpType;
+import org.zhpetest.rdma.verbs.Transport;
 import org.zhpetest.suites.common.GuardedCopy;
 
 /** Queries, held to what the kernel shows in sysfs. */
@@ -44,7 +52,10 @@ final class DeviceSuite {
 
     Guid shown = Guid.parse(Files.readString(sysfs(adapter, "node_guid")));
     assertThat(new Guid(device.nodeGuid())).isEqualTo(shown);
-    assertThat(device.nodeGuid()).as("node_guid").isNotZero();
+    assertThat(new Guid(adapter.context().guid())).as("ibv_get_device_guid").isEqualTo(shown);
+    if (adapter.context().transport() != Transport.UNSPECIFIED) {
+      assertThat(device.nodeGuid()).as("node_guid").isNotZero();
+    }
     assertThat(sysfs(adapter, "ports").toFile().list()).hasSize(device.ports());
     List<Integer> counts = List.of(device.maxPd(), device.maxMr(), device.maxCq(), device.maxQp());
     List<Integer> sizes = List.of(device.maxCqEntries(), device.maxQpRequests(), device.maxSge());
@@ -62,7 +73,8 @@ final class DeviceSuite {
     PortAttributes port = adapter.context().queryPort(adapter.portNumber());
 
     assertThat(port.state().value() + ": " + port.state()).isEqualTo(ofPort(adapter, "state"));
-    assertThat(port.linkLayer().name()).isEqualToIgnoringCase(ofPort(adapter, "link_layer"));
+    String layer = port.linkLayer() == LinkLayer.UNSPECIFIED ? "Unknown" : port.linkLayer().name();
+    assertThat(layer).isEqualToIgnoringCase(ofPort(adapter, "link_layer"));
     assertThat(port.lid()).as("LID").isEqualTo(Integer.decode(ofPort(adapter, "lid")));
     assertThat(port.smLid()).as("SM LID").isEqualTo(Integer.decode(ofPort(adapter, "sm_lid")));
     assertThat(port.lmc()).as("LMC").isEqualTo(Integer.decode(ofPort(adapter, "lid_mask_count")));
@@ -93,11 +105,16 @@ final class DeviceSuite {
       // An unused entry of InfiniBand keeps its prefix.
       if (entry.isPresent() || shown.guid().value() != 0) {
         assertThat(entry.map(GidEntry::gid)).as("GID %d", index).contains(shown);
+        assertThat(adapter.context().queryGidClassic(adapter.portNumber(), index))
+            .as("ibv_query_gid of %d", index)
+            .isEqualTo(shown);
+        assertThat(shown).as("GID %d, which is said to be used", index).isNotEqualTo(Gid.ZERO);
       }
     }
     assertFailsWith(Errno.EINVAL, () -> adapter.context().queryGid(adapter.portNumber(), length));
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "pkey-table",
       rule = "The partition table starts with a valid key, and ends where the port says.",
@@ -110,6 +127,7 @@ final class DeviceSuite {
     assertRefused("an index past the table", () -> adapter.context().queryPkey(port, length));
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "open-twice",
       rule =
@@ -127,5 +145,59 @@ final class DeviceSuite {
 
     copy.assertDone(source, target);
     Exchanges.assertWorks(rig, adapter.connection());
+  }
+
+  @ZhpeTest(
+      id = "device-query-extended",
+      rule =
+          "ibv_query_device_ex agrees with ibv_query_device, and its wider fields with the narrow"
+              + " ones.",
+      sourced = "ibv_query_device_ex(3)")
+  void extended(Adapter adapter) {
+    ExtendedAttributes extended = adapter.context().queryExtended();
+    // irdma reports how many objects are left, which others may change between the calls.
+    Function<DeviceAttributes, List<Object>> steady =
+        device ->
+            List.of(
+                device.firmware(),
+                device.nodeGuid(),
+                device.vendor(),
+                device.part(),
+                device.ports(),
+                device.maxMrBytes(),
+                device.maxCqEntries(),
+                device.maxQpRequests(),
+                device.maxSge(),
+                device.hasAtomics());
+    assertThat(steady.apply(extended.basic()))
+        .isEqualTo(steady.apply(adapter.context().queryDeviceClassic()));
+    // An older library or kernel leaves them 0.
+    assertThat(Math.min(255, extended.ports()))
+        .as("phys_port_cnt_ex")
+        .isIn(0, extended.basic().ports());
+    assertThat((int) extended.wideFlags()).as("device_cap_flags_ex").isIn(0, extended.flags());
+  }
+
+  @ZhpeTest(
+      id = "gid-list",
+      rule =
+          "ibv_query_gid_table gives just the used entries, and refuses an array that is too short"
+              + " for them.",
+      sourced = "ibv_query_gid_table(3)")
+  void gidList(Adapter adapter) {
+    Context context = adapter.context();
+    Map<Integer, List<GidEntry>> table = context.queryGidTable(2000);
+    List<GidEntry> used =
+        IntStream.range(0, adapter.port().gidTableLength())
+            .mapToObj(index -> context.queryGid(adapter.portNumber(), index))
+            .flatMap(Optional::stream)
+            .toList();
+    assertThat(table.get(adapter.portNumber()))
+        .containsExactlyInAnyOrderElementsOf(used)
+        .contains(adapter.source());
+    int count = table.values().stream().mapToInt(List::size).sum();
+    assertThat(context.queryGidTable(count)).isEqualTo(table);
+    assertFailsWith(Errno.EINVAL, () -> context.queryGidTable(count - 1));
+    assertFailsWith(Errno.EINVAL, () -> context.queryGidTable(0));
   }
 }

@@ -2,6 +2,7 @@ package org.zhpetest.suites.verbs;
 
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
+import java.util.List;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
@@ -39,7 +40,10 @@ enum Move {
     Endpoint requester = connection.requester();
     Endpoint responder = connection.responder();
     switch (this) {
-      case WRITE -> requester.run(SendRequest.write(target.remote(to), source.segment(from, size)));
+      case WRITE -> {
+        requester.run(SendRequest.write(target.remote(to), source.segment(from, size)));
+        connection.awaitPlacement();
+      }
       case READ ->
           assertThat(requester.run(SendRequest.read(source.remote(from), target.segment(to, size))))
               .hasLength(size);
@@ -53,6 +57,20 @@ enum Move {
     }
     requester.assertIdle();
     responder.assertIdle();
+  }
+
+  /** As {@link #run}, for a WRITE or a SEND whose data is in the request. */
+  void runInline(Connection connection, List<byte[]> pieces, RegisteredBuffer target, long to) {
+    if (this == SEND) {
+      connection.responder().postReceive(1, target.segment(to, target.length() - to));
+    }
+    connection.requester().run(request(target.remote(to)).inline(pieces));
+    if (this == SEND) {
+      long bytes = pieces.stream().mapToLong(piece -> piece.length).sum();
+      assertThat(connection.responder().received()).isReceive(1, bytes);
+    } else {
+      connection.awaitPlacement();
+    }
   }
 
   /** Runs a copy between fresh buffers, and checks the target, its guards and the source. */

@@ -12,10 +12,14 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
 import org.zhpetest.rdma.adapter.GidFamily;
+import org.zhpetest.rdma.adapter.MulticastGroup;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
-import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.verbs.AddressHandle;
 import org.zhpetest.rdma.verbs.AddressVector.GlobalRoute;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
@@ -31,10 +35,10 @@ import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Multicast groups, with all members on one port. */
 @VerbsTests
+@Needs({Feature.UD, Feature.MULTICAST})
 final class MulticastSuite {
   private static final String ATTACH = "ibv_attach_mcast(3)";
   private static final String LOOP = "python-rdma verbs.py _do_loop_test_mc";
-  private static final int LID = 0xc000;
   private static final int TRAFFIC_CLASS = 0x89;
   private static final int FLOW_LABEL = 0x1234;
   private static final int HOP_LIMIT = 23;
@@ -51,16 +55,9 @@ final class MulticastSuite {
     HOP_LIMIT
   }
 
-  /** All nodes of the link. Every interface is in it, so no join has to be sent to anyone. */
-  private static Gid group(Rig rig, Adapter adapter) {
-    rig.require(adapter.device().maxMulticastGroups() > 0, "a device with multicast");
-    return Gid.parse(
-        GidFamily.of(adapter.source().gid()) == GidFamily.IPV4 ? "::ffff:224.0.0.1" : "ff02::1");
-  }
-
   /** Two queue pairs in the group, with one completion queue and one shared receive queue. */
   private static final class Loop {
-    final Gid group;
+    final MulticastGroup group;
     final Endpoint first;
     final Endpoint second;
     final RegisteredBuffer slots;
@@ -69,9 +66,9 @@ final class MulticastSuite {
     private final AddressHandle toPort;
 
     Loop(Rig rig, Adapter adapter) {
-      group = group(rig, adapter);
-      SharedReceiveQueue srq = SharedReceiveQueueSuite.srq(rig, adapter, SLOTS);
-      CompletionQueue cq = adapter.context().createCq(4 * SLOTS);
+      group = MulticastGroup.of(adapter);
+      SharedReceiveQueue srq = adapter.pd().createSrq(SLOTS, 1);
+      CompletionQueue cq = adapter.cq(4 * SLOTS);
       first = adapter.endpoint(QpType.UD, cq, srq).start();
       second = adapter.endpoint(QpType.UD, cq, srq).start();
       slots = adapter.buffer(rig.background(SLOTS * SLOT));
@@ -79,11 +76,12 @@ final class MulticastSuite {
       LongStream.range(0, SLOTS)
           .forEach(slot -> srq.postReceive(slot, slots.segment(slot * SLOT, SLOT)));
       int source = adapter.source().index();
-      GlobalRoute route = new GlobalRoute(group, source, TRAFFIC_CLASS, FLOW_LABEL, HOP_LIMIT);
-      toGroup = Exchanges.routedTo(adapter, LID, route);
+      GlobalRoute route =
+          new GlobalRoute(group.gid(), source, TRAFFIC_CLASS, FLOW_LABEL, HOP_LIMIT);
+      toGroup = Exchanges.routedTo(adapter, group.lid(), route);
       toPort = adapter.pd().createAh(adapter.loopback());
-      first.qp().attach(group, LID);
-      second.qp().attach(group, LID);
+      first.qp().attach(group.gid(), group.lid());
+      second.qp().attach(group.gid(), group.lid());
     }
 
     long messageOf(int qp) {
@@ -118,40 +116,46 @@ final class MulticastSuite {
       id = "mcast-attach",
       rule = "A UD queue pair can attach to a group, and detach from it once.",
       sourced = ATTACH)
-  void attach(@Sweep GidFamily gid, Rig rig, Adapter adapter) {
-    Gid group = group(rig, adapter.over(gid));
-    QueuePair qp = adapter.endpoint(QpType.UD).qp();
+  void attach(@Sweep GidFamily gid, Adapter adapter) {
+    MulticastGroup group = MulticastGroup.of(adapter.over(gid));
+    QueuePair qp = adapter.datagramEndpoint().qp();
 
-    qp.attach(group, LID);
-    qp.detach(group, LID);
+    qp.attach(group.gid(), group.lid());
+    qp.detach(group.gid(), group.lid());
 
-    assertRefused("a second detach", () -> qp.detach(group, LID));
+    assertRefused("a second detach", () -> qp.detach(group.gid(), group.lid()));
     assertThat(qp.tryDestroy()).isEqualTo(Errno.OK);
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "mcast-refused",
       rule = "Only a UD queue pair can attach, and only to a multicast GID.",
       sourced = "Linux verbs.c ib_attach_mcast")
-  void refused(Rig rig, Adapter adapter) {
-    Gid group = group(rig, adapter);
+  void refused(Adapter adapter) {
+    MulticastGroup group = MulticastGroup.of(adapter);
 
-    assertFailsWith(Errno.EINVAL, () -> adapter.endpoint(QpType.RC).qp().attach(group, LID));
     assertFailsWith(
-        Errno.EINVAL, () -> adapter.endpoint(QpType.UD).qp().attach(adapter.source().gid(), LID));
+        Errno.EINVAL, () -> adapter.endpoint(QpType.RC).qp().attach(group.gid(), group.lid()));
+    assertFailsWith(
+        Errno.EINVAL,
+        () -> adapter.datagramEndpoint().qp().attach(adapter.source().gid(), group.lid()));
   }
 
   @ZhpeTest(
       id = "mcast-busy",
       rule = "A queue pair cannot be destroyed while it is attached.",
       sourced = "ibv_create_qp(3)")
-  void busy(Rig rig, Adapter adapter) {
-    QueuePair qp = adapter.endpoint(QpType.UD).qp();
-    qp.attach(group(rig, adapter), LID);
+  void busy(Adapter adapter) {
+    QueuePair qp = adapter.datagramEndpoint().qp();
+    MulticastGroup group = MulticastGroup.of(adapter);
+    qp.attach(group.gid(), group.lid());
 
     assertThat(qp.tryDestroy()).isEqualTo(Errno.EBUSY);
   }
 
+  @Needs(Feature.SHARED_RECEIVES)
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "mcast-loop",
       rule =
@@ -176,6 +180,7 @@ final class MulticastSuite {
     assertThat(loop.slots).isUnchangedOutside(0, 4 * SLOT + RouteHeader.BYTES);
   }
 
+  @Needs(Feature.SHARED_RECEIVES)
   @ZhpeTest(
       id = "mcast-header",
       rule = "Each copy of a multicast datagram has the route header that it was sent with.",
@@ -190,15 +195,15 @@ final class MulticastSuite {
           RouteHeader.parse(loop.slots.range(receive.id() * SLOT, RouteHeader.BYTES).toArray());
       switch (field) {
         case SOURCE -> assertThat(header.source()).isEqualTo(adapter.source().gid());
-        case DESTINATION -> assertThat(header.destination()).isEqualTo(loop.group);
-        case TRAFFIC_CLASS ->
-            assertThat(header.trafficClass()).as("traffic class").isEqualTo(TRAFFIC_CLASS);
+        case DESTINATION -> assertThat(header.destination()).isEqualTo(loop.group.gid());
+        case TRAFFIC_CLASS -> DatagramSuite.assertTrafficClass(adapter, header, TRAFFIC_CLASS);
         case FLOW_LABEL -> assertThat(header.flowLabel()).as("flow label").isEqualTo(FLOW_LABEL);
         case HOP_LIMIT -> assertThat(header.hopLimit()).as("hop limit").isEqualTo(HOP_LIMIT);
       }
     }
   }
 
+  @Needs(Feature.SHARED_RECEIVES)
   @ZhpeTest(
       id = "mcast-attach-twice",
       rule = "A queue pair that attaches twice still gets one copy.",
@@ -206,12 +211,13 @@ final class MulticastSuite {
   void twice(Rig rig, Adapter adapter) {
     Loop loop = new Loop(rig, adapter);
 
-    loop.first.qp().attach(loop.group, LID);
+    loop.first.qp().attach(loop.group.gid(), loop.group.lid());
 
     int first = loop.first.qp().number();
     assertThat(loop.exchange(4)).filteredOn(receive -> receive.qp() == first).hasSize(2);
   }
 
+  @Needs(Feature.SHARED_RECEIVES)
   @ZhpeTest(
       id = "mcast-detach",
       rule = "A queue pair that has detached can send to the group, and gets nothing from it.",
@@ -219,7 +225,7 @@ final class MulticastSuite {
   void detached(Rig rig, Adapter adapter) {
     Loop loop = new Loop(rig, adapter);
 
-    loop.first.qp().detach(loop.group, LID);
+    loop.first.qp().detach(loop.group.gid(), loop.group.lid());
 
     loop.exchange(2).forEach(receive -> assertThat(receive).isFor(loop.second.qp()));
   }

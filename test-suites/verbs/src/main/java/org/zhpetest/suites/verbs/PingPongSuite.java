@@ -10,6 +10,8 @@ import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.PeerAddress;
 import org.zhpetest.rdma.adapter.PingPong;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
@@ -20,21 +22,23 @@ import org.zhpetest.rdma.verbs.SendRequest;
 
 /** Our endpoints against rdma-core's example programs, in another process. */
 @VerbsTests
+@Needs({Feature.QP_STATES, Feature.CHANNELS})
 final class PingPongSuite {
-  private static final String EXAMPLES = "rdma-core rc_pingpong.c main; ud_pingpong.c main";
+  private static final String EXAMPLES =
+      "rdma-core rc_pingpong.c main; uc_pingpong.c main; ud_pingpong.c main";
   private static final int ROUNDS = 20;
 
   @ZhpeTest(
       id = "pingpong",
       rule =
-          "ibv_rc_pingpong and ibv_ud_pingpong return each of our messages unchanged, and end"
-              + " without an error.",
+          "ibv_rc_pingpong, ibv_uc_pingpong and ibv_ud_pingpong return each of our messages"
+              + " unchanged, and end without an error.",
       sourced = EXAMPLES)
   void exchange(@Sweep QpType type, @Sweep PingPong.Role tool, Rig rig, Adapter adapter)
       throws InterruptedException {
     int mtu = adapter.port().activeMtu().bytes();
-    int size = type == QpType.RC ? 3 * mtu + 1 : mtu;
-    int header = type == QpType.RC ? 0 : RouteHeader.BYTES;
+    int size = type == QpType.UD ? mtu : 3 * mtu + 1;
+    int header = type == QpType.UD ? RouteHeader.BYTES : 0;
     Endpoint endpoint = adapter.endpoint(type);
     RegisteredBuffer outbox = adapter.buffer(rig.payload((long) ROUNDS * size));
     RegisteredBuffer inbox = adapter.buffer(rig.background((long) ROUNDS * (header + size)));

@@ -1,14 +1,16 @@
 package org.zhpetest.suites.verbs;
 
+import static java.util.Objects.requireNonNull;
 import static org.zhpetest.harness.ZhpeAssertions.assertFailsWith;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.zhpetest.api.os.Errno;
@@ -16,92 +18,127 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
+import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.AddressVector;
-import org.zhpetest.rdma.verbs.CompletionQueue;
+import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.CompletionStatus;
+import org.zhpetest.rdma.verbs.Mtu;
 import org.zhpetest.rdma.verbs.QpAttribute;
 import org.zhpetest.rdma.verbs.QpAttributes;
-import org.zhpetest.rdma.verbs.QpCapacity;
 import org.zhpetest.rdma.verbs.QpState;
 import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.QueuePair;
 import org.zhpetest.rdma.verbs.Segment;
+import org.zhpetest.rdma.verbs.SendOpcode;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 
-/** The states and limits of queue pairs. */
+/** The states of queue pairs. */
 @VerbsTests
 final class QueuePairSuite {
   static final List<QpState> STEPS = List.of(QpState.INIT, QpState.RTR, QpState.RTS);
   static final List<QpState> BEFORE_RTS = List.of(QpState.RESET, QpState.INIT, QpState.RTR);
 
-  /** A device may round a queue up without saying so, but not by this factor. */
-  private static final long SLACK = 4;
+  /** Drivers differ in whether they keep these for a query, so each has a case of its own. */
+  static final List<QpAttribute> SELDOM_READ =
+      List.of(
+          QpAttribute.ACCESS_FLAGS,
+          QpAttribute.PKEY_INDEX,
+          QpAttribute.PORT,
+          QpAttribute.AV,
+          QpAttribute.TIMEOUT,
+          QpAttribute.MIN_RNR_TIMER);
 
   /** Takes it from RESET to {@code state}, and returns the moves that are left. */
-  private static List<QpAttributes> advance(Endpoint endpoint, QpState state) {
+  static List<QpAttributes> advance(Endpoint endpoint, QpState state) {
     List<QpAttributes> moves = endpoint.transitions(endpoint.address());
     int count = STEPS.indexOf(state) + 1;
     moves.subList(0, count).forEach(endpoint.qp()::modify);
     return moves.subList(count, moves.size());
   }
 
-  @ZhpeTest(
-      id = "qp-create",
-      rule =
-          "A new queue pair is in RESET, has a number of its own, and at least the room that was"
-              + " asked.",
-      sourced = "ibv_create_qp(3)")
-  void create(@Sweep QpType type, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(100);
-    QpCapacity asked = new QpCapacity(100, 100, 2, 3, 32);
-
-    QueuePair qp = adapter.pd().createQp(type, cq, cq, asked);
-
-    assertThat(qp.state()).isEqualTo(QpState.RESET);
-    assertThat(qp.number())
-        .isBetween(2, QueuePair.MULTICAST - 1)
-        .isNotEqualTo(adapter.pd().createQp(type, cq, cq, asked).number());
-    QpCapacity granted = qp.capacity();
-    assertThat(granted.sends()).isGreaterThanOrEqualTo(asked.sends());
-    assertThat(granted.receives()).isGreaterThanOrEqualTo(asked.receives());
-    assertThat(granted.sendSegments()).isGreaterThanOrEqualTo(asked.sendSegments());
-    assertThat(granted.receiveSegments()).isGreaterThanOrEqualTo(asked.receiveSegments());
-    assertThat(granted.inlineBytes()).isGreaterThanOrEqualTo(asked.inlineBytes());
-  }
-
-  @ZhpeTest(
-      id = "qp-too-large",
-      rule = "A queue beyond max_qp_wr is refused.",
-      sourced = "ibv_query_device(3)")
-  void tooLarge(@Sweep QpType type, Adapter adapter) {
-    CompletionQueue cq = adapter.context().createCq(1);
-    // Some devices round their limit down, so one more than it may still fit.
-    int many = 2 * adapter.device().maxQpRequests() + 1;
-
-    QpCapacity sends = new QpCapacity(many, 1, 1, 1, 0);
-    QpCapacity receives = new QpCapacity(1, many, 1, 1, 0);
-    assertRefused(many + " sends", () -> adapter.pd().createQp(type, cq, cq, sends));
-    assertRefused(many + " receives", () -> adapter.pd().createQp(type, cq, cq, receives));
-  }
-
+  @Needs(Feature.QP_STATES)
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-query",
-      rule = "On the way to RTS, a query returns what each move has set.",
+      rule =
+          "On the way to RTS a query returns each state, and then the keys, packet numbers, peer,"
+              + " MTU, retries and depths that were set.",
       sourced = "ibv_query_qp(3)")
   void query(@Sweep QpType type, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
+    Map<QpAttribute, Integer> set = new TreeMap<>(startAndQuery(endpoint).numbers());
+    SELDOM_READ.forEach(set::remove);
+    assertThat(endpoint.qp().query().numbers()).containsAllEntriesOf(set);
+  }
 
-    for (QpAttributes move : endpoint.transitions(adapter.endpoint(type).address())) {
-      endpoint.qp().modify(move);
-
-      QpAttributes found = endpoint.qp().query();
-      assertThat(found.numbers()).containsAllEntriesOf(move.numbers());
-      Optional<Object> actual = found.path().map(QueuePairSuite::destination);
-      move.path().ifPresent(path -> assertThat(actual).contains(destination(path)));
+  @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+  @ZhpeTest(
+      id = "qp-query-attribute",
+      rule = "In RTS, a query returns the rights, partition, port, path and timers that were set.",
+      sourced = "ibv_query_qp(3)")
+  void queryOne(@Sweep(from = "SELDOM_READ") QpAttribute attribute, Adapter adapter) {
+    Endpoint endpoint = adapter.endpoint(QpType.RC);
+    QpAttributes set = startAndQuery(endpoint);
+    QpAttributes found = endpoint.qp().query();
+    if (attribute == QpAttribute.AV) {
+      assertThat(found.path().map(QueuePairSuite::destination))
+          .as("AV")
+          .isEqualTo(set.path().map(QueuePairSuite::destination));
+    } else {
+      // Local write means nothing for a queue pair, and some drivers add it.
+      int ignored =
+          attribute == QpAttribute.ACCESS_FLAGS
+              ? Access.LOCAL_WRITE.value() | Access.MW_BIND.value()
+              : 0;
+      assertThat(requireNonNull(found.numbers().get(attribute)) & ~ignored)
+          .as(attribute.name())
+          .isEqualTo(set.numbers().get(attribute));
     }
+  }
+
+  /**
+   * Goes to RTS, checking each state, and returns all that was set. mlx5 applies some only at a
+   * later move.
+   */
+  private static QpAttributes startAndQuery(Endpoint endpoint) {
+    Map<QpAttribute, Integer> numbers = new TreeMap<>();
+    Optional<AddressVector> path = Optional.empty();
+    List<QpAttributes> moves =
+        endpoint.transitions(endpoint.adapter().endpoint(endpoint.qp().type()).address());
+    for (int i = 0; i < moves.size(); i++) {
+      QpAttributes usual = moves.get(i);
+      // hfi1 takes the largest MTU to mean its own larger one.
+      QpAttributes move = usual.path().isPresent() ? usual.with(Mtu.MTU_256) : usual;
+      endpoint.qp().modify(move);
+      assertThat(endpoint.qp().state()).isEqualTo(STEPS.get(i));
+      numbers.putAll(move.numbers());
+      path = path.or(move::path);
+    }
+    return new QpAttributes(numbers, path);
+  }
+
+  @Needs(Feature.QP_STATES)
+  @ZhpeTest(
+      id = "qp-data-in-order",
+      rule = "A queue pair says either that it writes data in order, or that it does not.",
+      sourced = "ibv_query_qp_data_in_order(3)")
+  void dataInOrder(@Sweep QpType type, Rig rig, Adapter adapter) {
+    Endpoint endpoint = adapter.endpoint(type);
+    advance(endpoint, QpState.RTS);
+    int answer =
+        Exchanges.unlessLacking(
+            rig,
+            "a libibverbs with ibv_query_qp_data_in_order",
+            () -> endpoint.qp().queryDataInOrder(SendOpcode.SEND));
+    assertThat(answer).isIn(0, 1);
   }
 
   /** The kernel may choose the rest, such as the hop limit. */
@@ -109,6 +146,7 @@ final class QueuePairSuite {
     return path.global().isPresent() ? path.global().get().destination() : path.destinationLid();
   }
 
+  @Needs(Feature.QP_STATES)
   @ZhpeTest(
       id = "qp-missing-attribute",
       rule =
@@ -132,6 +170,7 @@ final class QueuePairSuite {
     }
   }
 
+  @Needs(Feature.QP_STATES)
   @ZhpeTest(
       id = "qp-skipped-state",
       rule = "No state on the way to RTS can be left out.",
@@ -147,74 +186,61 @@ final class QueuePairSuite {
     }
   }
 
+  @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-early-send",
-      rule = "A send is refused before RTS.",
+      rule = "A send before RTS is refused, or at least is not carried out.",
       sourced = "rdma-core test_qpex.py test_post_send_qp_state_bad_flow")
-  void earlySend(@Sweep(from = "BEFORE_RTS") QpState state, Adapter adapter) {
+  void earlySend(@Sweep(from = "BEFORE_RTS") QpState state, Rig rig, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(QpType.RC);
-    advance(endpoint, state);
+    Endpoint peer = adapter.endpoint(QpType.RC);
+    peer.start(endpoint.address(), Map.of());
+    peer.postReceive(1, adapter.spare());
+    endpoint
+        .transitions(peer.address())
+        .subList(0, STEPS.indexOf(state) + 1)
+        .forEach(endpoint.qp()::modify);
 
-    assertFailsWith(Errno.EINVAL, () -> endpoint.post(SendRequest.send()));
+    // mlx4, irdma and bnxt_re spare every post the check of the state.
+    if (Exchanges.isAccepted(rig, () -> endpoint.post(SendRequest.send()))) {
+      rig.note("The provider takes a send in " + state);
+    }
+
+    assertThat(peer.receiveCq().await(1, Exchanges.SETTLE)).as("messages that arrived").isEmpty();
+    endpoint.sendCq().poll(1).forEach(completion -> assertThat(completion).hasFailed());
   }
 
+  @Needs(Feature.QP_STATES)
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-early-receive",
-      rule = "A receive is refused in RESET.",
+      rule =
+          "A receive in RESET does not complete there, and one that is refused takes no message"
+              + " later.",
       sourced = "rdma-core test_qpex.py test_post_receive_qp_state_bad_flow")
-  void earlyReceive(@Sweep QpType type, Adapter adapter) {
-    assertFailsWith(Errno.EINVAL, () -> adapter.endpoint(type).postReceive(1));
-  }
-
-  @ZhpeTest(
-      id = "qp-receives-full",
-      rule =
-          "A receive queue takes at least as many requests as it reports, and when it is full"
-              + " refuses with ENOMEM.",
-      sourced = "rdma-core test_qpex.py test_full_rq_bad_flow")
-  void receivesFull(@Sweep QpType type, Adapter adapter) {
+  void earlyReceive(@Sweep QpType type, Rig rig, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
-    advance(endpoint, QpState.INIT);
-    QueuePair qp = endpoint.qp();
-    long room = qp.capacity().receives();
-
-    LongStream.range(0, room).forEach(qp::postReceive);
-
-    assertFailsWith(
-        Errno.ENOMEM, () -> LongStream.range(room, SLACK * room).forEach(qp::postReceive));
+    Segment room = adapter.spare();
+    // mlx4, irdma, bnxt_re and hfi1 spare every post the check of the state.
+    boolean taken = Exchanges.isAccepted(rig, () -> endpoint.postReceive(1, room));
+    endpoint.assertIdle();
+    if (taken) {
+      rig.note("The provider takes a receive in RESET");
+      return;
+    }
+    advance(endpoint, QpState.RTS);
+    endpoint.postReceive(2, room);
+    SendRequest toItself = SendRequest.send();
+    if (type == QpType.UD) {
+      toItself.to(adapter.pd().createAh(adapter.loopback()), endpoint.qp().number(), Endpoint.QKEY);
+    }
+    endpoint.run(toItself);
+    assertThat(endpoint.received()).is(CompletionOpcode.RECV).hasId(2);
   }
 
-  @ZhpeTest(
-      id = "qp-sends-full",
-      rule =
-          "A list that overfills a send queue is refused with ENOMEM, and the requests that fit"
-              + " stay posted.",
-      sourced = Sources.POST_SEND)
-  void sendsFull(Adapter adapter) {
-    Connection connection = adapter.connection();
-    QueuePair qp = connection.requester().qp();
-    int room = qp.capacity().sends();
-    SendRequest[] list = Exchanges.numbered(SLACK * room, id -> SendRequest.send());
-
-    assertFailsWith(Errno.ENOMEM, () -> qp.postSend(list));
-
-    int count = Math.min(room, Adapter.CAPACITY.receives());
-    LongStream.range(0, count).forEach(connection.responder().qp()::postReceive);
-    Exchanges.assertInOrder(connection.requester().sent(count), 0, count);
-  }
-
-  @ZhpeTest(
-      id = "qp-too-many-segments",
-      rule = "A receive with more segments than the queue pair was granted is refused.",
-      sourced = "rdma-core test_qpex.py test_rq_with_larger_sgl_bad_flow")
-  void tooManySegments(Rig rig, Adapter adapter) {
-    Endpoint endpoint = adapter.datagramEndpoint();
-    Segment[] segments = new Segment[endpoint.qp().capacity().receiveSegments() + 1];
-    Arrays.fill(segments, adapter.buffer(rig.background(64)).whole());
-
-    assertFailsWith(Errno.EINVAL, () -> endpoint.postReceive(1, segments));
-  }
-
+  @Needs(Feature.INFINIBAND_TRANSPORT)
+  @AlsoThrough(Api.CQ_EX)
   @ZhpeTest(
       id = "qp-flush-receives",
       rule = "A move to ERR flushes every receive, in order.",
@@ -222,11 +248,14 @@ final class QueuePairSuite {
   void flushesReceives(@Sweep QpType type, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
     advance(endpoint, QpState.RTS);
-    LongStream.range(0, 5).forEach(endpoint::postReceive);
+    Segment spare = adapter.spare();
+    LongStream.range(0, 5).forEach(id -> endpoint.postReceive(id, spare));
 
     assertFlushes(endpoint, 5, endpoint::received);
   }
 
+  @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-flush-sends",
       rule = "A move to ERR flushes every send that is waiting, in order, signalled or not.",
@@ -252,6 +281,8 @@ final class QueuePairSuite {
     endpoint.assertIdle();
   }
 
+  @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+  @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-reuse",
       rule = "After ERR and RESET, a queue pair can be connected to another peer.",
@@ -266,5 +297,51 @@ final class QueuePairSuite {
     reused.qp().modify(QpAttributes.to(QpState.RESET));
 
     Exchanges.assertWorks(rig, asResponder ? fresh.connect(reused) : reused.connect(fresh));
+  }
+
+  @Needs(Feature.UD)
+  @AlsoThrough(Api.EX)
+  @ZhpeTest(
+      id = "qp-reset",
+      rule =
+          "A move from RTS to RESET forgets the receives, and the queue pair can be started again.",
+      sourced = Sources.MODIFY_QP)
+  void reset(Rig rig, Adapter adapter) {
+    Endpoint endpoint = adapter.datagramEndpoint();
+    RegisteredBuffer forgotten = adapter.buffer(rig.background(100));
+    endpoint.postReceive(1, forgotten.whole());
+    endpoint.qp().modify(QpAttributes.to(QpState.RESET));
+    assertThat(endpoint.qp().state()).isEqualTo(QpState.RESET);
+    // A device may have flushed it on the way.
+    endpoint.receiveCq().poll(1).forEach(completion -> assertThat(completion).hasFailed());
+
+    endpoint.start().postReceive(2, adapter.spare());
+    endpoint.run(
+        SendRequest.send()
+            .to(adapter.pd().createAh(adapter.loopback()), endpoint.qp().number(), Endpoint.QKEY));
+
+    assertThat(endpoint.received()).is(CompletionOpcode.RECV).hasId(2);
+    assertThat(forgotten).isUnchanged();
+  }
+
+  @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+  @AlsoThrough(Api.EX)
+  @ZhpeTest(
+      id = "qp-refused-send",
+      rule = "A send that was refused before RTS is not carried out afterwards.",
+      sourced = Sources.POST_SEND)
+  void refusedSend(Rig rig, Adapter adapter) {
+    Endpoint endpoint = adapter.endpoint(QpType.RC);
+    List<QpAttributes> rest = advance(endpoint, QpState.RTR);
+    Segment room = adapter.spare();
+    LongStream.range(0, 2).forEach(id -> endpoint.postReceive(id, room));
+    rig.require(
+        !Exchanges.isAccepted(rig, () -> endpoint.post(SendRequest.send().id(1))),
+        "a provider that refuses a send before RTS");
+    rest.forEach(endpoint.qp()::modify);
+
+    endpoint.post(SendRequest.send().id(2));
+
+    assertThat(endpoint.sent().id()).as("the id of the first completion").isEqualTo(2);
   }
 }

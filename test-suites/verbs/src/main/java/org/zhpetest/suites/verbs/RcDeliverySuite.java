@@ -3,7 +3,6 @@ package org.zhpetest.suites.verbs;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongFunction;
@@ -12,8 +11,12 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.CompletionStatus;
@@ -27,11 +30,14 @@ import org.zhpetest.suites.common.GuardedCopy;
 
 /** Immediate and inline data, order and retries on RC. */
 @VerbsTests
+@Needs(Feature.RC)
+@AlsoThrough(Api.EX)
 final class RcDeliverySuite {
   static final List<Move> OUTBOUND = List.of(Move.WRITE, Move.SEND);
 
   private static final List<Integer> IMMEDIATES = List.of(0, 1, 0x01020304, Integer.MIN_VALUE, -1);
 
+  @Needs(Feature.IMMEDIATE)
   @ZhpeTest(
       id = "rc-immediate",
       rule =
@@ -39,11 +45,13 @@ final class RcDeliverySuite {
               + " leaves the receive's own buffer alone.",
       sourced = Sources.TRANSPORT)
   void immediate(
-      @Sweep(from = "OUTBOUND") Move op,
-      @Sweep({0, 1, 4097}) long bytes,
-      Rig rig,
-      Adapter adapter) {
-    Connection connection = adapter.connection();
+      @Sweep(from = "OUTBOUND") Move op, @Sweep({0, 1, 4097}) long bytes, Adapter adapter) {
+    checkImmediates(adapter.connection(), op, bytes);
+  }
+
+  static void checkImmediates(Connection connection, Move op, long bytes) {
+    Adapter adapter = connection.requester().adapter();
+    Rig rig = adapter.rig();
     RegisteredBuffer unused = adapter.buffer(rig.background(64));
     for (int value : IMMEDIATES) {
       GuardedCopy copy = GuardedCopy.of(rig, bytes, 0, 0);
@@ -68,6 +76,7 @@ final class RcDeliverySuite {
     assertThat(unused).isUnchanged();
   }
 
+  @Needs(Feature.INLINE)
   @ZhpeTest(
       id = "rc-inline",
       rule =
@@ -77,23 +86,16 @@ final class RcDeliverySuite {
       @Sweep(from = "OUTBOUND") Move op, @Sweep({0, 61}) long offset, Rig rig, Adapter adapter) {
     Connection connection = adapter.connection();
     RegisteredBuffer target = adapter.buffer(rig.background(256));
-    for (int bytes = 1; bytes <= Adapter.CAPACITY.inlineBytes(); bytes++) {
+    for (int bytes = 1; bytes <= adapter.capacity().inlineBytes(); bytes++) {
       Bytes data = rig.payload(bytes);
       target.initial().copyTo(target.memory(), 0);
 
-      SendRequest request = op.request(target.remote(64 + offset)).inline(data.toArray());
-      if (op == Move.WRITE) {
-        connection.requester().run(request);
-      } else {
-        connection.responder().postReceive(1, target.segment(64 + offset, 100));
-        connection.requester().run(request);
-        assertThat(connection.responder().received()).isReceive(1, bytes);
-      }
-
+      op.runInline(connection, List.of(data.toArray()), target, 64 + offset);
       assertThat(target).changedOnlyTo(64 + offset, data);
     }
   }
 
+  @Needs(Feature.INLINE)
   @ZhpeTest(
       id = "rc-inline-too-long",
       rule = "More inline data than the queue pair was granted is refused, and it works on.",
@@ -157,7 +159,8 @@ final class RcDeliverySuite {
       rule = "A fenced WRITE starts only when the READ before it has filled its source.",
       sourced = Sources.POST_SEND)
   void fence(Rig rig, Adapter adapter) {
-    Endpoint requester = adapter.connection().requester();
+    Connection connection = adapter.connection();
+    Endpoint requester = connection.requester();
     long size = 65536;
     RegisteredBuffer source = adapter.buffer(rig.payload(size));
     RegisteredBuffer middle = adapter.buffer(rig.background(size));
@@ -168,9 +171,11 @@ final class RcDeliverySuite {
         SendRequest.write(target.remote(0), middle.whole()).id(1).fenced());
 
     Exchanges.assertInOrder(requester.sent(2), 0, 2);
+    connection.awaitPlacement();
     assertThat(target).hasSameBytesAs(source.initial());
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-many-reads",
       rule = "READs beyond the number that may be outstanding wait for their turn.",
@@ -191,6 +196,7 @@ final class RcDeliverySuite {
     assertThat(target).changedOnlyTo(2000, source.initial());
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-late-receive",
       rule = "A SEND waits for its receive, and then arrives once.",
@@ -202,7 +208,7 @@ final class RcDeliverySuite {
     RegisteredBuffer target = adapter.buffer(copy.background());
 
     connection.requester().post(SendRequest.send(source.segment(copy.from(), 3000)));
-    List<WorkCompletion> early = connection.requester().sendCq().await(1, Duration.ofMillis(50));
+    List<WorkCompletion> early = connection.requester().sendCq().await(1, Exchanges.SETTLE);
     assertThat(early).as("completions before the receive").isEmpty();
     connection.responder().postReceive(1, target.segment(copy.to(), 3000));
 
@@ -212,6 +218,7 @@ final class RcDeliverySuite {
     Exchanges.assertWorks(rig, connection);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-no-receive",
       rule = "A SEND that finds no receive within its retries ends with RNR_RETRY_EXC_ERR.",
@@ -222,10 +229,11 @@ final class RcDeliverySuite {
     assertThat(connection.requester().attempt(SendRequest.send()))
         .hasStatus(CompletionStatus.RNR_RETRY_EXC_ERR);
 
-    assertThat(connection.requester().qp().state()).isEqualTo(QpState.ERR);
+    connection.requester().assertReaches(QpState.ERR);
     assertThat(connection.responder().qp().state()).isEqualTo(QpState.RTS);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-peer-gone",
       rule = "A request to a queue pair that no longer answers ends with RETRY_EXC_ERR.",
@@ -240,7 +248,7 @@ final class RcDeliverySuite {
       connection.responder().qp().modify(QpAttributes.to(QpState.ERR));
     }
 
-    SendRequest write = SendRequest.write(target.remote(0)).inline(rig.payload(8).toArray());
+    SendRequest write = SendRequest.write(target.remote(0), adapter.buffer(rig.payload(8)).whole());
     WorkCompletion completion = connection.requester().attempt(write);
 
     assertThat(completion).hasStatus(CompletionStatus.RETRY_EXC_ERR);

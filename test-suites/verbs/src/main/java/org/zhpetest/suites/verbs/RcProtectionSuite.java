@@ -5,14 +5,19 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.zhpetest.harness.Bytes;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
@@ -28,6 +33,8 @@ import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Wrong keys, ranges and permissions on RC. */
 @VerbsTests
+@Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+@AlsoThrough(Api.EX)
 final class RcProtectionSuite {
   private static final String LOCAL_PROTECTION =
       "Linux rdmavt/qp.c init_sge; rdma-core test_mlx5_dma_memcpy.py"
@@ -40,7 +47,7 @@ final class RcProtectionSuite {
   private static final long LENGTH = 128;
 
   /** The requests that name remote memory, and the rights that they need on each side. */
-  enum Request {
+  enum Request implements Needs.Value {
     WRITE(Access.REMOTE_WRITE),
     READ(Access.REMOTE_READ),
     FETCH_ADD(Access.REMOTE_ATOMIC),
@@ -50,6 +57,11 @@ final class RcProtectionSuite {
 
     Request(Access right) {
       this.right = right;
+    }
+
+    @Override
+    public Set<Feature> needs() {
+      return right == Access.REMOTE_ATOMIC ? Set.of(Feature.ATOMICS) : Set.of();
     }
 
     /** {@code held} is what the remote word holds, so that a compare-and-swap would store. */
@@ -79,9 +91,13 @@ final class RcProtectionSuite {
       List.of(Request.READ, Request.FETCH_ADD, Request.COMPARE_SWAP);
   static final List<Move> OUTBOUND = RcDeliverySuite.OUTBOUND;
 
-  /** Eight bytes of a buffer, named in a way that has one fault. */
+  /** Some bytes of a buffer, named in a way that has one fault. */
   private record Faulty(RegisteredBuffer buffer, Segment local, RemoteAddress remote) {
     static Faulty of(Adapter adapter, Bytes contents, Fault fault, Access needed) {
+      return of(adapter, contents, fault, needed, BYTES);
+    }
+
+    static Faulty of(Adapter adapter, Bytes contents, Fault fault, Access needed, long bytes) {
       RegisteredBuffer buffer = adapter.buffer(contents, Access.NONE);
       Set<Access> access = EnumSet.copyOf(adapter.allAccess());
       if (fault == Fault.NO_PERMISSION) {
@@ -94,9 +110,9 @@ final class RcProtectionSuite {
           fault == Fault.OTHER_DOMAIN ? adapter.context().allocatePd() : adapter.pd();
       // The ranges miss by one byte, and stay aligned for atomics.
       long start = fault == Fault.BEFORE_START ? START + 1 : START;
-      long length = fault == Fault.PAST_END ? BYTES - 1 : LENGTH;
+      long length = fault == Fault.PAST_END ? bytes - 1 : LENGTH;
       MemoryRegion region = domain.register(buffer.memory(), start, length, access);
-      Segment local = region.segment(START - start, BYTES);
+      Segment local = region.segment(START - start, bytes);
       RemoteAddress remote = region.remote(START - start);
       if (fault == Fault.DEREGISTERED) {
         region.close();
@@ -105,17 +121,9 @@ final class RcProtectionSuite {
       int flip = fault == Fault.WRONG_KEY ? 0x55 : 0;
       return new Faulty(
           buffer,
-          new Segment(local.address(), BYTES, local.key() ^ flip),
+          new Segment(local.address(), bytes, local.key() ^ flip),
           new RemoteAddress(remote.address(), remote.key() ^ flip));
     }
-  }
-
-  private static Endpoint requester(
-      Adapter adapter, Request op, Map<QpAttribute, Integer> settings) {
-    if (op.right == Access.REMOTE_ATOMIC) {
-      AtomicSuite.requireAtomics(adapter);
-    }
-    return adapter.connection(settings).requester();
   }
 
   @ZhpeTest(
@@ -125,7 +133,7 @@ final class RcProtectionSuite {
               + " nothing.",
       sourced = Sources.TRANSPORT)
   void remote(@Sweep Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
-    Endpoint requester = requester(adapter, op, Map.of());
+    Endpoint requester = adapter.connection().requester();
     RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
     Faulty far = Faulty.of(adapter, rig.background(256), fault, op.right);
 
@@ -135,7 +143,7 @@ final class RcProtectionSuite {
     assertThat(far.buffer).isUnchanged();
     assertThat(near).isUnchanged();
     assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
-    assertThat(requester.qp().state()).isEqualTo(QpState.ERR);
+    requester.assertReaches(QpState.ERR);
   }
 
   @ZhpeTest(
@@ -145,7 +153,8 @@ final class RcProtectionSuite {
               + " region.",
       sourced = Sources.REG_MR)
   void leastAccess(@Sweep Request op, Rig rig, Adapter adapter) {
-    Endpoint requester = requester(adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, op.right.value()));
+    Endpoint requester =
+        adapter.connection(Map.of(QpAttribute.ACCESS_FLAGS, op.right.value())).requester();
     for (long offset : new long[] {0, LENGTH - BYTES}) {
       Set<Access> local = op == Request.WRITE ? Access.NONE : Set.of(Access.LOCAL_WRITE);
       RegisteredBuffer near = adapter.buffer(rig.payload(BYTES), local);
@@ -199,7 +208,7 @@ final class RcProtectionSuite {
   void queuePairAccess(@Sweep Request op, Rig rig, Adapter adapter) {
     int others =
         Access.REMOTE.stream().filter(right -> right != op.right).mapToInt(Access::value).sum();
-    Endpoint requester = requester(adapter, op, Map.of(QpAttribute.ACCESS_FLAGS, others));
+    Endpoint requester = adapter.connection(Map.of(QpAttribute.ACCESS_FLAGS, others)).requester();
     RegisteredBuffer near = adapter.buffer(rig.payload(BYTES));
     RegisteredBuffer far = adapter.buffer(rig.background(BYTES));
 
@@ -230,16 +239,18 @@ final class RcProtectionSuite {
     RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
     Faulty source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE);
 
-    WorkCompletion completion = attempt(connection, op, source, target);
+    Optional<WorkCompletion> completion = attempt(connection, op, source, target);
 
     assertThat(target).isUnchanged();
-    assertThat(completion.status()).isNotEqualTo(CompletionStatus.SUCCESS);
+    completion.ifPresent(found -> assertThat(found).hasFailed());
     connection.responder().assertIdle();
   }
 
   @ZhpeTest(
       id = "local-source-status",
-      rule = "A WRITE or SEND whose source breaks the rules of its region ends with LOC_PROT_ERR.",
+      rule =
+          "A WRITE or SEND whose source breaks the rules of its region is refused at its post, or"
+              + " ends with LOC_PROT_ERR.",
       sourced = LOCAL_PROTECTION)
   void localSourceStatus(
       @Sweep(from = "OUTBOUND") Move op,
@@ -249,32 +260,34 @@ final class RcProtectionSuite {
     RegisteredBuffer target = adapter.buffer(rig.background(BYTES));
     Faulty source = Faulty.of(adapter, rig.payload(256), fault, Access.LOCAL_WRITE);
 
-    assertThat(attempt(adapter.connection(), op, source, target))
-        .hasStatus(CompletionStatus.LOC_PROT_ERR);
+    attempt(adapter.connection(), op, source, target)
+        .ifPresent(found -> assertThat(found).hasStatus(CompletionStatus.LOC_PROT_ERR));
   }
 
-  private static WorkCompletion attempt(
+  /** Empty if the post is refused: hfi1 checks local keys there. */
+  private static Optional<WorkCompletion> attempt(
       Connection connection, Move op, Faulty source, RegisteredBuffer target) {
     connection.responder().postReceive(1, target.whole());
-    return connection.requester().attempt(op.request(target.remote(0), source.local));
+    return connection.requester().attemptUnlessRefused(op.request(target.remote(0), source.local));
   }
 
   @ZhpeTest(
       id = "local-target",
       rule =
-          "A READ or atomic whose local memory breaks the rules of its region ends with"
-              + " LOC_PROT_ERR, and leaves that memory alone.",
+          "A READ or atomic whose local memory breaks the rules of its region is refused at its"
+              + " post or ends with LOC_PROT_ERR, and leaves that memory alone.",
       sourced = LOCAL_PROTECTION)
   void localTarget(
       @Sweep(from = "FILLING") Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
-    Endpoint requester = requester(adapter, op, Map.of());
+    Endpoint requester = adapter.connection().requester();
     RegisteredBuffer far = adapter.buffer(rig.payload(BYTES));
     Faulty near = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE);
 
-    WorkCompletion completion = requester.attempt(op.of(near.local, far.remote(0), 0));
+    Optional<WorkCompletion> completion =
+        requester.attemptUnlessRefused(op.of(near.local, far.remote(0), 0));
 
     assertThat(near.buffer).isUnchanged();
-    assertThat(completion).hasStatus(CompletionStatus.LOC_PROT_ERR);
+    completion.ifPresent(found -> assertThat(found).hasStatus(CompletionStatus.LOC_PROT_ERR));
   }
 
   @ZhpeTest(
@@ -285,8 +298,9 @@ final class RcProtectionSuite {
       sourced = Sources.TRANSPORT)
   void receive(@Sweep Fault fault, Rig rig, Adapter adapter) {
     Connection connection = adapter.connection();
-    RegisteredBuffer source = adapter.buffer(rig.payload(BYTES));
-    Faulty target = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE);
+    // mlx5 delivers up to 64 bytes in the completion, and its provider copies them unchecked.
+    RegisteredBuffer source = adapter.buffer(rig.payload(100));
+    Faulty target = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE, 100);
     connection.responder().postReceive(1, target.local);
 
     WorkCompletion completion = connection.requester().attempt(SendRequest.send(source.whole()));

@@ -5,6 +5,7 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertRefused;
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,14 +18,19 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.Access;
+import org.zhpetest.rdma.verbs.Fork;
 import org.zhpetest.rdma.verbs.MemoryRegion;
 import org.zhpetest.rdma.verbs.ProtectionDomain;
 import org.zhpetest.suites.common.GuardedCopy;
 
-/** Protection domains and memory regions. */
+/** Protection domains and memory regions, also across a fork. */
 @VerbsTests
 final class RegionSuite {
   private static final long PAGE = Memory.PAGE_BYTES;
@@ -34,6 +40,7 @@ final class RegionSuite {
   /** The rights that need local write as well. */
   static final List<Access> WRITING = List.of(Access.REMOTE_WRITE, Access.REMOTE_ATOMIC);
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "mr-register",
       rule = "Any range can be registered, and the region reports it.",
@@ -64,6 +71,7 @@ final class RegionSuite {
     assertFailsWith(Errno.EINVAL, () -> adapter.pd().register(memory, Set.of(access)));
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "mr-read-only-memory",
       rule =
@@ -81,6 +89,7 @@ final class RegionSuite {
     assertThat(target).hasSameBytesAs(Bytes.of(new byte[(int) PAGE]));
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "mr-overlap",
       rule = "Regions of the same memory have keys of their own, and each outlives the others.",
@@ -118,6 +127,7 @@ final class RegionSuite {
     assertThat(Holdings.now().pinnedPages() - before).as("pages left pinned").isZero();
   }
 
+  @Needs(Feature.RC)
   @ZhpeTest(
       id = "pd-independent",
       rule = "Freeing other protection domains leaves one working.",
@@ -130,5 +140,74 @@ final class RegionSuite {
     others.forEach(domain -> assertThat(domain.tryDestroy()).isEqualTo(Errno.OK));
 
     Exchanges.assertWorks(rig, connection);
+  }
+
+  @Needs(Feature.RC)
+  @AlsoThrough(Api.EX)
+  @ZhpeTest(
+      id = "mr-relaxed-ordering",
+      rule =
+          "Regions with relaxed ordering hold all the bytes of a transfer once it has completed.",
+      sourced = Sources.REG_MR)
+  void relaxed(@Sweep Move op, @Sweep({1, 4097, 65537}) long bytes, Rig rig, Adapter adapter) {
+    Set<Access> access = EnumSet.copyOf(adapter.allAccess());
+    access.add(Access.RELAXED_ORDERING);
+    GuardedCopy copy = GuardedCopy.of(rig, bytes, 3, 31);
+    RegisteredBuffer source = adapter.buffer(copy.payload(), access);
+    RegisteredBuffer target = adapter.buffer(copy.background(), access);
+    op.run(adapter.connection(), source.region(), copy.from(), target.region(), copy.to(), bytes);
+    copy.assertDone(source, target);
+  }
+
+  private static Fork.Status forkStatus(Rig rig) {
+    rig.require(Fork.status().isPresent(), "a libibverbs with ibv_is_fork_initialized");
+    return Fork.status().orElseThrow();
+  }
+
+  @ZhpeTest(
+      id = "fork-status",
+      rule =
+          "After a registration, ibv_fork_init succeeds if forks are safe already, and else fails"
+              + " with EINVAL; the status stays.",
+      sourced = "ibv_fork_init(3), ibv_is_fork_initialized(3)")
+  void forkInit(Rig rig, Adapter adapter) {
+    Fork.Status status = forkStatus(rig);
+    // So it is too late for the call to change the worker for the tests after this one.
+    adapter.spare();
+    Errno answer = Fork.initialize();
+    switch (status) {
+      case DISABLED -> assertThat(answer).isEqualTo(Errno.EINVAL);
+      case ENABLED -> assertThat(answer).isEqualTo(Errno.OK);
+      case UNNEEDED -> assertThat(answer).isIn(Errno.OK, Errno.EINVAL);
+    }
+    assertThat(Fork.status()).contains(status);
+  }
+
+  @Needs(Feature.RC)
+  @ZhpeTest(
+      id = "fork-transfer",
+      rule =
+          "After a fork, regions still reach the parent's pages, although it has stored to them.",
+      sourced = "ibv_is_fork_initialized(3)")
+  void afterFork(@Sweep Move op, Rig rig, Adapter adapter) {
+    rig.require(
+        forkStatus(rig) != Fork.Status.DISABLED,
+        "a kernel that copies pinned pages at a fork, or RDMAV_FORK_SAFE=1");
+    Connection connection = adapter.connection();
+    GuardedCopy copy = GuardedCopy.of(rig, 3 * PAGE, 3, 31);
+    RegisteredBuffer stale = adapter.buffer(rig.background(copy.payload().length()));
+    RegisteredBuffer target = adapter.buffer(copy.background());
+    rig.step("fork a copy that sleeps");
+    Fork.Copy child = rig.own(Fork.sleepingCopy(rig.timeout()));
+
+    // If the pages were shared with the copy, these stores would move the parent to new ones.
+    copy.payload().copyTo(stale.memory(), 0);
+    copy.background().copyTo(target.memory(), 0);
+    if (!child.isAlive()) {
+      throw new IllegalStateException("The copy of the process ended before the stores");
+    }
+    op.run(connection, stale.region(), copy.from(), target.region(), copy.to(), copy.size());
+
+    copy.assertDone(new RegisteredBuffer(stale.memory(), stale.region(), copy.payload()), target);
   }
 }

@@ -2,7 +2,6 @@ package org.zhpetest.suites.verbs;
 
 import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -13,21 +12,24 @@ import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.AlsoThrough;
+import org.zhpetest.rdma.adapter.Api;
 import org.zhpetest.rdma.adapter.Connection;
+import org.zhpetest.rdma.adapter.Feature;
 import org.zhpetest.rdma.adapter.GidFamily;
+import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
 import org.zhpetest.rdma.verbs.Mtu;
 import org.zhpetest.rdma.verbs.QpAttribute;
-import org.zhpetest.rdma.verbs.RemoteAddress;
-import org.zhpetest.rdma.verbs.Segment;
-import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.suites.common.GuardedCopy;
 import org.zhpetest.suites.common.Sweeps;
 import org.zhpetest.suites.common.Transfer;
 
 /** WRITE, READ and SEND on RC, at the sizes and alignments of the zhpe suites. */
 @VerbsTests
+@Needs(Feature.RC)
+@AlsoThrough(Api.EX)
 final class TransferSuite {
   static final List<Long> SIZES = Sweeps.SIZES;
   static final List<Long> LARGE_SIZES = Sweeps.LARGE_SIZES;
@@ -84,6 +86,7 @@ final class TransferSuite {
     }
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-mtu",
       rule =
@@ -100,6 +103,7 @@ final class TransferSuite {
     }
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "rc-psn-wrap",
       rule = "Packet numbers may wrap in the middle of a message.",
@@ -120,7 +124,6 @@ final class TransferSuite {
     Connection connection = adapter.connection();
     RegisteredBuffer target = adapter.buffer(rig.background(100));
     connection.responder().postReceive(1, target.whole());
-
     connection.requester().run(op.request(target.remote(10)));
 
     if (op == Move.SEND) {
@@ -128,65 +131,6 @@ final class TransferSuite {
     }
     connection.responder().assertIdle();
     assertThat(target).isUnchanged();
-  }
-
-  @ZhpeTest(
-      id = "rc-segments",
-      rule = "Data is gathered from, and scattered to, several regions in the order of the list.",
-      sourced = Sources.POST_SEND)
-  void segments(@Sweep Move op, Rig rig, Adapter adapter) {
-    Connection connection = adapter.connection();
-    Bytes data = rig.payload(6000);
-    Pieces sources =
-        Pieces.holding(adapter, data, op == Move.READ ? List.of(6000) : List.of(1, 4097, 1870, 32));
-    Pieces targets =
-        Pieces.empty(rig, adapter, op == Move.WRITE ? List.of(6000) : List.of(1023, 2, 4968, 7));
-
-    if (op == Move.SEND) {
-      connection.responder().postReceive(1, targets.segments());
-      connection.requester().run(SendRequest.send(sources.segments()));
-      assertThat(connection.responder().received()).isReceive(1, 6000);
-    } else if (op == Move.WRITE) {
-      connection.requester().run(SendRequest.write(targets.remote(), sources.segments()));
-    } else {
-      connection.requester().run(SendRequest.read(sources.remote(), targets.segments()));
-    }
-
-    long at = 0;
-    for (RegisteredBuffer target : targets.buffers) {
-      long length = target.length() - 2 * targets.guard;
-      assertThat(target).changedOnlyTo(targets.guard, data.range(at, length));
-      at += length;
-    }
-  }
-
-  /** Buffers that together hold one message, each between {@code guard} other bytes. */
-  private record Pieces(List<RegisteredBuffer> buffers, long guard) {
-    static Pieces holding(Adapter adapter, Bytes data, List<Integer> lengths) {
-      List<RegisteredBuffer> buffers = new ArrayList<>();
-      long at = 0;
-      for (int length : lengths) {
-        buffers.add(adapter.buffer(data.range(at, length)));
-        at += length;
-      }
-      return new Pieces(buffers, 0);
-    }
-
-    static Pieces empty(Rig rig, Adapter adapter, List<Integer> lengths) {
-      return new Pieces(
-          lengths.stream().map(length -> adapter.buffer(rig.background(length + 2 * 61L))).toList(),
-          61);
-    }
-
-    Segment[] segments() {
-      return buffers.stream()
-          .map(buffer -> buffer.segment(guard, buffer.length() - 2 * guard))
-          .toArray(Segment[]::new);
-    }
-
-    RemoteAddress remote() {
-      return buffers.get(0).remote(guard);
-    }
   }
 
   @ZhpeTest(
