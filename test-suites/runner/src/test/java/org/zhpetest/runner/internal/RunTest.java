@@ -1,5 +1,7 @@
 package org.zhpetest.runner.internal;
 
+import org.zhpetest.harness.results.Result;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -300,4 +302,22 @@ class RunTest {
       assertThat(results.filter(file -> file.toString().endsWith("-result.json"))).hasSize(1);
     }
   }
+
+
+/** The defect makes neighbouring tests time out, each after a command that completed. */
+@Test @Tag("nightly") void aDeviceThatStillCompletesCommandsIsNotStuck() {
+Tool.run(out(), "--defect", "halt-at-error", "--timeout", "100ms", "--test",
+ "transfer/after-free peer/transfer-after-free *bad-local-address* *get-into-read-only* *outside-window* *past-the-end* transfer/size[op=put,bytes=1,*");
+
+assertThat(Summary.read(out()).tests())
+ .filteredOn(test -> test.status() == Verdict.FAILED).extracting(test -> Result.testOf(test.id())).contains("transfer/after-free", "peer/transfer-past-the-end");
+assertThat(Summary.read(out()).tests()).noneMatch(test -> test.message().contains("a device that answers"));
+}
+
+@Test
+void bytesBehindAFenceDoNotLengthenTheDeadline() {
+Tool.run(out(), "--defect", "halt-at-error", "--timeout", "1", "--test", "lifecycle/target-ends-under-traffic[by=exit]");
+
+assertThat(only().message()).startsWith("No completion within 1 s");
+}
 }
