@@ -1,7 +1,5 @@
 package org.zhpetest.runner.internal;
 
-import org.zhpetest.harness.results.Result;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.zhpetest.harness.results.Result;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.results.Verdict;
 
@@ -303,21 +303,39 @@ class RunTest {
     }
   }
 
+  /** The defect makes neighbouring tests time out, each after a command that completed. */
+  @Test
+  @Tag("nightly")
+  void aDeviceThatStillCompletesCommandsIsNotStuck() {
+    Tool.run(
+        out(),
+        "--defect",
+        "halt-at-error",
+        "--timeout",
+        "100ms",
+        "--test",
+        "transfer/after-free peer/transfer-after-free *bad-local-address* *get-into-read-only*"
+            + " *outside-window* *past-the-end* transfer/size[op=put,bytes=1,*");
 
-/** The defect makes neighbouring tests time out, each after a command that completed. */
-@Test @Tag("nightly") void aDeviceThatStillCompletesCommandsIsNotStuck() {
-Tool.run(out(), "--defect", "halt-at-error", "--timeout", "100ms", "--test",
- "transfer/after-free peer/transfer-after-free *bad-local-address* *get-into-read-only* *outside-window* *past-the-end* transfer/size[op=put,bytes=1,*");
+    assertThat(Summary.read(out()).tests())
+        .filteredOn(test -> test.status() == Verdict.FAILED)
+        .extracting(test -> Result.testOf(test.id()))
+        .contains("transfer/after-free", "peer/transfer-past-the-end");
+    assertThat(Summary.read(out()).tests())
+        .noneMatch(test -> test.message().contains("a device that answers"));
+  }
 
-assertThat(Summary.read(out()).tests())
- .filteredOn(test -> test.status() == Verdict.FAILED).extracting(test -> Result.testOf(test.id())).contains("transfer/after-free", "peer/transfer-past-the-end");
-assertThat(Summary.read(out()).tests()).noneMatch(test -> test.message().contains("a device that answers"));
-}
+  @Test
+  void bytesBehindAFenceDoNotLengthenTheDeadline() {
+    Tool.run(
+        out(),
+        "--defect",
+        "halt-at-error",
+        "--timeout",
+        "1",
+        "--test",
+        "lifecycle/target-ends-under-traffic[by=exit]");
 
-@Test
-void bytesBehindAFenceDoNotLengthenTheDeadline() {
-Tool.run(out(), "--defect", "halt-at-error", "--timeout", "1", "--test", "lifecycle/target-ends-under-traffic[by=exit]");
-
-assertThat(only().message()).startsWith("No completion within 1 s");
-}
+    assertThat(only().message()).startsWith("No completion within 1 s");
+  }
 }
