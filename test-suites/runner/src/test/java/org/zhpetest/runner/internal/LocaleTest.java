@@ -97,6 +97,21 @@ class LocaleTest {
   }
 
   @Test
+  void aJarThatNoLocaleCanSpellIsNotTakenForARedRun() throws IOException {
+    Output launched =
+        shell(
+            """
+            mkdir prüf && cp -r "$top/bin" "$top/lib" prüf
+            printf '#!/bin/sh\\necho ANSI_X3.4-1968' >locale
+            chmod +x locale
+            PATH=$PWD:$PATH sh prüf/bin/zhpe-test run
+            """);
+
+    assertThat(launched.stderr()).contains("in this locale; set LC_ALL");
+    assertThat(launched.status()).isEqualTo(125);
+  }
+
+  @Test
   void aJavaThatCannotBeLoadedIsNotTakenForARedRun() throws IOException {
     Output launched =
         shell(
