@@ -71,7 +71,7 @@ final class DeviceMemoryCommandSuite {
       id = "dm-command-allocate",
       rule =
           "An allocation hands its length and alignment to the driver, and gets a handle of its"
-              + " own; a free reaches the driver too.",
+              + " own from rdma-core 35 on; a free reaches the driver too.",
       sourced = ALLOCATE)
   void allocation(
       @Sweep({1, 4096, 65537}) long bytes,
@@ -84,7 +84,9 @@ final class DeviceMemoryCommandSuite {
 
     assertThat(driver.read(Reading.DM_LENGTH)).isEqualTo(bytes);
     assertThat(driver.read(Reading.DM_ALIGNMENT)).isEqualTo(logAlignment);
-    assertThat(memory.handle()).isPresent().isNotEqualTo(other.handle());
+    if (DeviceMemoryCommands.hasHandles()) {
+      assertThat(memory.handle()).isPresent().isNotEqualTo(other.handle());
+    }
     assertThat(driver.read(Reading.ALLOCATIONS)).isEqualTo(2);
     memory.close();
     assertThat(driver.read(Reading.ALLOCATIONS)).isEqualTo(1);
@@ -97,12 +99,13 @@ final class DeviceMemoryCommandSuite {
   void exhausted(DeviceMemoryDriver driver) {
     Context context = driver.context();
     DeviceMemoryCommands all =
-        DeviceMemoryCommands.allocate(context, context.queryDevice().maxDeviceMemory(), 0);
+        DeviceMemoryCommands.allocate(context, driver.read(Reading.CAPACITY), 0);
 
     assertFailsWith(Errno.ENOMEM, () -> DeviceMemoryCommands.allocate(context, 1, 0));
     all.close();
 
-    assertThat(allocate(driver).handle()).isPresent();
+    allocate(driver);
+    assertThat(driver.read(Reading.ALLOCATIONS)).isEqualTo(1);
   }
 
   @ZhpeTest(
