@@ -31,6 +31,10 @@ jobs:
           path: allure-history
           key: allure-history-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: allure-history-
+      # For ci/old-glibc.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: ci/nightly --require-containers
       # A red night belongs in the trend too.
       - if: ${{ !cancelled() }}
