@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,6 +23,8 @@ class PreloadTest {
 
   private static List<String> roads;
   private static List<String> calls;
+  private static String besideALibrary = "";
+  private static String ofThreads;
 
   @BeforeAll
   static void runThePrograms() throws Exception {
@@ -37,6 +40,14 @@ class PreloadTest {
       roads = run(environment, compile("roads.c", "roads"), zhpeq).lines().toList();
       calls =
           List.of(run(environment, compile("device_calls.c", "calls"), zhpeq).split("--\n", -1));
+      // The library has the program's main too.
+      String wrapper = compile("wrapper.c", "libwrapper.so", "-shared", "-fPIC");
+      String wrapped = folder.resolve("wrapped").toString();
+      run(Map.of(), "cc", "-o", wrapped, wrapper);
+      for (String first : List.of("thread", "device", "module")) {
+        besideALibrary += run(environment, wrapped, first);
+      }
+      ofThreads = run(environment, compile("threads.c", "threads"));
       assertThat(fabric.daemon.output()).doesNotContain("dropped");
     }
   }
@@ -206,6 +217,37 @@ MR_REG after exec: 0
 poll after exec: 1
 open after close: 0
 """);
+  }
+
+  @Test
+  void otherLibrariesMayStartFirstAndWrapTheSameFunctions() {
+    assertThat(besideALibrary)
+        .isEqualTo(
+            """
+            patched under a thread: 0
+            wrapped: 1 munmap, 0 other
+            open in a constructor: 0
+            wrapped: 1 munmap, 0 other
+            access in a constructor: 0
+            wrapped: 1 munmap, 0 other
+            """);
+  }
+
+  @Test
+  void threadsMayMapSideBySide() {
+    assertThat(ofThreads).isEqualTo("done\n");
+  }
+
+  @Tag("nightly")
+  @ParameterizedTest
+  @ValueSource(strings = {"address", "thread"})
+  void aProgramMayHaveASanitizer(String kind, @TempDir Path own) throws Exception {
+    try (ServedFabric fabric = new ServedFabric(own)) {
+      String program = compile("threads.c", kind, "-fsanitize=" + kind);
+
+      // gcc 12's sanitizers find no room where the kernel draws 32 bits of each address.
+      assertThat(run(fabric.environment(0), "setarch", "-R", program)).isEqualTo("done\n");
+    }
   }
 
   private static String compile(String source, String name, String... options) {
