@@ -5,18 +5,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
-import org.zhpetest.core.process.Threads;
+import org.zhpetest.core.process.OnSignal;
 
 /** Lets a signal end this JVM only between bursts, so that it leaves no command in flight. */
 final class BurstGate implements AutoCloseable {
   static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
   private final Lock busy = new ReentrantLock(true);
-  private final Thread hook = Threads.daemon("bench stop", this::shut);
-
-  BurstGate() {
-    Runtime.getRuntime().addShutdownHook(hook);
-  }
+  private final OnSignal onSignal = new OnSignal(this::shut);
 
   <T> T pass(Supplier<T> burst) {
     busy.lock();
@@ -38,14 +34,6 @@ final class BurstGate implements AutoCloseable {
 
   @Override
   public void close() {
-    forget(hook);
-  }
-
-  static void forget(Thread shutdownHook) {
-    try {
-      Runtime.getRuntime().removeShutdownHook(shutdownHook);
-    } catch (IllegalStateException running) {
-      // The JVM is ending already.
-    }
+    onSignal.close();
   }
 }

@@ -9,8 +9,10 @@ import java.io.PrintWriter;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.zhpetest.core.kernel.Transcript;
+import org.zhpetest.core.process.OnSignal;
 import org.zhpetest.core.process.Threads;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
@@ -29,7 +31,7 @@ final class ForkedRun implements AutoCloseable {
   private final Process process;
   private final Transcript output = new Transcript();
   private final Thread errors;
-  private final Thread onSignal = Threads.daemon("bench fork stop", this::endBetweenBursts);
+  private final Optional<OnSignal> onSignal;
   private volatile boolean signalled;
 
   /** Returns at once. The last event is {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
@@ -42,9 +44,10 @@ final class ForkedRun implements AutoCloseable {
     process = Tether.start(new ProcessBuilder(Programs.java(options, ForkedRun.class)));
     errors = output.follow("bench stderr", process.getErrorStream());
     Threads.start("bench stdout", () -> relay(plan, target, listener));
-    if (target.name().equals(TargetChoice.DEVICE)) {
-      Runtime.getRuntime().addShutdownHook(onSignal);
-    }
+    onSignal =
+        target.name().equals(TargetChoice.DEVICE)
+            ? Optional.of(new OnSignal(this::endBetweenBursts))
+            : Optional.empty();
   }
 
   /** This JVM's end would kill it, with its queues full. */
@@ -99,6 +102,6 @@ final class ForkedRun implements AutoCloseable {
     if (!Threads.ended(process, GRACE)) {
       Threads.ended(process.destroyForcibly(), GRACE);
     }
-    BurstGate.forget(onSignal);
+    onSignal.ifPresent(OnSignal::close);
   }
 }

@@ -267,6 +267,10 @@ public final class Block implements Memory {
       }
       if ((address + offset) % PAGE_BYTES == 0) {
         LiveMemory.announceUnmap(this, offset, count);
+        // A device's target locks what is registered, and Linux discards no locked page.
+        if (!backing.equals(Backing.HIDDEN)) {
+          Libc.C.munlock(address + offset, count);
+        }
       }
     }
     Libc.check(Libc.C.madvise(address + offset, count, advice.number()), "madvise " + advice);

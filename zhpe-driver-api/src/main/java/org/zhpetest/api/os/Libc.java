@@ -62,6 +62,8 @@ public final class Libc {
 
     int mlock(long address, long length);
 
+    int munlock(long address, long length);
+
     int posix_memalign(@Out long[] address, long alignment, long size);
 
     long memset(long address, int value, long length);
@@ -95,6 +97,19 @@ public final class Libc {
     long syscall(long number, String name, long flags);
 
     long syscall(long number, long first, long second);
+
+    /** As get_mempolicy. */
+    long syscall(long number, int[] mode, long nodes, long mostNodes, long address, long flags);
+
+    /** As mbind. */
+    long syscall(
+        long number,
+        long address,
+        long length,
+        long mode,
+        @Nullable Pointer nodes,
+        long mostNodes,
+        long flags);
   }
 
   private Libc() {}

@@ -182,7 +182,15 @@ public final class XdmQueue implements AutoCloseable {
         queues.stream().filter(queue -> !queue.isClosed() && queue.outstanding > 0).toList();
     busy.forEach(queue -> queue.stop(Duration.ZERO));
     Deadline deadline = Deadline.after(STOP_TIMEOUT);
-    busy.forEach(queue -> queue.stop(Duration.ofNanos(deadline.remainingNanos())));
+    // An interrupt has ended the work, and must not also cut this wait short.
+    boolean interrupted = Thread.interrupted();
+    try {
+      busy.forEach(queue -> queue.stop(Duration.ofNanos(deadline.remainingNanos())));
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   /** Unmaps and frees the queue, after {@link #stopBusy}. */
