@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,10 @@ class CatalogTest {
                 assertThat(
                         new Selection(new Options(Map.of("test", each.id())))
                             .from(byTest.get(each.testId())))
-                    .containsExactly(each));
+                    // An id without parameters is its test's too, and so also stands for the cases
+                    // with api=.
+                    .isEqualTo(
+                        each.parameters().isEmpty() ? byTest.get(each.testId()) : List.of(each)));
   }
 
   @Test
@@ -165,5 +169,18 @@ class CatalogTest {
     assertThat(payloads.resolve("SHA256SUMS"))
         .hasContent(
             Bytes.of(Files.readAllBytes(payloads.resolve("mixed.bin"))).sha256() + "  mixed.bin");
+  }
+
+  @Test
+  void theTableOfRdmaCoresTestsNamesOnlyTestsThatExist() throws IOException {
+    Set<String> tests = CASES.stream().map(Case::testId).collect(Collectors.toSet());
+
+    assertThat(
+            Files.readAllLines(Tool.ROOT.resolve("docs/verbs-coverage.md")).stream()
+                .filter(row -> row.startsWith("| "))
+                .flatMap(row -> Pattern.compile("`([a-z-]+)`").matcher(row).results())
+                .map(found -> "verbs/" + found.group(1)))
+        .isNotEmpty()
+        .isSubsetOf(tests);
   }
 }

@@ -119,7 +119,7 @@ final class EventSuite {
   @ZhpeTest(
       id = "qp-drained",
       rule = "A send that is posted in SQD waits, and is carried out after the move back to RTS.",
-      sourced = "InfiniBand specification, queue pair states; Linux rdmavt/qp.c ib_rvt_state_ops")
+      sourced = "Linux rdmavt/qp.c ib_rvt_state_ops")
   void waitsWhileDrained(Rig rig, Adapter adapter) {
     Connection connection = draining(rig, adapter, false);
     Endpoint requester = connection.requester();

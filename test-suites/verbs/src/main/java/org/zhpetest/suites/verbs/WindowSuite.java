@@ -233,7 +233,7 @@ final class WindowSuite {
       rule =
           "A window of type 1 serves every queue pair of its domain, and one of type 2 only the one"
               + " that bound it.",
-      sourced = "InfiniBand specification, memory windows; rdma-core mlx5/qp.c set_umr_control_seg")
+      sourced = "rdma-core mlx5/qp.c set_umr_control_seg")
   void otherQueuePair(@Sweep WindowType type, Adapter adapter) {
     Far far = Far.bound(adapter, type, READ_WRITE);
     Far other = new Far(adapter, adapter.connection(), far.buffer, far.window);
