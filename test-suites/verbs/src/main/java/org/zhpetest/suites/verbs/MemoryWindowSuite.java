@@ -32,7 +32,7 @@ import org.zhpetest.suites.common.GuardedCopy;
 @VerbsTests
 @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
 @AlsoThrough(Api.EX)
-final class WindowSuite {
+final class MemoryWindowSuite {
   private static final String ALLOCATE = "ibv_alloc_mw(3)";
   private static final String BIND = "ibv_bind_mw(3)";
 
