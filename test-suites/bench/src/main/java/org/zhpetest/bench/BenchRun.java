@@ -67,6 +67,11 @@ final class BenchRun {
     Target target = plan.resolve();
     if (!(target instanceof GuestTarget vm)) {
       try (route) {
+        // A slow login must not look like a request that is stuck in the driver.
+        PeerName peer = plan.far().peer();
+        if (peer != null && peer.transport() == PeerName.Transport.SSH) {
+          checkPeer();
+        }
         measureOn(target);
       }
       return;
@@ -123,6 +128,9 @@ final class BenchRun {
       if (faults.isEmpty() ? failed : !target.hasRealKernel()) {
         outage.check();
       }
+      if (failed && faults.isEmpty()) {
+        checkPeer();
+      }
       listener.accept(outcome);
       reportFaultsOfGuests(target);
       if (Cause.verdictOn(Finding.causesOf(faults)) == Verdict.BROKEN) {
@@ -133,6 +141,14 @@ final class BenchRun {
       if (target.whyCrashed().isPresent()) {
         return;
       }
+    }
+  }
+
+  /** Commands to a peer that has gone fail, which is no verdict on the driver. */
+  private void checkPeer() {
+    if (route != null) {
+      listener.accept(new RunEvent.Heartbeat(route.longestCheck().toSeconds()));
+      route.check();
     }
   }
 

@@ -62,6 +62,7 @@ final class PeerCommand extends Subcommand {
           .alias("-p")
           .orElse(NodeAddress.DEFAULT_PORT);
   private final Option<Path> key = own.add(PeerAccess.KEY);
+  private final Option<String> launcher = own.add(PeerAccess.LAUNCHER);
   private final Option<Boolean> plain =
       own.toggle(
           "plain",
@@ -119,8 +120,9 @@ final class PeerCommand extends Subcommand {
     refuseIf(get(requester) && !dials, "--requester needs --nodes");
     refuseIf(
         given().has(out) && !get(requester), "--out needs --requester; a responder has no results");
+    refuseIf(given().has(launcher) && !get(requester), "--peer-launcher needs --requester");
     // These have the names of a run's options.
-    Options shared = given().only(List.of(key, bringUp, devfile, timeout, out));
+    Options shared = given().only(List.of(key, launcher, bringUp, devfile, timeout, out));
     Options options = shared.with(TargetOptions.TARGET, TargetChoice.DEVICE);
     return get(requester)
         ? request(options, peers)

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("nightly")
   void runsInNewJvmsReachAPeerOverTheNetwork() throws Exception {
     try (ServedFabric fabric = new ServedFabric(folder, "--sim", "unkind=0")) {
       String peer = fabric.tool(1, "peer", "--port", 0).awaitLine("Listening at ");

@@ -111,7 +111,7 @@ class PeerCommandTest {
       ToolProcess plain =
           fabric.tool(0, "run", "--peer", "plain://" + address, "--test", test, "--out", out());
       assertThat(plain.awaitStatus()).isEqualTo(125);
-      peer.awaitLine("driver.py needs --plain");
+      peer.awaitLine("driver.py needs --plain, and an older zhpe-test this release");
 
       Files.delete(copy);
       new KeyFile(copy).makeIfAbsent();
@@ -133,6 +133,89 @@ class PeerCommandTest {
       run.awaitStatus();
       assertThat(run.output())
           .contains("1 passed, 0 failed, 0 broken, 1 not run", "only offers memory");
+    }
+  }
+
+  /** This peer hangs up at once, so its region is gone when the commands come. */
+  @Test
+  void aPlainPeerThatHasGoneBreaksTheTest() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder);
+        ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      String offer =
+          """
+          {"msgtype":"hello","nodeid":"%s"}
+          {"msgtype":"mrregs","mr":[[{"__value__":{"vaddr":0,"len":2097152,"access":%s}},\
+          {"__value__":{"rsp_zaddr":0,"pg_ps":21,"physaddr":0}}]]}
+          """
+              .formatted(Device.open(fabric.client(1)).uuid(), Access.REMOTE | Access.INDIVIDUAL);
+      String name = "plain://127.0.0.1:" + listener.getLocalPort();
+      String test = "peer/transfer-size[op=put,bytes=4096,via=ring,direction=out]";
+      listener.setSoTimeout((int) ToolProcess.TIMEOUT.toMillis());
+
+      ToolProcess run = fabric.tool(0, "run", "--peer", name, "--test", test, "--out", out());
+      // One connection is the run's check of its peers, and one the test's.
+      for (int count = 0; count < 2; count++) {
+        try (Socket socket = listener.accept()) {
+          socket.setSoTimeout(listener.getSoTimeout());
+          new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8)).readLine();
+          socket.getOutputStream().write(offer.getBytes(UTF_8));
+        }
+      }
+
+      assertThat(run.awaitStatus()).as(run.output()).isEqualTo(125);
+      assertThat(run.output()).contains("0 failed, 1 broken", "the peer at " + name);
+    }
+  }
+
+  @Test
+  void aPeerThatDiesUnderABenchIsNoFailureOfTheDriver() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      ToolProcess peer = fabric.tool(1, "peer", "--port", 0, "--plain");
+      String name = "plain://" + peer.awaitLine("Listening at ");
+      ToolProcess bench =
+          fabric.tool(
+              0,
+              "bench",
+              "--peer",
+              name,
+              "-o",
+              "put",
+              "-l",
+              100,
+              "--depth",
+              4,
+              "-c",
+              1000,
+              "--warmup",
+              0,
+              "--runs",
+              1,
+              "--out",
+              out(),
+              "--keyboard");
+      bench.awaitLine("Press Enter");
+
+      peer.close();
+      bench.process.getOutputStream().close();
+
+      assertThat(bench.awaitStatus()).as(bench.output()).isEqualTo(125);
+      assertThat(bench.output()).contains("cannot reach the peer at " + name);
+    }
+  }
+
+  @Test
+  void aKeyIsMadeWhicheverCollectorAllJvmsAreGiven() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      String collector = "-XX:+UseG1GC";
+      String launch = "exec " + fabric.launch(1).replace("-XX:+UseSerialGC", collector);
+      ProcessBuilder builder =
+          new ProcessBuilder(
+              "sh", "-c", launch, "sh", "peer", "--port", "0", "--peer-key", folder + "/key");
+      builder.environment().put("JAVA_TOOL_OPTIONS", collector);
+
+      try (ToolProcess peer = new ToolProcess(builder, folder)) {
+        assertThat(peer.awaitLine("Made the key ")).startsWith(folder + "/key;");
+      }
     }
   }
 
@@ -248,6 +331,7 @@ class PeerCommandTest {
           peer --requester                             | --requester needs --nodes
           peer --nodes 127.0.0.1                       | give --plain
           peer --stdio --plain                         | --stdio and --plain exclude each other
+          peer --peer-launcher there                   | --peer-launcher needs --requester
           peer --port 65536                            | --port
           peer --nodes a:b:c                           | the port of a:b:c
           run --target sim --suite peer --peer there   | the simulator starts its own peers

@@ -114,6 +114,28 @@ class SshPeerTest {
     }
   }
 
+  @Test
+  @Tag("nightly")
+  void aRequesterTakesTheLauncherThatItsErrorAsksFor() throws Exception {
+    try (ServedFabric fabric = new ServedFabric(folder)) {
+      fabric.standInForSsh();
+      Path absent = folder.resolve("absent");
+
+      assertRefused(
+          fabric.tool(
+              0,
+              "peer",
+              "-q",
+              "-n",
+              "ssh://stand-in.invalid",
+              "--peer-launcher",
+              absent,
+              "--out",
+              folder.resolve("out")),
+          "found no " + absent + " there");
+    }
+  }
+
   /** It first prints text, as login scripts do. */
   private Path launcher(ServedFabric fabric) throws IOException {
     return fabric.script(
