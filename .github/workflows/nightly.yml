@@ -13,6 +13,14 @@ concurrency: nightly
 
 jobs:
   nightly:
+    # Together they would pass the six hours that a job may take.
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: suites, steps: --without causes mutants }
+          - { name: causes, steps: causes }
+          - { name: mutants, steps: mutants }
     runs-on: ubuntu-latest
     # ci/install takes its packages, and the guests' kernel, from Debian.
     container:
@@ -35,9 +43,9 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: ci/nightly --require-containers
+      - run: ci/nightly --require-containers ${{ matrix.steps }}
       # A red night belongs in the trend too.
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && matrix.name == 'suites' }}
         uses: actions/cache/save@v4
         with:
           path: allure-history
@@ -45,8 +53,9 @@ jobs:
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4
         with:
-          name: reports
+          name: reports-${{ matrix.name }}
           path: |
             target/nightly/*/report/index.html
             target/nightly/*/summary.json
             target/nightly/*/junit.xml
+            target/mutants
