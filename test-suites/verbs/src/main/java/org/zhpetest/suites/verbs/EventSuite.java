@@ -5,15 +5,19 @@ import static org.zhpetest.rdma.adapter.VerbsAssertions.assertThat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.zhpetest.api.os.Errno;
+import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.ZhpeTest;
 import org.zhpetest.rdma.adapter.Adapter;
 import org.zhpetest.rdma.adapter.Connection;
 import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.Feature;
+import org.zhpetest.rdma.adapter.Features;
 import org.zhpetest.rdma.adapter.GuestLink;
 import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.adapter.SoftRoce;
 import org.zhpetest.rdma.address.Gid;
 import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.AsyncEvent;
@@ -98,10 +102,15 @@ final class EventSuite {
     Exchanges.assertWorks(rig, connection);
     QpAttributes drain =
         QpAttributes.to(QpState.SQD).with(QpAttribute.EN_SQD_ASYNC_NOTIFY, withEvent ? 1 : 0);
-    // mlx5 has no such move, and calls it invalid or unsupported.
-    rig.require(
-        Exchanges.isAccepted(rig, () -> connection.requester().qp().modify(drain)),
-        "an adapter with the state SQD");
+    try {
+      connection.requester().qp().modify(drain);
+    } catch (ErrnoException refusal) {
+      // mlx5 has no such move, and calls it invalid or unsupported.
+      boolean lacking =
+          refusal.errno().equals(Errno.EINVAL) || Features.meansLacking(refusal.errno());
+      rig.require(!lacking || SoftRoce.isRecent(adapter), "an adapter with the state SQD");
+      throw refusal;
+    }
     return connection;
   }
 

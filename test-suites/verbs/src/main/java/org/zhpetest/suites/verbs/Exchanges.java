@@ -139,9 +139,9 @@ final class Exchanges {
     }
   }
 
-  /** The asynchronous events that are waiting. */
+  /** The asynchronous events that are waiting, or that trail their completions. */
   static List<EventType> events(Adapter adapter) {
-    return Stream.generate(() -> adapter.context().nextEvent(Duration.ZERO))
+    return Stream.generate(() -> adapter.context().nextEvent(SETTLE))
         .limit(100)
         .takeWhile(Optional::isPresent)
         .map(event -> event.orElseThrow().type())

@@ -83,7 +83,10 @@ final class QueueLimitSuite {
             new QpCapacity(1, 1, 1, segments, 0),
             new QpCapacity(many, 1, 1, 1, 0),
             new QpCapacity(1, many, 1, 1, 0))) {
-      assertRefused(asked.toString(), () -> adapter.qp(type, cq, cq, null, asked));
+      // The limit is in the title, so that a known failure of one does not excuse the other.
+      String limit = asked.sends() == many || asked.receives() == many ? "max_qp_wr" : "max_sge";
+      assertRefused(
+          "more than " + limit + " in " + asked, () -> adapter.qp(type, cq, cq, null, asked));
     }
   }
 

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.opentest4j.AssertionFailedError;
 import org.zhpetest.api.os.Errno;
 import org.zhpetest.harness.Rig;
 import org.zhpetest.harness.Sweep;
@@ -25,6 +26,7 @@ import org.zhpetest.rdma.adapter.Endpoint;
 import org.zhpetest.rdma.adapter.Feature;
 import org.zhpetest.rdma.adapter.Needs;
 import org.zhpetest.rdma.adapter.RegisteredBuffer;
+import org.zhpetest.rdma.adapter.SoftRoce;
 import org.zhpetest.rdma.verbs.Access;
 import org.zhpetest.rdma.verbs.AddressVector;
 import org.zhpetest.rdma.verbs.CompletionOpcode;
@@ -190,7 +192,7 @@ final class QueuePairSuite {
   @AlsoThrough(Api.EX)
   @ZhpeTest(
       id = "qp-early-send",
-      rule = "A send before RTS is refused, or at least is not carried out.",
+      rule = "A send before RTS is refused, or at least is not carried out. Soft-RoCE refuses it.",
       sourced = "rdma-core test_qpex.py test_post_send_qp_state_bad_flow")
   void earlySend(@Sweep(from = "BEFORE_RTS") QpState state, Rig rig, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(QpType.RC);
@@ -204,7 +206,7 @@ final class QueuePairSuite {
 
     // mlx4, irdma and bnxt_re spare every post the check of the state.
     if (Exchanges.isAccepted(rig, () -> endpoint.post(SendRequest.send()))) {
-      rig.note("The provider takes a send in " + state);
+      noteTaken(adapter, "a send in " + state);
     }
 
     assertThat(peer.receiveCq().await(1, Exchanges.SETTLE)).as("messages that arrived").isEmpty();
@@ -217,7 +219,7 @@ final class QueuePairSuite {
       id = "qp-early-receive",
       rule =
           "A receive in RESET does not complete there, and one that is refused takes no message"
-              + " later.",
+              + " later. Soft-RoCE refuses it.",
       sourced = "rdma-core test_qpex.py test_post_receive_qp_state_bad_flow")
   void earlyReceive(@Sweep QpType type, Rig rig, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
@@ -226,7 +228,7 @@ final class QueuePairSuite {
     boolean taken = Exchanges.isAccepted(rig, () -> endpoint.postReceive(1, room));
     endpoint.assertIdle();
     if (taken) {
-      rig.note("The provider takes a receive in RESET");
+      noteTaken(adapter, "a receive in RESET");
       return;
     }
     advance(endpoint, QpState.RTS);
@@ -343,5 +345,13 @@ final class QueuePairSuite {
     endpoint.post(SendRequest.send().id(2));
 
     assertThat(endpoint.sent().id()).as("the id of the first completion").isEqualTo(2);
+  }
+
+  /** rdma-core's tests demand a refusal, so an adapter that is known to give it is held to it. */
+  private static void noteTaken(Adapter adapter, String post) {
+    if (SoftRoce.isRecent(adapter)) {
+      throw new AssertionFailedError("Expected a refusal of " + post + " but the call succeeded");
+    }
+    adapter.rig().note("The provider takes " + post);
   }
 }
