@@ -25,6 +25,7 @@ class PreloadTest {
   private static List<String> calls;
   private static String besideALibrary = "";
   private static String ofThreads;
+  private static String ofClosing;
 
   @BeforeAll
   static void runThePrograms() throws Exception {
@@ -48,6 +49,7 @@ class PreloadTest {
         besideALibrary += run(environment, wrapped, first);
       }
       ofThreads = run(environment, compile("threads.c", "threads"));
+      ofClosing = run(environment, compile("closing.c", "closing"));
       assertThat(fabric.daemon.output()).doesNotContain("dropped");
     }
   }
@@ -269,5 +271,10 @@ open after close: 0
     var output = Programs.finish(Tether.start(builder), ToolProcess.TIMEOUT).orElseThrow();
     assertThat(output.status()).as(output.text()).isZero();
     return output.stdout();
+  }
+
+  @Test
+  void aCloseDuringAnotherThreadsCallDoesNotLoseTheSimulator() {
+    assertThat(ofClosing).isEqualToIgnoringNewLines("opened every time");
   }
 }
