@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
@@ -47,6 +48,7 @@ final class NodePrograms implements AutoCloseable {
   private final Set<Integer> running = new ConcurrentSkipListSet<>();
   private final BlockingQueue<Integer> ended = new LinkedBlockingQueue<>();
   private volatile boolean closing;
+  private CompletableFuture<Void> said = CompletableFuture.completedFuture(null);
 
   NodePrograms(PrintWriter out, PrintWriter err) {
     this.out = out;
@@ -76,7 +78,7 @@ final class NodePrograms implements AutoCloseable {
       Integer node = ended.poll(deadline.remainingNanos(), TimeUnit.NANOSECONDS);
       if (node == null) {
         String why = first == 0 ? "after " + Text.seconds(timeout) : "after that";
-        say("ending what still runs " + why + ", on " + runningNodes());
+        say("ending what still runs " + why + ", on " + runningNodes(), List.of());
         return first == 0 ? TIMED_OUT : first;
       }
       running.remove(node);
@@ -85,8 +87,8 @@ final class NodePrograms implements AutoCloseable {
       session.kill();
       int status = session.program.exitValue();
       if (status != 0) {
-        copiers.subList(2 * node, 2 * node + 2).forEach(copier -> copier.join(BEFORE_TERM));
-        say("the program on node " + node + " ended with status " + status);
+        List<Copier> itsOutput = List.of(copiers.get(2 * node), copiers.get(2 * node + 1));
+        say("the program on node " + node + " ended with status " + status, itsOutput);
         if (first == 0) {
           first = status;
           deadline = Deadline.after(BEFORE_TERM);
@@ -102,9 +104,15 @@ final class NodePrograms implements AutoCloseable {
         + running.stream().map(String::valueOf).collect(joining(", "));
   }
 
-  private void say(String line) {
+  /** In order, and on another thread, so that a stuck reader keeps no program alive. */
+  private void say(String line, List<Copier> after) {
     if (!closing) {
-      Failures.print(line, err);
+      Runnable print =
+          () -> {
+            after.forEach(copier -> copier.join(BEFORE_TERM));
+            Failures.print(line, err);
+          };
+      said = said.thenRunAsync(print, work -> Threads.start("message", work));
     }
   }
 
@@ -129,6 +137,7 @@ final class NodePrograms implements AutoCloseable {
   public void close() {
     end();
     copiers.forEach(Copier::finish);
+    said.join();
   }
 
   /** Copies a stream in whole lines, each after a label. */

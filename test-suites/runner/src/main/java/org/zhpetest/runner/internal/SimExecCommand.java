@@ -144,8 +144,11 @@ final class SimExecCommand extends Subcommand {
     if (program.waitFor(get(timeout).toMillis(), TimeUnit.MILLISECONDS)) {
       return program.exitValue();
     }
-    warn("ending the program after " + Text.seconds(get(timeout)));
+    // On another thread, so that a stuck reader does not keep the program alive.
+    String line = "ending the program after " + Text.seconds(get(timeout));
+    Thread message = Threads.start("message", () -> warn(line));
     end(program, stopDaemon);
+    message.join();
     return NodePrograms.TIMED_OUT;
   }
 

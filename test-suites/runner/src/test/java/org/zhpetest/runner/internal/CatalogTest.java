@@ -135,6 +135,20 @@ class CatalogTest {
   }
 
   @Test
+  void noKnownFailureOfARealAdapterExcusesWrongDataOrAForbiddenAccess() throws IOException {
+    String entries = Files.readString(Tool.ROOT.resolve("datafiles/known-failures.txt"));
+
+    assertThat(entries.split("\n(?! )"))
+        .filteredOn(entry -> entry.startsWith("verbs/") && !entry.contains(" device=soft-roce-"))
+        .isNotEmpty()
+        .allSatisfy(
+            entry ->
+                assertThat(entry)
+                    .contains("fails:")
+                    .doesNotContain("Unexpected change", "Wrong data", "got completion SUCCESS"));
+  }
+
+  @Test
   void everyKnownFailureOfOneProcessHasAReproducer() throws IOException {
     List<String> reproducers =
         Files.readAllLines(Tool.ROOT.resolve("datafiles/scenarios/hazardous/reproducers.txt"));

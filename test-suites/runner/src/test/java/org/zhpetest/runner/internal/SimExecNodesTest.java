@@ -5,18 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.zhpetest.api.os.Deadline;
 import org.zhpetest.api.raw.RawDriver;
 import org.zhpetest.api.raw.Request;
@@ -117,6 +127,36 @@ class SimExecNodesTest {
 
     assertThat(exec.err()).contains("after 0.2 s, on nodes 0, 1");
     assertThat(exec.status()).isEqualTo(124);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, true", "all, true", "all, [ $ZHPE_SIM_NODE = 0 ]"})
+  void aStuckReaderOfErrorsKeepsNoProgramAlive(String node, String staysIf) {
+    String seconds = "987654";
+    BooleanSupplier allEnded =
+        () -> {
+          LockSupport.parkNanos(20_000_000);
+          return ProcessHandle.current()
+              .descendants()
+              .noneMatch(each -> each.info().commandLine().orElse("").contains(seconds));
+        };
+    List<Boolean> endedMeanwhile = new CopyOnWriteArrayList<>();
+    PrintWriter stuck =
+        new PrintWriter(Writer.nullWriter()) {
+          @Override
+          public void println(String line) {
+            endedMeanwhile.add(Deadline.spinUntil(Duration.ofSeconds(30), allEnded));
+          }
+        };
+    String script = staysIf + " && exec sleep " + seconds;
+    String options = "sim exec --timeout 500ms --node " + node + " --socket";
+    String[] words =
+        ArrayUtils.addAll(options.split(" ", -1), daemon.socket().toString(), "sh", "-c", script);
+
+    int ended = Cli.execute(new Properties(), new PrintWriter(Writer.nullWriter()), stuck, words);
+
+    assertThat(endedMeanwhile).containsOnly(true);
+    assertThat(ended).isNotZero();
   }
 
   @Test

@@ -30,7 +30,8 @@ final class SubnetSuite {
       id = "walk",
       rule =
           "A walk by directed routes finds the topology's nodes, addresses and links, and no"
-              + " others. Each node answers, and each link has the topology's width and speed.",
+              + " others. Each node answers, no two ports share a LID, and each link has the"
+              + " topology's width and speed.",
       sourced = "the topology")
   void walk(Fabric fabric, Rig rig) {
     Subnet expected = fabric.expected();

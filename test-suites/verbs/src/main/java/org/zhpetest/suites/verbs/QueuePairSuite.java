@@ -37,6 +37,7 @@ import org.zhpetest.rdma.verbs.QpAttributes;
 import org.zhpetest.rdma.verbs.QpState;
 import org.zhpetest.rdma.verbs.QpType;
 import org.zhpetest.rdma.verbs.QueuePair;
+import org.zhpetest.rdma.verbs.RouteHeader;
 import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendOpcode;
 import org.zhpetest.rdma.verbs.SendRequest;
@@ -48,12 +49,12 @@ final class QueuePairSuite {
   static final List<QpState> STEPS = List.of(QpState.INIT, QpState.RTR, QpState.RTS);
   static final List<QpState> BEFORE_RTS = List.of(QpState.RESET, QpState.INIT, QpState.RTR);
 
-  /** Drivers differ in whether they keep these for a query, so each has a case of its own. */
+  /** Drivers differ in whether they keep these for a query, so each is checked by its name. */
   static final List<QpAttribute> SELDOM_READ =
       List.of(
           QpAttribute.ACCESS_FLAGS,
-          QpAttribute.PKEY_INDEX,
           QpAttribute.PORT,
+          QpAttribute.PKEY_INDEX,
           QpAttribute.AV,
           QpAttribute.TIMEOUT,
           QpAttribute.MIN_RNR_TIMER);
@@ -72,13 +73,24 @@ final class QueuePairSuite {
       id = "qp-query",
       rule =
           "On the way to RTS a query returns each state, and then the keys, packet numbers, peer,"
-              + " MTU, retries and depths that were set.",
+              + " MTU, retries and depths that were set. On UC and UD it also returns the port and"
+              + " partition, and on UC the rights and path.",
       sourced = "ibv_query_qp(3)")
   void query(@Sweep QpType type, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
-    Map<QpAttribute, Integer> set = new TreeMap<>(startAndQuery(endpoint).numbers());
-    SELDOM_READ.forEach(set::remove);
-    assertThat(endpoint.qp().query().numbers()).containsAllEntriesOf(set);
+    QpAttributes set = startAndQuery(endpoint);
+    QpAttributes found = endpoint.qp().query();
+    Map<QpAttribute, Integer> usual = new TreeMap<>(set.numbers());
+    SELDOM_READ.forEach(usual::remove);
+    assertThat(found.numbers()).containsAllEntriesOf(usual);
+    // On RC each has a case of its own, so that a known failure of one hides no other.
+    if (type != QpType.RC) {
+      SELDOM_READ.stream()
+          .filter(
+              each ->
+                  each == QpAttribute.AV ? set.path().isPresent() : set.numbers().containsKey(each))
+          .forEach(each -> assertKept(each, set, found));
+    }
   }
 
   @Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
@@ -89,7 +101,10 @@ final class QueuePairSuite {
   void queryOne(@Sweep(from = "SELDOM_READ") QpAttribute attribute, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(QpType.RC);
     QpAttributes set = startAndQuery(endpoint);
-    QpAttributes found = endpoint.qp().query();
+    assertKept(attribute, set, endpoint.qp().query());
+  }
+
+  private static void assertKept(QpAttribute attribute, QpAttributes set, QpAttributes found) {
     if (attribute == QpAttribute.AV) {
       assertThat(found.path().map(QueuePairSuite::destination))
           .as("AV")
@@ -218,27 +233,39 @@ final class QueuePairSuite {
   @ZhpeTest(
       id = "qp-early-receive",
       rule =
-          "A receive in RESET does not complete there, and one that is refused takes no message"
-              + " later. Soft-RoCE refuses it.",
+          "A receive in RESET does not complete there, and Soft-RoCE refuses it. A later message"
+              + " completes one receive, never a refused one, and changes only that one's buffer.",
       sourced = "rdma-core test_qpex.py test_post_receive_qp_state_bad_flow")
   void earlyReceive(@Sweep QpType type, Rig rig, Adapter adapter) {
     Endpoint endpoint = adapter.endpoint(type);
-    Segment room = adapter.spare();
+    RegisteredBuffer early = adapter.buffer(rig.background(200));
+    RegisteredBuffer timely = adapter.buffer(rig.background(200));
+    RegisteredBuffer message = adapter.buffer(rig.payload(100));
     // mlx4, irdma, bnxt_re and hfi1 spare every post the check of the state.
-    boolean taken = Exchanges.isAccepted(rig, () -> endpoint.postReceive(1, room));
+    boolean taken = Exchanges.isAccepted(rig, () -> endpoint.postReceive(1, early.whole()));
     endpoint.assertIdle();
     if (taken) {
       noteTaken(adapter, "a receive in RESET");
-      return;
     }
     advance(endpoint, QpState.RTS);
-    endpoint.postReceive(2, room);
-    SendRequest toItself = SendRequest.send();
+    endpoint.postReceive(2, timely.whole());
+    SendRequest toItself = SendRequest.send(message.whole());
     if (type == QpType.UD) {
       toItself.to(adapter.pd().createAh(adapter.loopback()), endpoint.qp().number(), Endpoint.QKEY);
     }
+
     endpoint.run(toItself);
-    assertThat(endpoint.received()).is(CompletionOpcode.RECV).hasId(2);
+
+    // A receive that was taken may have been kept or forgotten on the way out of RESET.
+    WorkCompletion receive = endpoint.received();
+    boolean kept = taken && receive.id() == 1;
+    int start = type == QpType.UD ? RouteHeader.BYTES : 0;
+    long end = start + message.initial().length();
+    assertThat(receive).isReceive(kept ? 1 : 2, end);
+    assertThat(kept ? early : timely).holds(start, message.initial());
+    assertThat(kept ? early : timely).isUnchangedOutside(0, end);
+    assertThat(kept ? timely : early).isUnchanged();
+    endpoint.assertIdle();
   }
 
   @Needs(Feature.INFINIBAND_TRANSPORT)
