@@ -165,7 +165,7 @@ class BlameTest {
             Story.widget(Files.readString(out().resolve("report/index.html")), "categories")
                 .at("/items/0/name")
                 .asText())
-        .isEqualTo("Failed: the driver or its device is wrong");
+        .isEqualTo("Cause 1: Wrong data after PUT");
   }
 
   @Test
