@@ -172,6 +172,9 @@ ROAD(by_mremap_shorter, must((long)mremap(growable(1, true), 2 * PAGE, PAGE, 0))
 ROAD(by_mremap_moving, must((long)mremap(growable(0, false), 2 * PAGE, 3 * PAGE, MREMAP_MAYMOVE)))
 ROAD(by_mremap_over, must((long)mremap(pages(1, MAP_PRIVATE), PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, page())))
 ROAD(by_dontneed, must(madvise(page(), PAGE, MADV_DONTNEED)))
+static char *locked(char *start) { must(mlock(start, PAGE)); return start; }
+ROAD(by_dontneed_locked, madvise(locked(page()), PAGE, MADV_DONTNEED))
+ROAD(by_dontneed_before_locked, madvise(locked(watched(pages(2, MAP_PRIVATE)) + PAGE) - PAGE, 2 * PAGE, MADV_DONTNEED))
 ROAD(by_madv_free, madvise(page(), PAGE, 8))
 ROAD(by_remove, must(madvise(watched(pages(1, MAP_SHARED)), PAGE, MADV_REMOVE)))
 ROAD(by_mprotect, must(mprotect(page(), PAGE, PROT_READ)))
@@ -202,6 +205,8 @@ static const struct road {
     {"mremap over it", by_mremap_over},
     {"MAP_FIXED", by_map_fixed},
     {"MADV_DONTNEED", by_dontneed},
+    {"MADV_DONTNEED up to a locked page", by_dontneed_before_locked},
+    {"MADV_DONTNEED of a locked page", by_dontneed_locked},
     {"MADV_FREE", by_madv_free},
     {"MADV_REMOVE", by_remove},
     {"shmdt", by_shmdt},
