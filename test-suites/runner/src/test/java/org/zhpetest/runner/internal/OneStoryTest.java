@@ -97,6 +97,8 @@ class OneStoryTest {
     return Arbitraries.of(Fault.NONE, Fault.NONE, Fault.FLIPPED_BIT, Fault.NO_MEMORY);
   }
 
+  // jqwik does not see the tag of the class.
+  @net.jqwik.api.Tag("nightly")
   @Property(seed = "14", tries = 40, edgeCases = EdgeCasesMode.NONE, shrinking = ShrinkingMode.OFF)
   void everyOutputTellsTheSameStory(
       @ForAll("selections") Set<Sample> samples,

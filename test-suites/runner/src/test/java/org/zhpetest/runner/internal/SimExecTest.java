@@ -141,7 +141,7 @@ class SimExecTest {
 
   @Test
   void aProgramThatHandlesCtrlCDecidesTheStatus() throws IOException {
-    String script = "trap 'kill $!; exit 7' INT; sleep 1000 & echo ready; wait";
+    String script = "trap 'exit 7' INT; echo ready; while :; do sleep 0.1; done";
     try (ToolProcess exec = new ToolProcess(folder, "sim", "exec", "--", "sh", "-c", script)) {
       exec.awaitLine("ready");
       Assumptions.assumeTrue(
