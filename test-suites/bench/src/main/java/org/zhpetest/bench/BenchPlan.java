@@ -1,5 +1,6 @@
 package org.zhpetest.bench;
 
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +29,8 @@ public record BenchPlan(
     Timing timing,
     List<Integer> cpus,
     long seed,
-    Interaction interaction) {
+    Interaction interaction)
+    implements Serializable {
 
   /**
    * Where commands go: to at most one of these, or else to this process's own memory.
@@ -40,7 +42,8 @@ public record BenchPlan(
       PeerAccess access,
       boolean nextNode,
       Target.@Nullable Fam fam,
-      boolean bringUp) {
+      boolean bringUp)
+      implements Serializable {
     String kind() {
       return fam != null ? "FAM" : peer != null || nextNode ? "a peer" : "loopback";
     }
@@ -51,14 +54,16 @@ public record BenchPlan(
    *
    * @param commands for each queue; 0 to go by the duration
    */
-  public record Timing(long warmUpNanos, long durationNanos, long commands, long timeoutNanos) {
+  public record Timing(long warmUpNanos, long durationNanos, long commands, long timeoutNanos)
+      implements Serializable {
     Duration timeout() {
       return Duration.ofNanos(timeoutNanos);
     }
   }
 
   /** What to tell the user, and when to wait for them. */
-  public record Interaction(int verbosity, boolean keyboard, boolean postMortem) {}
+  public record Interaction(int verbosity, boolean keyboard, boolean postMortem)
+      implements Serializable {}
 
   Target resolve() {
     Optional<Path> device = Optional.ofNullable(devfile).map(Path::of);

@@ -103,10 +103,11 @@ final class BenchRun {
   private void measureOn(Target target) throws Exception {
     Outage outage = new Outage(target);
     try (Machine machine = target.start(plan.seed())) {
-      listener.accept(Conditions.of(plan, target, machine));
-      checkAccess(target, machine);
+      Load load = new DriverLoad(plan, target, machine, route);
+      listener.accept(load.conditions());
+      load.checkAccess();
       try (Affinity affinity = new Affinity(plan.cpus())) {
-        measureWorkloads(target, machine);
+        measureWorkloads(target, machine, load);
       }
     } catch (RuntimeException | Error e) {
       Shortage.lookFor(e);
@@ -115,13 +116,13 @@ final class BenchRun {
     }
   }
 
-  private void measureWorkloads(Target target, Machine machine) throws Exception {
+  private void measureWorkloads(Target target, Machine machine, Load load) throws Exception {
     KernelState state = new KernelState(machine.taint());
     for (Workload workload : plan.workloads()) {
       listener.accept(new RunEvent.Began(workload));
       KernelGuard kernel = new KernelGuard(machine, state);
       Outage outage = new Outage(target);
-      RunEvent outcome = attempt(target, machine, workload);
+      RunEvent outcome = attempt(load, workload);
       List<Finding> faults = kernel.findings();
       boolean failed = outcome instanceof Unmeasured missing && missing.state() == Verdict.FAILED;
       // No outage excuses a fault of a real kernel.
@@ -152,30 +153,21 @@ final class BenchRun {
     }
   }
 
-  /** A device that this user cannot open is no verdict on the driver. */
-  private static void checkAccess(Target target, Machine machine) {
-    try {
-      machine.host().open().close();
-    } catch (ErrnoException e) {
-      throw new NoTargetException("cannot use " + target.description() + ": " + e.getMessage());
-    }
-  }
-
-  private RunEvent attempt(Target target, Machine machine, Workload workload) throws Exception {
+  private RunEvent attempt(Load load, Workload workload) throws Exception {
     if (timeouts >= MOST_TIMEOUTS) {
       return new Unmeasured(Verdict.NOT_RUN, MOST_TIMEOUTS + " workloads have already timed out");
     }
     String dump = "";
-    try (LoadGenerator load = new LoadGenerator(this::beat)) {
+    try (LoadGenerator generator = new LoadGenerator(plan, workload, this::beat)) {
       try {
-        load.setUp(plan, target, machine, route, workload);
-        load.pin(plan.cpus());
-        return measure(load, workload);
+        load.setUp(generator, workload);
+        generator.pin(plan.cpus());
+        return measure(generator, workload);
       } catch (AssertionError | ErrnoException | ProtocolException e) {
         Shortage.lookFor(e);
-        dump = load.dump().map(text -> "\n" + text).orElse("");
+        dump = generator.dump().map(text -> "\n" + text).orElse("");
         String failure = workload.id() + " failed: " + e.getMessage() + dump;
-        pauseIf(plan.interaction().postMortem(), failure + "\nThe device is still open", load);
+        pauseIf(plan.interaction().postMortem(), failure + "\nThe device is still open", generator);
         throw e;
       }
     } catch (UnmetNeed e) {
@@ -186,13 +178,13 @@ final class BenchRun {
     }
   }
 
-  private Measurement measure(LoadGenerator load, Workload workload) {
-    Stopwatch stopwatch = new Stopwatch(load, plan.timing(), workload);
-    pauseIf(plan.interaction().keyboard(), workload.id() + " is set up", load);
+  private Measurement measure(LoadGenerator generator, Workload workload) {
+    Stopwatch stopwatch = new Stopwatch(generator, plan.timing(), workload);
+    pauseIf(plan.interaction().keyboard(), workload.id() + " is set up", generator);
     stopwatch.warmUp();
-    note(1, () -> workload.id() + ": " + load.describe());
+    note(1, () -> workload.id() + ": " + generator.describe());
     Measurement measurement = stopwatch.measure(burst -> note(2, () -> "  " + burst));
-    pauseIf(plan.interaction().keyboard(), workload.id() + " is done", load);
+    pauseIf(plan.interaction().keyboard(), workload.id() + " is done", generator);
     return measurement;
   }
 
@@ -203,9 +195,10 @@ final class BenchRun {
   }
 
   /** Lets the user attach a debugger or a profiler. */
-  private void pauseIf(boolean wanted, String why, LoadGenerator load) {
+  private void pauseIf(boolean wanted, String why, LoadGenerator generator) {
     if (wanted) {
-      listener.accept(new RunEvent.Note(why + ": " + load.describe() + "\nPress Enter to go on."));
+      listener.accept(
+          new RunEvent.Note(why + ": " + generator.describe() + "\nPress Enter to go on."));
       listener.accept(new RunEvent.Heartbeat(FOR_EVER_SECONDS));
       Keyboard.awaitEnter(text -> listener.accept(new RunEvent.Note(text)));
       listener.accept(new RunEvent.Heartbeat(0));

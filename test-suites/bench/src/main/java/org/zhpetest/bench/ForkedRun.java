@@ -18,13 +18,14 @@ import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
-import org.zhpetest.harness.results.Json;
+import org.zhpetest.harness.worker.ObjectLine;
 
 /** A run in a JVM of its own, which reads its plan as one line and prints one for each event. */
 final class ForkedRun implements AutoCloseable {
   /** Tells events from whatever else the JVM prints. */
   private static final String MARK = "zhpe-bench-event ";
 
+  private static final String CLASSES = "org.zhpetest.**";
   private static final Duration GRACE = Duration.ofSeconds(5);
   private static final int LINES_SHOWN = 30;
 
@@ -59,24 +60,22 @@ final class ForkedRun implements AutoCloseable {
 
   public static void main(String[] arguments) throws IOException {
     PrintWriter out = new PrintWriter(System.out, true, UTF_8);
-    Consumer<RunEvent> print = event -> out.println(MARK + Json.MAPPER.valueToTree(event));
+    Consumer<RunEvent> print = event -> out.println(MARK + ObjectLine.of(event));
     String plan = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-    // The JSON library sets itself up at first use, which must not fall into a measurement.
-    print.accept(new RunEvent.Heartbeat(0));
-    BenchRun.run(Json.MAPPER.readValue(plan, BenchPlan.class), print);
+    BenchRun.run(ObjectLine.read(plan, BenchPlan.class, CLASSES), print);
     System.exit(0);
   }
 
   private void relay(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
-      process.outputWriter(UTF_8).append(Json.MAPPER.writeValueAsString(plan) + "\n").flush();
+      process.outputWriter(UTF_8).append(ObjectLine.of(plan) + "\n").flush();
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         String[] parts = line.split(MARK, 2);
         if (parts.length == 1) {
           output.append(line + "\n");
           continue;
         }
-        RunEvent event = Json.MAPPER.readValue(parts[1], RunEvent.class);
+        RunEvent event = ObjectLine.read(parts[1], RunEvent.class, CLASSES);
         listener.accept(event);
         if (event instanceof RunEvent.Ended || event instanceof RunEvent.Aborted) {
           return;

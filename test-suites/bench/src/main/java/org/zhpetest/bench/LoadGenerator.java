@@ -13,28 +13,25 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.jspecify.annotations.Nullable;
-import org.zhpetest.api.ring.XdmQueue;
-import org.zhpetest.core.target.Machine;
-import org.zhpetest.core.target.Target;
-import org.zhpetest.harness.peer.PeerRoute;
-import org.zhpetest.harness.vm.GuestNodes;
 
 /** The device, queues, memory and threads of one workload. */
 final class LoadGenerator implements AutoCloseable {
   /** The timeout grows by a second for each so many bytes in flight. */
   private static final long BYTES_PER_SECOND = 16 << 20;
 
+  private final Workload workload;
+  private final long seed;
+  private final Duration timeout;
   private final Runnable heartbeat;
   private final BurstGate signals = new BurstGate();
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-  private final List<QueuePump> pumps = new ArrayList<>();
+  private final List<Pump> pumps = new ArrayList<>();
   private final List<Submitter> submitters = new ArrayList<>();
   private final List<Histogram> latencies = new ArrayList<>();
-  private Duration timeout = Duration.ZERO;
-  private String uuid = "";
+  private String owner = "";
 
   /** The commands of all queues that ran between two verifications, and what they took. */
   record Burst(long commands, long nanos, long allocatedBytes) {
@@ -49,43 +46,43 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   /** {@code heartbeat} is called while there is progress, or a wait that has its own deadline. */
-  LoadGenerator(Runnable heartbeat) {
+  LoadGenerator(BenchPlan plan, Workload workload, Runnable heartbeat) {
+    this.workload = workload;
     this.heartbeat = heartbeat;
+    seed = plan.seed();
+    long inFlight = workload.bytes() * workload.depth() * workload.allQueues();
+    timeout = plan.timing().timeout().plusSeconds(inFlight / BYTES_PER_SECOND);
     resources.push(signals);
   }
 
-  /** Not the constructor, so that what it got before a failure is closed. */
-  void setUp(
-      BenchPlan plan,
-      Target target,
-      Machine machine,
-      @Nullable PeerRoute route,
-      Workload workload) {
-    long inFlight = workload.bytes() * workload.depth() * workload.allQueues();
-    timeout = plan.timing().timeout().plusSeconds(inFlight / BYTES_PER_SECOND);
-    boolean yields =
-        (!target.hasRealKernel() || target instanceof GuestNodes) && plan.cpus().isEmpty();
-    DeviceOwner self = new DeviceOwner(machine.host(), machine.lockableBytes());
-    uuid = self.device().uuid().toString();
-    try {
-      FarSide far = FarSide.reach(plan, target, machine, self, route, resources::push);
-      for (int thread = 0; thread < workload.threads(); thread++) {
-        Histogram histogram = Measurement.newHistogram();
-        latencies.add(histogram);
-        for (int queue = 0; queue < workload.queues(); queue++) {
-          XdmQueue ring = self.commandQueue(workload.ringEntries(), workload.slice());
-          RepeatedCommand command =
-              RepeatedCommand.of(workload, self, far, plan.seed() + pumps.size(), timeout);
-          pumps.add(new QueuePump(workload, ring, command, histogram));
-          heartbeat.run();
-        }
-        List<QueuePump> own = pumps.subList(thread * workload.queues(), pumps.size());
-        submitters.add(new Submitter(own, timeout, yields));
+  Duration timeout() {
+    return timeout;
+  }
+
+  /** Closes {@code resource} with this, newest first. */
+  void own(AutoCloseable resource) {
+    resources.push(resource);
+  }
+
+  /**
+   * Makes the threads and their queues.
+   *
+   * @param owner whose queues they are, for {@link #describe}
+   * @param yields whether a long wait gives the core away
+   * @param newPump from a seed for its data, and the histogram of its thread
+   */
+  void addQueues(String owner, boolean yields, BiFunction<Long, Histogram, Pump> newPump) {
+    this.owner = owner;
+    for (int thread = 0; thread < workload.threads(); thread++) {
+      Histogram histogram = Measurement.newHistogram();
+      latencies.add(histogram);
+      for (int queue = 0; queue < workload.queues(); queue++) {
+        pumps.add(newPump.apply(seed + pumps.size(), histogram));
+        heartbeat.run();
       }
-    } finally {
-      // It closes before the far side, whose close would take the imports away under it.
-      resources.push(self);
-      submitters.forEach(resources::push);
+      List<Pump> own = pumps.subList(thread * workload.queues(), pumps.size());
+      submitters.add(new Submitter(own, timeout, yields));
+      own(submitters.get(thread));
     }
   }
 
@@ -97,7 +94,7 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   long longestBurst() {
-    return pumps.get(0).repeated.longestBurst();
+    return pumps.get(0).longestBurst();
   }
 
   /** Prepares, times and verifies so many commands on each queue. */
@@ -106,7 +103,7 @@ final class LoadGenerator implements AutoCloseable {
   }
 
   private Burst runBurst(long commands) {
-    for (QueuePump pump : pumps) {
+    for (Pump pump : pumps) {
       pump.prepare(commands);
       heartbeat.run();
     }
@@ -127,7 +124,7 @@ final class LoadGenerator implements AutoCloseable {
     if (failure != null) {
       return ExceptionUtils.rethrow(failure);
     }
-    for (QueuePump pump : pumps) {
+    for (Pump pump : pumps) {
       pump.verify(commands, timeout);
       heartbeat.run();
     }
@@ -148,15 +145,14 @@ final class LoadGenerator implements AutoCloseable {
   /** The process, and each queue with its command. */
   String describe() {
     String queues = pumps.stream().map(pump -> "\n  " + pump).collect(joining());
-    return "pid " + ProcessHandle.current().pid() + ", UUID " + uuid + queues;
+    return "pid " + ProcessHandle.current().pid() + ", " + owner + queues;
   }
 
-  /** The registers and rings of the first queue that still waits for a completion, if any. */
+  /** The state of the first queue that still waits for a completion, if any. */
   Optional<String> dump() {
     return pumps.stream()
-        .filter(pump -> pump.queue.outstanding() > 0)
-        .findFirst()
-        .map(pump -> pump + "\n" + pump.queue.dump());
+        .flatMap(pump -> pump.dump().map(state -> pump + "\n" + state).stream())
+        .findFirst();
   }
 
   /** The work ends by itself when it makes no progress. */

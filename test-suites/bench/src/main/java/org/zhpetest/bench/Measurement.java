@@ -11,13 +11,15 @@ import org.zhpetest.bench.LoadGenerator.Burst;
  *
  * @param histogram the latencies, as HdrHistogram encodes them
  */
+@SuppressWarnings(
+    "ArrayRecordComponent") // No two are compared, and a ByteBuffer is not Serializable.
 record Measurement(
-    double opsPerSecond, long commands, long nanos, long allocatedBytes, ByteBuffer histogram)
+    double opsPerSecond, long commands, long nanos, long allocatedBytes, byte[] histogram)
     implements RunEvent {
   private static final int DIGITS = 3;
 
   static Histogram newHistogram() {
-    return new Histogram(QueuePump.LONGEST_LATENCY_NANOS, DIGITS);
+    return new Histogram(Pump.LONGEST_LATENCY_NANOS, DIGITS);
   }
 
   static Measurement of(double opsPerSecond, List<Burst> bursts, Histogram latencies) {
@@ -28,10 +30,10 @@ record Measurement(
         bursts.stream().mapToLong(Burst::commands).sum(),
         bursts.stream().mapToLong(Burst::nanos).sum(),
         bursts.stream().mapToLong(Burst::allocatedBytes).sum(),
-        ByteBuffer.wrap(Arrays.copyOf(encoded.array(), length)));
+        Arrays.copyOf(encoded.array(), length));
   }
 
   Histogram latencies() {
-    return Histogram.decodeFromByteBuffer(histogram.duplicate(), 0);
+    return Histogram.decodeFromByteBuffer(ByteBuffer.wrap(histogram), 0);
   }
 }

@@ -1,6 +1,7 @@
 package org.zhpetest.bench;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.HdrHistogram.Histogram;
 import org.zhpetest.api.ring.Command;
 import org.zhpetest.api.ring.Completion;
@@ -8,18 +9,16 @@ import org.zhpetest.api.ring.Status;
 import org.zhpetest.api.ring.XdmQueue;
 
 /**
- * One queue's share of the timed loop, which allocates nothing. It keeps the queue full of one
- * command, and only notes what there is to judge afterwards.
+ * The pump of a command queue of the zhpe driver. It only notes what there is to judge afterwards.
  *
  * <p>Reading the clock costs more than a command, so one command at a time is timed: at depth 1
  * that is every one.
  */
-final class QueuePump {
-  static final long LONGEST_LATENCY_NANOS = Duration.ofHours(1).toNanos();
+final class QueuePump implements Pump {
   private static final int NONE = -1;
 
-  final XdmQueue queue;
-  final RepeatedCommand repeated;
+  private final XdmQueue queue;
+  private final RepeatedCommand repeated;
   private final Histogram latencies;
   private final int depth;
   private final int window;
@@ -50,14 +49,26 @@ final class QueuePump {
     fenced = workload.fence();
   }
 
-  void prepare(long commands) {
+  @Override
+  public long longestBurst() {
+    return repeated.longestBurst();
+  }
+
+  /** A simulator's bridge went idle while the last burst was verified. */
+  @Override
+  public void wake(Duration timeout) {
+    Verifier.run(queue, new Command().nop(), timeout);
+  }
+
+  @Override
+  public void prepare(long commands) {
     command = fenced ? repeated.prepare().fenced() : repeated.prepare();
     unsent = commands;
     unfinished = commands;
   }
 
-  /** Takes the completions that are there, fills the queue again, and returns how many it took. */
-  int pump() {
+  @Override
+  public int pump() {
     int taken = 0;
     int room = depth - (int) (unfinished - unsent);
     while ((room < refillAt || unsent == 0) && queue.poll(completion)) {
@@ -99,8 +110,8 @@ final class QueuePump {
     }
   }
 
-  /** Judges the statuses and the data of a burst that has ended. */
-  void verify(long commands, Duration timeout) {
+  @Override
+  public void verify(long commands, Duration timeout) {
     if (failures > 0) {
       throw new AssertionError(
           "%s of %s commands failed, the last with status %s: %s"
@@ -108,6 +119,11 @@ final class QueuePump {
     }
     Verifier.run(queue, new Command().sync(), timeout);
     repeated.verify(commands, completion);
+  }
+
+  @Override
+  public Optional<String> dump() {
+    return queue.outstanding() > 0 ? Optional.of(queue.dump()) : Optional.empty();
   }
 
   @Override

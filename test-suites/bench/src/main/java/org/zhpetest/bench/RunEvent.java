@@ -1,11 +1,10 @@
 package org.zhpetest.bench;
 
-import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.io.Serializable;
 import org.zhpetest.harness.results.Verdict;
 
 /** What a run tells the command that started it: these, its {@link Conditions} and its figures. */
-@JsonTypeInfo(use = JsonTypeInfo.Id.MINIMAL_CLASS)
-interface RunEvent {
+interface RunEvent extends Serializable {
   /** A sign of life, after which there may be silence for so long before the watchdog counts it. */
   record Heartbeat(long silentSeconds) implements RunEvent {}
 

@@ -9,7 +9,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.zhpetest.api.os.Deadline;
-import org.zhpetest.api.ring.Command;
 import org.zhpetest.core.process.Threads;
 import org.zhpetest.harness.trace.DeadlineExceeded;
 
@@ -18,7 +17,7 @@ final class Submitter implements AutoCloseable {
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
   private static final int SPINS_BETWEEN_LOOKS = 256;
 
-  private final QueuePump[] pumps;
+  private final Pump[] pumps;
   private final Duration timeout;
   private final boolean yields;
   private final ExecutorService thread =
@@ -28,9 +27,9 @@ final class Submitter implements AutoCloseable {
   record Span(long start, long end, long allocatedBytes) {}
 
   /** One that {@code yields} gives its core away in a long wait, since a simulator may need it. */
-  Submitter(List<QueuePump> pumps, Duration timeout, boolean yields) {
+  Submitter(List<Pump> pumps, Duration timeout, boolean yields) {
     this.yields = yields;
-    this.pumps = pumps.toArray(QueuePump[]::new);
+    this.pumps = pumps.toArray(Pump[]::new);
     this.timeout = timeout;
   }
 
@@ -46,8 +45,7 @@ final class Submitter implements AutoCloseable {
   private Span time(long commands, AtomicInteger gate) {
     gate.decrementAndGet();
     Deadline.spinUntil(timeout, () -> gate.get() == 0);
-    // This wakes a simulator's bridge, which went idle while the last burst was verified.
-    Verifier.run(pumps[0].queue, new Command().nop(), timeout);
+    pumps[0].wake(timeout);
     long timeoutNanos = timeout.toNanos();
     long allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
     long start = System.nanoTime();
@@ -69,7 +67,7 @@ final class Submitter implements AutoCloseable {
     long idleSince = 0;
     while (left > 0) {
       int taken = 0;
-      for (QueuePump pump : pumps) {
+      for (Pump pump : pumps) {
         taken += pump.pump();
       }
       left -= taken;

@@ -3,6 +3,7 @@ package org.zhpetest.bench;
 import static java.util.stream.Collectors.joining;
 import static org.zhpetest.core.input.BadInputException.refuseIf;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +33,8 @@ public record Workload(
     boolean fence,
     int window,
     int ringEntries,
-    @Nullable Integer slice) {
+    @Nullable Integer slice)
+    implements Serializable {
   public static final String RING = "ring";
   public static final String BUFFER = "buffer";
   public static final int DEFAULT_RING_ENTRIES = 1024;
