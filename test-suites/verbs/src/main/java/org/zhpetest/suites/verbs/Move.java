@@ -75,9 +75,10 @@ enum Move {
 
   /** Runs a copy between fresh buffers, and checks the target, its guards and the source. */
   void check(Connection connection, GuardedCopy copy) {
-    Adapter adapter = connection.requester().adapter();
-    RegisteredBuffer source = adapter.buffer(copy.payload());
-    RegisteredBuffer target = adapter.buffer(copy.background());
+    Adapter near = connection.requester().adapter();
+    Adapter far = connection.responder().adapter();
+    RegisteredBuffer source = (this == READ ? far : near).buffer(copy.payload());
+    RegisteredBuffer target = (this == READ ? near : far).buffer(copy.background());
 
     run(connection, source.region(), copy.from(), target.region(), copy.to(), copy.size());
 

@@ -31,9 +31,9 @@ import org.zhpetest.rdma.verbs.Segment;
 import org.zhpetest.rdma.verbs.SendRequest;
 import org.zhpetest.rdma.verbs.WorkCompletion;
 
-/** Wrong keys, ranges and permissions on RC. */
+/** Wrong keys, ranges and permissions on RC. iWARP has no statuses that are laid down. */
 @VerbsTests
-@Needs({Feature.RC, Feature.INFINIBAND_TRANSPORT})
+@Needs(Feature.RC)
 @AlsoThrough(Api.EX)
 final class RcProtectionSuite {
   private static final String LOCAL_PROTECTION =
@@ -129,8 +129,8 @@ final class RcProtectionSuite {
   @ZhpeTest(
       id = "remote-access",
       rule =
-          "A request that breaks the rules of a remote region ends with REM_ACCESS_ERR, and changes"
-              + " nothing.",
+          "A request that breaks the rules of a remote region ends with REM_ACCESS_ERR, or on iWARP"
+              + " ends the connection, and changes nothing.",
       sourced = Sources.TRANSPORT)
   void remote(@Sweep Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
     Endpoint requester = adapter.connection().requester();
@@ -138,14 +138,18 @@ final class RcProtectionSuite {
     Faulty far = Faulty.of(adapter, rig.background(256), fault, op.right);
 
     WorkCompletion completion =
-        requester.attempt(op.of(near.whole(), far.remote, far.buffer.memory().getLong(START)));
+        Refusals.attempt(
+            requester, op.of(near.whole(), far.remote, far.buffer.memory().getLong(START)));
 
     assertThat(far.buffer).isUnchanged();
     assertThat(near).isUnchanged();
-    assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
-    requester.assertReaches(QpState.ERR);
+    Refusals.assertFailed(adapter, completion, CompletionStatus.REM_ACCESS_ERR);
+    if (adapter.has(Feature.QP_STATES)) {
+      requester.assertReaches(QpState.ERR);
+    }
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "remote-least-access",
       rule =
@@ -193,12 +197,13 @@ final class RcProtectionSuite {
         adapter.pd().register(target.memory(), START, 10_000, RegionSuite.WRITABLE);
     SendRequest write = SendRequest.write(region.remote(0), source.whole());
 
-    WorkCompletion completion = adapter.connection().requester().attempt(write);
+    WorkCompletion completion = Refusals.attempt(adapter.connection().requester(), write);
 
     assertThat(target).isUnchangedOutside(START, 10_000);
-    assertThat(completion).hasStatus(CompletionStatus.REM_ACCESS_ERR);
+    Refusals.assertFailed(adapter, completion, CompletionStatus.REM_ACCESS_ERR);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "remote-qp-access",
       rule =
@@ -246,6 +251,7 @@ final class RcProtectionSuite {
     connection.responder().assertIdle();
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "local-source-status",
       rule =
@@ -275,7 +281,8 @@ final class RcProtectionSuite {
       id = "local-target",
       rule =
           "A READ or atomic whose local memory breaks the rules of its region is refused at its"
-              + " post or ends with LOC_PROT_ERR, and leaves that memory alone.",
+              + " post or ends with LOC_PROT_ERR (on iWARP, with any error), and leaves that memory"
+              + " alone.",
       sourced = LOCAL_PROTECTION)
   void localTarget(
       @Sweep(from = "FILLING") Request op, @Sweep Fault fault, Rig rig, Adapter adapter) {
@@ -287,14 +294,15 @@ final class RcProtectionSuite {
         requester.attemptUnlessRefused(op.of(near.local, far.remote(0), 0));
 
     assertThat(near.buffer).isUnchanged();
-    completion.ifPresent(found -> assertThat(found).hasStatus(CompletionStatus.LOC_PROT_ERR));
+    completion.ifPresent(
+        found -> Refusals.assertFailed(adapter, found, CompletionStatus.LOC_PROT_ERR));
   }
 
   @ZhpeTest(
       id = "receive-access",
       rule =
-          "A SEND into a receive that breaks the rules of its region ends with REM_OP_ERR, the"
-              + " receive fails, and nothing is written.",
+          "A SEND into a receive that breaks the rules of its region ends with REM_OP_ERR or on"
+              + " iWARP ends the connection, the receive fails, and nothing is written.",
       sourced = Sources.TRANSPORT)
   void receive(@Sweep Fault fault, Rig rig, Adapter adapter) {
     Connection connection = adapter.connection();
@@ -303,12 +311,17 @@ final class RcProtectionSuite {
     Faulty target = Faulty.of(adapter, rig.background(256), fault, Access.LOCAL_WRITE, 100);
     connection.responder().postReceive(1, target.local);
 
-    WorkCompletion completion = connection.requester().attempt(SendRequest.send(source.whole()));
+    WorkCompletion completion =
+        Refusals.attempt(connection.requester(), SendRequest.send(source.whole()));
 
     assertThat(target.buffer).isUnchanged();
-    assertThat(completion).hasStatus(CompletionStatus.REM_OP_ERR);
-    assertThat(connection.responder().received().status())
-        .isIn(CompletionStatus.LOC_PROT_ERR, CompletionStatus.LOC_QP_OP_ERR);
+    Refusals.assertFailed(adapter, completion, CompletionStatus.REM_OP_ERR);
+    WorkCompletion receive = connection.responder().received();
+    assertThat(receive).hasFailed();
+    if (adapter.has(Feature.INFINIBAND_TRANSPORT)) {
+      assertThat(receive.status())
+          .isIn(CompletionStatus.LOC_PROT_ERR, CompletionStatus.LOC_QP_OP_ERR);
+    }
   }
 
   @ZhpeTest(
@@ -323,13 +336,15 @@ final class RcProtectionSuite {
     RegisteredBuffer target = adapter.buffer(rig.background(bytes + 2 * START));
     connection.responder().postReceive(1, target.segment(START, bytes));
 
-    WorkCompletion completion = connection.requester().attempt(SendRequest.send(source.whole()));
+    WorkCompletion completion =
+        Refusals.attempt(connection.requester(), SendRequest.send(source.whole()));
 
     assertThat(target).isUnchangedOutside(START, bytes);
     assertThat(completion.status()).isNotEqualTo(CompletionStatus.SUCCESS);
     assertThat(connection.responder().received().status()).isNotEqualTo(CompletionStatus.SUCCESS);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "receive-too-small-status",
       rule = "A SEND that is longer than its receive ends with REM_INV_REQ_ERR.",
@@ -342,6 +357,7 @@ final class RcProtectionSuite {
     assertThat(connection.requester().attempt(send)).hasStatus(CompletionStatus.REM_INV_REQ_ERR);
   }
 
+  @Needs(Feature.INFINIBAND_TRANSPORT)
   @ZhpeTest(
       id = "after-failure",
       rule = "Requests before a failed one succeed; those after it are flushed and write nothing.",
