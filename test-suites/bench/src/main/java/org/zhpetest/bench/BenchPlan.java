@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.core.target.HostTarget;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.harness.peer.PeerAccess;
@@ -16,7 +17,7 @@ import org.zhpetest.harness.peer.PeerName;
 /**
  * Everything that a run needs to know, in a form that can be sent to another JVM.
  *
- * @param settings the simulator's
+ * @param settings the simulator's, or for an adapter the conditions that a run cannot see itself
  * @param cpus one for each thread; empty to pin none
  */
 public record BenchPlan(
@@ -65,7 +66,14 @@ public record BenchPlan(
   public record Interaction(int verbosity, boolean keyboard, boolean postMortem)
       implements Serializable {}
 
+  boolean needsAdapter() {
+    return target.equals(AdapterSite.NAME);
+  }
+
   Target resolve() {
+    if (needsAdapter()) {
+      return new HostTarget(true);
+    }
     Optional<Path> device = Optional.ofNullable(devfile).map(Path::of);
     List<Target.Fam> fams = Stream.ofNullable(far.fam).toList();
     return new TargetChoice(Optional.of(target), device, fams, settings, vmOptions, Duration.ZERO)

@@ -103,7 +103,10 @@ final class BenchRun {
   private void measureOn(Target target) throws Exception {
     Outage outage = new Outage(target);
     try (Machine machine = target.start(plan.seed())) {
-      Load load = new DriverLoad(plan, target, machine, route);
+      Load load =
+          plan.needsAdapter()
+              ? new AdapterLoad(plan)
+              : new DriverLoad(plan, target, machine, route);
       listener.accept(load.conditions());
       load.checkAccess();
       try (Affinity affinity = new Affinity(plan.cpus())) {

@@ -6,20 +6,19 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.zhpetest.core.target.Target;
 
 /**
- * Measures a plan on a target.
+ * Measures a plan at a site.
  *
- * @param runs how often; each run has a new JVM, unless there is only one
+ * @param runs how often
  * @param watchdog how long a run may make no progress
  */
 public record Benchmark(
-    BenchPlan plan, Target target, int runs, Duration watchdog, Consumer<String> notes) {
+    BenchPlan plan, BenchSite site, int runs, Duration watchdog, Consumer<String> notes) {
   public Report run(Optional<Baseline> baseline) {
     int count = plan.workloads().size();
     String what = count + (count == 1 ? " workload" : " workloads");
-    notes.accept("Measuring " + what + " on " + target.name() + ": " + target.description());
+    notes.accept("Measuring " + what + " on " + site.name() + ": " + site.description());
     Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Series series = new Series(this, plan.workloads());
     Conditions found = series.conditions();
@@ -27,8 +26,8 @@ public record Benchmark(
         new Report(
             Report.FORMAT,
             Report.KIND,
-            target.name(),
-            target.description(),
+            site.name(),
+            site.description(),
             found.simulated(),
             start.toString(),
             found.conditions(),

@@ -16,6 +16,9 @@ import org.zhpetest.core.Text;
 import org.zhpetest.core.target.Machine;
 import org.zhpetest.core.target.Target;
 import org.zhpetest.harness.vm.GuestNodes;
+import org.zhpetest.rdma.adapter.Adapter;
+import org.zhpetest.rdma.adapter.PlacedAdapter;
+import org.zhpetest.rdma.verbs.RdmaCore;
 
 /**
  * What the figures depend on.
@@ -34,18 +37,8 @@ record Conditions(boolean simulated, Map<String, String> conditions, Map<String,
     boolean vm = target instanceof GuestNodes;
     // Carbon is HPE's own simulator, under a real kernel.
     boolean simulated = vm || !target.hasRealKernel() || platform.equals("carbon");
-    BenchPlan.Timing timing = plan.timing();
-    String duration = Text.seconds(Duration.ofNanos(timing.durationNanos()));
-    Map<String, String> conditions = new TreeMap<>();
-    conditions.put("target", plan.target() + (simulated ? ", simulated" : ""));
+    Map<String, String> conditions = ofAny(plan, simulated);
     conditions.put("platform", platform);
-    conditions.put("far side", plan.far().kind());
-    conditions.put("CPU", cpuModel());
-    conditions.put("CPUs", Integer.toString(Runtime.getRuntime().availableProcessors()));
-    conditions.put("pinned to", plan.cpus().isEmpty() ? "none" : plan.cpus().toString());
-    conditions.put("Java", Integer.toString(Runtime.version().feature()));
-    conditions.put("length", timing.commands() > 0 ? timing.commands() + " commands" : duration);
-    conditions.put("warm-up", Text.seconds(Duration.ofNanos(timing.warmUpNanos())));
     if (vm) {
       // Figures of commands that a guest submitted cannot be compared with these.
       conditions.put("submitted by", "the host");
@@ -59,6 +52,36 @@ record Conditions(boolean simulated, Map<String, String> conditions, Map<String,
       facts.put("simulator " + setting.getKey(), setting.getValue());
     }
     return new Conditions(simulated, conditions, subject);
+  }
+
+  /** Found in the JVM that has the adapter. */
+  static Conditions of(BenchPlan plan, Adapter adapter) {
+    boolean simulated = adapter.isIsolated() || PlacedAdapter.isSoftware(adapter);
+    Map<String, String> conditions = ofAny(plan, simulated);
+    conditions.putAll(plan.settings());
+    conditions.put("adapter", PlacedAdapter.driver(adapter) + ", part " + adapter.device().part());
+    conditions.put("link layer", adapter.port().linkLayer().toString());
+    conditions.put("MTU", Integer.toString(adapter.port().activeMtu().bytes()));
+    Map<String, String> subject = new TreeMap<>();
+    subject.put("firmware", adapter.device().firmware());
+    subject.put("kernel", System.getProperty("os.version"));
+    subject.put("rdma-core", RdmaCore.release());
+    return new Conditions(simulated, conditions, subject);
+  }
+
+  private static Map<String, String> ofAny(BenchPlan plan, boolean simulated) {
+    BenchPlan.Timing timing = plan.timing();
+    String duration = Text.seconds(Duration.ofNanos(timing.durationNanos()));
+    Map<String, String> conditions = new TreeMap<>();
+    conditions.put("target", plan.target() + (simulated ? ", simulated" : ""));
+    conditions.put("far side", plan.far().kind());
+    conditions.put("CPU", cpuModel());
+    conditions.put("CPUs", Integer.toString(Runtime.getRuntime().availableProcessors()));
+    conditions.put("pinned to", plan.cpus().isEmpty() ? "none" : plan.cpus().toString());
+    conditions.put("Java", Integer.toString(Runtime.version().feature()));
+    conditions.put("length", timing.commands() > 0 ? timing.commands() + " commands" : duration);
+    conditions.put("warm-up", Text.seconds(Duration.ofNanos(timing.warmUpNanos())));
+    return conditions;
   }
 
   /** Each fact of either that the other does not share. */

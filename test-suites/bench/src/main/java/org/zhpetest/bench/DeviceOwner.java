@@ -88,15 +88,21 @@ final class DeviceOwner implements AutoCloseable {
     }
   }
 
+  static void requireMemory(long bytes) {
+    if (bytes > MACHINE_BYTES / 2) {
+      throw new UnmetNeed("more than half of this machine's memory");
+    }
+  }
+
   private Memory memory(long bytes) {
     pinnedBytes += bytes + SPARE_BYTES;
     boolean huge = needsContiguousMemory && bytes > Memory.PAGE_BYTES;
     if (pinnedBytes > lockableBytes) {
       throw new UnmetNeed(
           "a higher limit on locked memory (ulimit -l)" + (isThisProcess() ? "" : " on the peer"));
-    } else if (pinnedBytes > MACHINE_BYTES / 2) {
-      throw new UnmetNeed("more than half of this machine's memory");
-    } else if (huge && bytes > Memory.HUGE_PAGE_BYTES) {
+    }
+    requireMemory(pinnedBytes);
+    if (huge && bytes > Memory.HUGE_PAGE_BYTES) {
       throw new UnmetNeed("an IOMMU, for a buffer of more than 2 MiB");
     }
     Set<MapFlag> flags = huge ? Set.of(MapFlag.PRIVATE, MapFlag.HUGETLB) : Set.of(MapFlag.PRIVATE);

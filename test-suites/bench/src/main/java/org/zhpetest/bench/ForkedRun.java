@@ -11,11 +11,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.zhpetest.core.kernel.Transcript;
 import org.zhpetest.core.process.OnSignal;
 import org.zhpetest.core.process.Threads;
-import org.zhpetest.core.target.Target;
-import org.zhpetest.core.target.TargetChoice;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
 import org.zhpetest.harness.worker.ObjectLine;
@@ -35,20 +35,32 @@ final class ForkedRun implements AutoCloseable {
   private final Optional<OnSignal> onSignal;
   private volatile boolean signalled;
 
-  /** Returns at once. The last event is {@link RunEvent.Ended} or {@link RunEvent.Aborted}. */
-  ForkedRun(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
-    // The JVM gets all of this one's options but agents, which may hold a port.
-    List<String> options =
-        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-            .filter(option -> option.matches("(?s)-(D|X(?!run)).*"))
-            .toList();
-    process = Tether.start(new ProcessBuilder(Programs.java(options, ForkedRun.class)));
+  /**
+   * Returns at once. The last event is {@link RunEvent.Ended} or {@link RunEvent.Aborted}.
+   *
+   * @param process a JVM that runs this class
+   * @param sparesBursts whether a signal to this JVM must let that one's burst end
+   * @param whyGone what else has ended, if that JVM does
+   */
+  ForkedRun(
+      Process process,
+      boolean sparesBursts,
+      Supplier<Optional<String>> whyGone,
+      BenchPlan plan,
+      Consumer<RunEvent> listener) {
+    this.process = process;
     errors = output.follow("bench stderr", process.getErrorStream());
-    Threads.start("bench stdout", () -> relay(plan, target, listener));
-    onSignal =
-        target.name().equals(TargetChoice.DEVICE)
-            ? Optional.of(new OnSignal(this::endBetweenBursts))
-            : Optional.empty();
+    Threads.start("bench stdout", () -> relay(plan, whyGone, listener));
+    onSignal = sparesBursts ? Optional.of(new OnSignal(this::endBetweenBursts)) : Optional.empty();
+  }
+
+  /** It gets {@code more}, and all of this JVM's options but agents, which may hold a port. */
+  static Process jvmOnThisMachine(List<String> more) {
+    Stream<String> inherited =
+        ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+            .filter(option -> option.matches("(?s)-(D|X(?!run)).*"));
+    List<String> options = Stream.concat(inherited, more.stream()).toList();
+    return Tether.start(new ProcessBuilder(Programs.java(options, ForkedRun.class)));
   }
 
   /** This JVM's end would kill it, with its queues full. */
@@ -66,7 +78,8 @@ final class ForkedRun implements AutoCloseable {
     System.exit(0);
   }
 
-  private void relay(BenchPlan plan, Target target, Consumer<RunEvent> listener) {
+  private void relay(
+      BenchPlan plan, Supplier<Optional<String>> whyGone, Consumer<RunEvent> listener) {
     try (BufferedReader lines = process.inputReader(UTF_8)) {
       process.outputWriter(UTF_8).append(ObjectLine.of(plan) + "\n").flush();
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
@@ -90,7 +103,7 @@ final class ForkedRun implements AutoCloseable {
     String end =
         Threads.ended(process, GRACE) ? "ended with status " + process.exitValue() : "fell silent";
     Threads.join(errors, GRACE);
-    String why = target.whyGone().map(gone -> gone + "; ").orElse("") + "the JVM of a run " + end;
+    String why = whyGone.get().map(gone -> gone + "; ").orElse("") + "the JVM of a run " + end;
     listener.accept(
         new RunEvent.Aborted(
             false, why + "\n" + Transcript.lastLines(output.toString(), LINES_SHOWN)));

@@ -15,8 +15,8 @@ final class RepeatedAtomic implements RepeatedCommand {
   private final Operation operation;
   private final Width width;
   private final Area.Guarded word;
-  private final long initial;
-  private final long operand;
+  final long initial;
+  final long operand;
 
   RepeatedAtomic(Workload workload, Area.Guarded word) {
     this.word = word;
@@ -30,8 +30,8 @@ final class RepeatedAtomic implements RepeatedCommand {
 
   @Override
   public Command prepare() {
-    word.reset();
-    long address = word.area().fill(Bytes.littleEndian(initial, width.bytes())).address();
+    reset();
+    long address = word.area().address();
     return (operation == Operation.CAS
             ? new Command().compareAndSwap(width, address, initial, operand)
             : new Command().atomic(operation, width, address, operand))
@@ -40,9 +40,13 @@ final class RepeatedAtomic implements RepeatedCommand {
 
   @Override
   public void verify(long commands, Completion last) {
+    verify(commands, last.value(width));
+  }
+
+  /** {@code fetched} is what the last of them returned. */
+  void verify(long commands, long fetched) {
     word.verify(Bytes.littleEndian(after(commands), width.bytes()));
     // Commands may complete in any order, so the last need not have been the last to act.
-    long fetched = last.value(width);
     for (long before = commands - 1; before >= 0; before--) {
       if (fetched == after(before)) {
         return;
@@ -52,6 +56,11 @@ final class RepeatedAtomic implements RepeatedCommand {
         "The last of %s atomics returned %#x, which the word never held before one; it began as"
             + " %#x";
     throw new AssertionError(why.formatted(commands, fetched, after(0)));
+  }
+
+  void reset() {
+    word.reset();
+    word.area().fill(Bytes.littleEndian(initial, width.bytes()));
   }
 
   private long after(long commands) {

@@ -16,14 +16,10 @@ import org.zhpetest.bench.RunEvent.Unmeasured;
 import org.zhpetest.core.NoTargetException;
 import org.zhpetest.core.Text;
 import org.zhpetest.core.input.BadInputException;
-import org.zhpetest.core.process.Threads;
 import org.zhpetest.harness.results.Verdict;
 
 /** Repeated runs of some workloads, and what they came to. */
 final class Series {
-  /** A new JVM's first use of the native libraries is slow, and no fault of the driver's. */
-  private static final Duration START_UP = Duration.ofSeconds(30);
-
   private final Benchmark benchmark;
   private final Map<Workload, List<Measurement>> measurements = new LinkedHashMap<>();
   private final Map<Workload, Unmeasured> unmeasured = new LinkedHashMap<>();
@@ -71,11 +67,7 @@ final class Series {
 
   private void runOnce(BenchPlan plan) {
     BlockingQueue<RunEvent> events = new LinkedBlockingQueue<>();
-    if (benchmark.runs() == 1) {
-      Threads.start("bench run", () -> BenchRun.run(plan, events::add));
-    }
-    try (ForkedRun fork =
-        benchmark.runs() == 1 ? null : new ForkedRun(plan, benchmark.target(), events::add)) {
+    try (ForkedRun fork = benchmark.site().start(plan, events::add).orElse(null)) {
       follow(events, plan.workloads().get(0));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
@@ -89,7 +81,7 @@ final class Series {
     boolean reachedDriver = false;
     long silentSeconds = 0;
     while (true) {
-      Duration startUp = reachedDriver ? Duration.ZERO : START_UP;
+      Duration startUp = reachedDriver ? Duration.ZERO : benchmark.site().startUp();
       Duration timeout = benchmark.watchdog().plus(startUp).plusSeconds(silentSeconds);
       RunEvent event = events.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
       silentSeconds = event instanceof RunEvent.Heartbeat beat ? beat.silentSeconds() : 0;

@@ -20,6 +20,7 @@ import org.zhpetest.core.input.Choices;
  *
  * @param depth how many commands each queue may have outstanding
  * @param queues for each thread
+ * @param via {@link #RC} on an adapter, which has 0 for {@code ringEntries}
  * @param window how many commands start together; 0 for as many as there is room for
  * @param slice null for wherever the driver puts the queues
  */
@@ -37,6 +38,7 @@ public record Workload(
     implements Serializable {
   public static final String RING = "ring";
   public static final String BUFFER = "buffer";
+  public static final String RC = "rc";
   public static final int DEFAULT_RING_ENTRIES = 1024;
   public static final int MAX_RING_ENTRIES = 1 << 16;
   public static final int MAX_QUEUES = Hw.SLICES * Hw.QUEUES_PER_SLICE;
@@ -44,22 +46,32 @@ public record Workload(
 
   /** Checks what a baseline file can bring in, too. */
   public Workload {
-    Operation operation = operation(op);
-    refuseIf(!List.of(RING, BUFFER).contains(via), "--via takes ring or buffer, not '%s'", via);
-    long nearest = fit(operation, Math.max(1, Math.min(bytes, MAX_BYTES)));
+    long inRange = Math.max(1, Math.min(bytes, MAX_BYTES));
+    long nearest =
+        RC.equals(via) ? RcOperation.named(op).fit(inRange) : fit(operation(op), inRange);
     refuseIf(bytes != nearest, "%s cannot move %s bytes", op, bytes);
+    if (RC.equals(via)) {
+      refuseIf(ringEntries != 0 || slice != null, "an adapter has no rings or slices");
+      refuseIf(depth < 1 || depth >= MAX_RING_ENTRIES, "a depth of %s fits no queue pair", depth);
+    } else {
+      checkRing(via, depth, ringEntries);
+    }
+    refuseIf(window < 0 || window > depth, "--window %s is more than the depth, %s", window, depth);
+    refuseIf(
+        queues < 1 || threads < 1 || (long) queues * threads > MAX_QUEUES,
+        "%s threads with %s queues each do not fit the limit of %s queues"
+            .formatted(threads, queues, MAX_QUEUES));
+    refuseIf(slice != null && (slice < 0 || slice >= Hw.SLICES), "there is no slice " + slice);
+  }
+
+  private static void checkRing(String via, int depth, int ringEntries) {
+    refuseIf(!List.of(RING, BUFFER).contains(via), "--via takes ring or buffer, not '%s'", via);
     refuseIf(
         Integer.bitCount(ringEntries) != 1 || ringEntries < 2 || ringEntries > MAX_RING_ENTRIES,
         "--xdmq_size must be a power of two from 2 to 65536, not " + ringEntries);
     refuseIf(
         depth < 1 || depth >= ringEntries || (via.equals(BUFFER) && depth > Hw.COMMAND_BUFFERS),
         "a depth of " + depth + " does not fit a " + via + " with --xdmq_size " + ringEntries);
-    refuseIf(window < 0 || window > depth, "--window %s is more than the depth, %s", window, depth);
-    refuseIf(
-        queues < 1 || threads < 1 || (long) queues * threads > MAX_QUEUES,
-        "%s threads with %s queues each do not fit a bridge's %s queues"
-            .formatted(threads, queues, MAX_QUEUES));
-    refuseIf(slice != null && (slice < 0 || slice >= Hw.SLICES), "there is no slice " + slice);
   }
 
   /** Reads an operation's name, with or without ops.py's {@code atm_} before an atomic's. */
@@ -93,6 +105,10 @@ public record Workload(
     return operation(op);
   }
 
+  public boolean needsAdapter() {
+    return via.equals(RC);
+  }
+
   int allQueues() {
     return queues * threads;
   }
@@ -102,10 +118,10 @@ public record Workload(
     return Stream.of(
             queues == 1 ? "" : "queues=" + queues,
             threads == 1 ? "" : "threads=" + threads,
-            via.equals(RING) ? "" : "via=" + via,
+            via.equals(BUFFER) ? "via=" + via : "",
             fence ? "fence=true" : "",
             window == 0 ? "" : "window=" + window,
-            ringEntries == DEFAULT_RING_ENTRIES ? "" : "ring=" + ringEntries,
+            ringEntries == DEFAULT_RING_ENTRIES || needsAdapter() ? "" : "ring=" + ringEntries,
             slice == null ? "" : "slice=" + slice)
         .filter(text -> !text.isEmpty())
         .toList();

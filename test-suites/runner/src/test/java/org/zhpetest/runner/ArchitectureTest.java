@@ -39,7 +39,7 @@ class ArchitectureTest {
           "harness", List.of("guest", "core", "api"),
           "rdma", List.of("harness", "guest", "core", "api"),
           "suites", List.of("rdma", "harness", "guest", "core", "api"),
-          "bench", List.of("harness", "guest", "core", "api"),
+          "bench", List.of("rdma", "harness", "guest", "core", "api"),
           "runner", List.of("bench", "rdma", "harness", "guest", "core", "api"));
 
   private static final List<Case> SHIPPED = Catalog.shipped();

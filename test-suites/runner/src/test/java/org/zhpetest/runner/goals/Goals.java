@@ -102,6 +102,7 @@ final class Goals implements Callable<Integer> {
     all.put("mappings", scale::mappings);
     all.put("queues", scale::queues);
     all.put("idle", simulator::idle);
+    all.put("perftest", new PerftestRows(method.fewer())::all);
     return all;
   }
 

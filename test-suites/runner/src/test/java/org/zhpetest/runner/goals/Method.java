@@ -38,7 +38,12 @@ record Method(int repetitions, Duration length) {
         our[i] = ours.applyAsDouble(length);
       }
     }
-    double[] ratios = IntStream.range(0, repetitions).mapToDouble(i -> our[i] / their[i]).toArray();
+    return pair(our, their);
+  }
+
+  /** Of repetitions that have taken turns. */
+  static Pair pair(double[] our, double[] their) {
+    double[] ratios = IntStream.range(0, our.length).mapToDouble(i -> our[i] / their[i]).toArray();
     return new Pair(
         quartile(our, 2),
         quartile(their, 2),

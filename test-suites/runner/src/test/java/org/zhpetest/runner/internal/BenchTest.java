@@ -344,10 +344,57 @@ class BenchTest {
         "--peer --fam 0x40|one far side",
         "-d /dev/null|--devfile names a device",
         "--tolerance 5|needs --baseline",
-        "--baseline absent.json|does not exist"
+        "--baseline absent.json|does not exist",
+        "-o write|unknown operation 'write'",
+        "--kvm|--kvm needs --adapter",
+        "--adapter soft-roce|--target is for the zhpe driver"
       })
   void badInputIsNamed(String options, String message) {
     assertRefused(bench(options), message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "-o put|an adapter has no operation 'put'; there are write, read, send, add, cas",
+        "--via buffer|--via is for the zhpe driver",
+        "-x 64|--xdmq_size is for the zhpe driver",
+        "-s 1|--slice is for the zhpe driver",
+        "--fam 0x40|--fam is for the zhpe driver",
+        "--sim unkind=0|--sim is for the zhpe driver",
+        "-k|--keyboard is for the zhpe driver",
+        "--peer|takes no --peer",
+        "-w 9 --depth 8|more than the depth",
+        "-o read|--adapter absent0: expected"
+      })
+  void whatAnAdapterDoesNotHaveIsRefused(String options, String message) {
+    String line = "bench --adapter absent0 --out " + out() + " " + options;
+
+    assertRefused(Tool.call((Object[]) line.split(" ")), message);
+  }
+
+  @Test
+  @Tag("nightly")
+  void everyVerbIsCountedOnSoftRoceAndItsResultsAreABaselineOnlyForAnAdapter() throws IOException {
+    Path driver = baseline(1);
+    String line =
+        "bench --adapter soft-roce --runs 1 -l 5000 --depth 8 -w 3 -f -q 2 --threads 2 -c 500"
+            + " --warmup 0 --out ";
+
+    Tool tool = Tool.call((Object[]) (line + out()).split(" "));
+
+    assertThat(tool.status()).as(tool.out() + tool.err()).isZero();
+    assertThat(tool.out()).startsWith("SIMULATED figures of target verbs: Soft-RoCE in a guest");
+    assertThat(stored().findValuesAsText("op"))
+        .containsExactly("write", "read", "send", "add", "cas");
+    assertThat(stored().findValuesAsText("commands")).containsOnly("2000");
+    assertThat(stored().findValues("allocatedBytes")).allMatch(bytes -> bytes.asLong() < 2000);
+    Path adapter = Files.copy(out().resolve("bench.json"), folder.resolve("adapter.json"));
+    assertRefused(bench("--baseline", adapter), "is of an adapter");
+    assertRefused(
+        Tool.call("bench", "--adapter", "soft-roce", "--out", out(), "--baseline", driver),
+        "is of the zhpe driver");
   }
 
   private static void assertRefused(Tool tool, String message) {

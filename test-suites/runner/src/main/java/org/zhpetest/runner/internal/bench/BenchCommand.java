@@ -11,11 +11,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.zhpetest.bench.AdapterSite;
 import org.zhpetest.bench.Baseline;
 import org.zhpetest.bench.BenchPlan;
+import org.zhpetest.bench.BenchSite;
 import org.zhpetest.bench.Benchmark;
 import org.zhpetest.bench.Csv;
+import org.zhpetest.bench.DriverSite;
 import org.zhpetest.bench.Report;
 import org.zhpetest.bench.ResultFiles;
 import org.zhpetest.bench.Table;
@@ -37,12 +40,15 @@ import picocli.CommandLine.Mixin;
 /** {@code bench}. */
 @CommandLine.Command(
     name = "bench",
-    description = "Measures the latency and throughput of commands, and verifies what they did.")
+    description =
+        "Measures the latency and throughput of the zhpe driver, or of verbs, and verifies the"
+            + " data.")
 public final class BenchCommand extends Subcommand {
   private static final int DEFAULT_RUNS = 5;
 
   @Mixin private OptionFlags what = new OptionFlags(WorkloadOptions.ALL);
   @Mixin private TargetFlags where = new TargetFlags();
+  @Mixin private AdapterOptions adapter = new AdapterOptions();
   @Mixin private PlanOptions how = new PlanOptions();
 
   private final Option<Integer> runs =
@@ -53,7 +59,8 @@ public final class BenchCommand extends Subcommand {
           "How often to measure everything, each time in a new JVM; 1 uses this one. Default: 5, or"
               + " as many as the baseline has.");
   private final Option<Duration> watchdog =
-      own.timeout("watchdog", "How long a run may make no progress. Default: 60, and 120 on vm.");
+      own.timeout(
+          "watchdog", "How long a run may make no progress. Default: 60, and 120 with a guest.");
   private final Option<Path> baselinePath =
       own.path(
           "baseline",
@@ -84,24 +91,17 @@ public final class BenchCommand extends Subcommand {
     refuseIf(get(json) && get(csv), "--json and --csv exclude each other; --out has both files");
     refuseIf(given().has(tolerance) && !given().has(baselinePath), "--tolerance needs --baseline");
     Optional<Baseline> baseline = baselineFile().map(file -> new Baseline(file, get(tolerance)));
-    WorkloadOptions named = new WorkloadOptions(what.given());
-    List<Workload> workloads =
-        baseline.isPresent() && !named.areGiven() ? baseline.get().workloads() : named.workloads();
+    WorkloadOptions named = new WorkloadOptions(what.given(), adapter.areGiven());
     int usualRuns = Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
     int count = find(runs).orElse(how.waitsForTheUser() ? 1 : usualRuns);
-    refuseIf(count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
-    TargetChoice choice = choice();
-    Target target = choice.resolve();
-    if (target.name().equals(TargetChoice.DEVICE)) {
-      // It is this command's alone now. Its runs must get in, and other commands still cannot.
-      choice.resolveShared();
-    }
-    BenchPlan plan = how.plan(choice, target, workloads);
-    Duration silence = find(watchdog).orElse(Duration.ofSeconds(choice.isVm() ? 120 : 60));
+    Benchmark benchmark =
+        named.forAdapter() ? onAdapter(named, baseline, count) : onDriver(named, baseline, count);
     ResultFiles files = new ResultFiles(get(out));
-    files.claim();
-    Consumer<String> notes = text -> err().println(Text.printable(text));
-    Report report = new Benchmark(plan, target, count, silence, notes).run(baseline);
+    Report report;
+    try (BenchSite site = benchmark.site()) {
+      files.claim();
+      report = benchmark.run(baseline);
+    }
     try {
       files.write(report);
     } catch (UncheckedIOException lost) {
@@ -111,6 +111,44 @@ public final class BenchCommand extends Subcommand {
     }
     print(report, Optional.of(files.page()));
     return report.exitStatus();
+  }
+
+  private Benchmark onDriver(WorkloadOptions named, Optional<Baseline> baseline, int count) {
+    List<Workload> workloads = workloads(named, baseline);
+    refuseIf(count > 1 && how.waitsForTheUser(), "--keyboard and --post_mortem need --runs 1");
+    TargetChoice choice = choice();
+    Target target = choice.resolve();
+    if (target.name().equals(TargetChoice.DEVICE)) {
+      // It is this command's alone now. Its runs must get in, and other commands still cannot.
+      choice.resolveShared();
+    }
+    BenchPlan plan = how.plan(choice, target, workloads);
+    return benchmark(plan, new DriverSite(target, count == 1), count, choice.isVm());
+  }
+
+  private Benchmark onAdapter(WorkloadOptions named, Optional<Baseline> baseline, int count) {
+    AdapterOptions.refuse(
+        Stream.of(how.ofDriver(), named.ofDriver(), where.given().texts().keySet().stream())
+            .flatMap(names -> names)
+            .findFirst());
+    List<Workload> workloads = workloads(named, baseline);
+    AdapterSite site = adapter.site();
+    return benchmark(how.plan(site, workloads), site, count, site.isInGuest());
+  }
+
+  private Benchmark benchmark(BenchPlan plan, BenchSite site, int count, boolean hasGuest) {
+    Duration silence = find(watchdog).orElse(Duration.ofSeconds(hasGuest ? 120 : 60));
+    return new Benchmark(plan, site, count, silence, text -> err().println(Text.printable(text)));
+  }
+
+  private static List<Workload> workloads(WorkloadOptions named, Optional<Baseline> baseline) {
+    List<Workload> earlier = baseline.map(Baseline::workloads).orElse(List.of());
+    refuseIf(
+        earlier.stream().anyMatch(each -> each.needsAdapter() != named.forAdapter()),
+        named.forAdapter()
+            ? "the baseline is of the zhpe driver, and not of an adapter"
+            : "the baseline is of an adapter; name that with --adapter");
+    return earlier.isEmpty() || named.areGiven() ? named.workloads() : earlier;
   }
 
   private Optional<Path> baselineFile() {

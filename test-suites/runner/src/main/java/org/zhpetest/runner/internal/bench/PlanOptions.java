@@ -7,10 +7,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.zhpetest.bench.AdapterSite;
 import org.zhpetest.bench.BenchPlan;
 import org.zhpetest.bench.Workload;
 import org.zhpetest.core.config.Option;
+import org.zhpetest.core.config.Options;
 import org.zhpetest.core.input.Numbers;
 import org.zhpetest.core.input.Times;
 import org.zhpetest.core.process.CpuMask;
@@ -54,7 +57,7 @@ final class PlanOptions extends OptionFlags {
   private final Option<Long> seed =
       own.value("seed", "N", "Decides the data.", Numbers::bits).byDefault("1");
   private final Option<Duration> timeout =
-      own.timeout("timeout", "How long a completion may take. Default: 10, and 30 on vm.");
+      own.timeout("timeout", "How long a completion may take. Default: 10, and 30 with a guest.");
   private final Option<Boolean> keyboard =
       own.toggle(
               "keyboard",
@@ -83,15 +86,14 @@ final class PlanOptions extends OptionFlags {
     return get(keyboard) || get(postMortem);
   }
 
+  /** The names of those that were given, but which only the zhpe driver has. */
+  Stream<String> ofDriver() {
+    Options some = given().only(List.of(bringUp, key, launcher, keyboard, postMortem));
+    return Stream.concat(
+        Stream.ofNullable(peer).map(any -> "peer"), some.texts().keySet().stream());
+  }
+
   BenchPlan plan(TargetChoice choice, Target target, List<Workload> workloads) {
-    boolean both = given().has(commands) && given().has(duration);
-    refuseIf(both, "--commands and --duration exclude each other");
-    Duration limit = find(timeout).orElse(Duration.ofSeconds(choice.isVm() ? 30 : 10));
-    int threads = workloads.stream().mapToInt(Workload::threads).max().orElseThrow();
-    int named = get(cpus).size();
-    refuseIf(
-        named > 0 && named < threads,
-        "--cpu must name a CPU for each of " + threads + " threads, but names " + named);
     return new BenchPlan(
         target.name(),
         choice.devfile().map(Path::toString).orElse(null),
@@ -99,11 +101,36 @@ final class PlanOptions extends OptionFlags {
         choice.vmOptions(),
         far(choice, target),
         workloads,
-        new BenchPlan.Timing(
-            get(warmUp).toNanos(), get(duration).toNanos(), get(commands), limit.toNanos()),
-        get(cpus),
+        timing(choice.isVm()),
+        cpusFor(workloads),
         get(seed),
-        new BenchPlan.Interaction(verbosity.length, get(keyboard), get(postMortem)));
+        interaction());
+  }
+
+  BenchPlan plan(AdapterSite site, List<Workload> workloads) {
+    return site.plan(
+        workloads, timing(site.isInGuest()), cpusFor(workloads), get(seed), interaction());
+  }
+
+  private BenchPlan.Interaction interaction() {
+    return new BenchPlan.Interaction(verbosity.length, get(keyboard), get(postMortem));
+  }
+
+  private BenchPlan.Timing timing(boolean inGuest) {
+    boolean both = given().has(commands) && given().has(duration);
+    refuseIf(both, "--commands and --duration exclude each other");
+    Duration limit = find(timeout).orElse(Duration.ofSeconds(inGuest ? 30 : 10));
+    return new BenchPlan.Timing(
+        get(warmUp).toNanos(), get(duration).toNanos(), get(commands), limit.toNanos());
+  }
+
+  private List<Integer> cpusFor(List<Workload> workloads) {
+    int threads = workloads.stream().mapToInt(Workload::threads).max().orElseThrow();
+    int named = get(cpus).size();
+    refuseIf(
+        named > 0 && named < threads,
+        "--cpu must name a CPU for each of " + threads + " threads, but names " + named);
+    return get(cpus);
   }
 
   private BenchPlan.Far far(TargetChoice choice, Target target) {

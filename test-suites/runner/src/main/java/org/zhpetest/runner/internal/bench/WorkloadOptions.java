@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.zhpetest.api.layout.Hw;
 import org.zhpetest.api.ring.Operation;
+import org.zhpetest.bench.RcOperation;
 import org.zhpetest.bench.Workload;
 import org.zhpetest.core.config.Option;
 import org.zhpetest.core.config.OptionGroup;
@@ -18,32 +19,30 @@ import org.zhpetest.core.input.Choices;
 import org.zhpetest.core.input.Numbers;
 
 /** The options that say what to measure. Those with a short name are ops.py's. */
-record WorkloadOptions(Options given) {
+record WorkloadOptions(Options given, boolean forAdapter) {
   private static final int MAX_WORKLOADS = 10_000;
   private static final String TOO_MANY = "these options make more than %s combinations";
   private static final int MAX_RING = Workload.MAX_RING_ENTRIES;
 
   static final OptionGroup ALL = new OptionGroup();
-  private static final Option<List<Operation>> OPERATIONS =
+  private static final Option<List<String>> OPERATIONS =
       list(
               ALL,
               "op",
               "OP",
               "nop, sync, put, get, put_imm, get_imm, enqa, swap, add, and, or, xor, smin, smax,"
-                  + " umin, umax, cas, or all.",
-              (flag, name) ->
-                  Choices.is(name, "all")
-                      ? List.of(Operation.values())
-                      : List.of(Workload.operation(name)))
-          .alias("-o")
-          .byDefault("nop,sync,put_imm,get_imm,add,enqa,put,get");
+                  + " umin, umax, cas, or all. Default: the first seven, and add. An adapter has"
+                  + " write, read, send, add and cas, and by default all.",
+              (flag, name) -> List.of(name))
+          .alias("-o");
   private static final Option<List<Long>> LENGTHS =
       doublings(
               "len",
               "BYTES",
               Workload.MAX_BYTES,
               "Sizes, cut to what the operation can carry. Here and in the next three, 64..1M is"
-                  + " every doubling. Default: 8, and five from 64 to 1M for put and get.")
+                  + " every doubling. Default: 8, five from 64 to 1M for put and get, and 64,4K,64K"
+                  + " for write, read and send.")
           .alias("-l", "--size");
   private static final Option<List<Long>> DEPTHS =
       doublings(
@@ -90,11 +89,16 @@ record WorkloadOptions(Options given) {
     return given.get(FENCE) || !given.without(FENCE).texts().isEmpty();
   }
 
+  /** The names of those that were given, but which only the zhpe driver has. */
+  Stream<String> ofDriver() {
+    return given.only(List.of(VIA, RING_ENTRIES, SLICE)).texts().keySet().stream();
+  }
+
   /** Every combination, once. */
   List<Workload> workloads() {
     Set<Workload> all = new LinkedHashSet<>();
-    for (Operation operation : given.get(OPERATIONS)) {
-      for (String via : given.get(VIA)) {
+    for (String operation : operations()) {
+      for (String via : forAdapter ? List.of(Workload.RC) : given.get(VIA)) {
         for (long threads : given.get(THREADS)) {
           for (long queues : given.get(QUEUES)) {
             for (long depth : depths()) {
@@ -110,19 +114,39 @@ record WorkloadOptions(Options given) {
     return List.copyOf(all);
   }
 
+  /** By the names that results give them. */
+  private List<String> operations() {
+    String usual = forAdapter ? "all" : "nop,sync,put_imm,get_imm,add,enqa,put,get";
+    return given.find(OPERATIONS).orElseGet(() -> OPERATIONS.parse(usual)).stream()
+        .flatMap(this::operationsNamed)
+        .toList();
+  }
+
+  private Stream<String> operationsNamed(String name) {
+    boolean all = Choices.is(name, "all");
+    if (forAdapter) {
+      return (all ? Stream.of(RcOperation.values()) : Stream.of(RcOperation.named(name)))
+          .map(RcOperation::toString);
+    }
+    return (all ? Stream.of(Operation.values()) : Stream.of(Workload.operation(name)))
+        .map(Workload::nameOf);
+  }
+
   private Workload workload(
-      Operation operation, long length, int asked, int queues, int threads, String via) {
+      String operation, long length, int asked, int queues, int threads, String via) {
     int depth = via.equals(BUFFER) ? Math.min(asked, Hw.COMMAND_BUFFERS) : asked;
     return new Workload(
-        Workload.nameOf(operation),
-        Workload.fit(operation, length),
+        operation,
+        forAdapter
+            ? RcOperation.named(operation).fit(length)
+            : Workload.fit(Workload.operation(operation), length),
         depth,
         queues,
         threads,
         via,
         given.get(FENCE),
         given.find(WINDOW).map(window -> window == 0 ? depth : window).orElse(0),
-        ringEntries(depth),
+        forAdapter ? 0 : ringEntries(depth),
         given.find(SLICE).orElse(null));
   }
 
@@ -131,9 +155,13 @@ record WorkloadOptions(Options given) {
     return given.find(RING_ENTRIES).orElse(needed);
   }
 
-  private List<Long> lengths(Operation operation) {
-    boolean transfers = operation == Operation.PUT || operation == Operation.GET;
-    String usual = transfers ? "64,1K,16K,256K,1M" : "8";
+  private List<Long> lengths(String operation) {
+    String usual =
+        switch (operation) {
+          case "put", "get" -> "64,1K,16K,256K,1M";
+          case "write", "read", "send" -> "64,4K,64K";
+          default -> "8";
+        };
     return given.find(LENGTHS).orElseGet(() -> LENGTHS.parse(usual));
   }
 
