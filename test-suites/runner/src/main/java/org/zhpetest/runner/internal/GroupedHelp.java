@@ -30,7 +30,7 @@ final class GroupedHelp {
           new Group("The simulator, and the bridge of a guest", "sim defect"),
           new Group(
               "The InfiniBand suites",
-              "adapter ib-port topology knem knem-module guest-kernel kvm"),
+              "adapter peer-adapter ib-port topology knem knem-module guest-kernel kvm"),
           new Group(
               "Rounds, data and deadlines",
               "seed repeat until-failure duration datafile sha256sums timeout watchdog"),

@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
@@ -38,6 +39,7 @@ import org.zhpetest.harness.peer.PeerName;
 import org.zhpetest.harness.peer.PeerName.Transport;
 import org.zhpetest.harness.peer.PeerRoute;
 import org.zhpetest.harness.peer.PeerServer;
+import org.zhpetest.harness.peer.PeerService;
 import org.zhpetest.harness.plan.Catalog;
 import org.zhpetest.harness.run.Run;
 import org.zhpetest.harness.zhpe.DriverOptions;
@@ -73,6 +75,11 @@ final class PeerCommand extends Subcommand {
           "stdio",
           "Serve the run at the standard input and output, and end with it. --peer ssh://HOST"
               + " starts this.");
+  private final Option<Boolean> adapterOnly =
+      own.toggle(
+          "adapter-only",
+          "Lend only the RDMA adapters, for the verbs suite, and leave the zhpe device to other"
+              + " programs. A node without that device needs no flag.");
   private final Option<String> nodes =
       own.text(
               "nodes",
@@ -113,6 +120,12 @@ final class PeerCommand extends Subcommand {
         !get(requester) && peers.stream().anyMatch(peer -> peer.transport() != Transport.PLAIN),
         "a responder connects only to HPE's driver.py, which has no key; give --plain and --nodes"
             + " HOST[:PORT]");
+    List<Option<?>> ofDevice = List.of(plain, nodes, bringUp, devfile);
+    for (Option<?> other : ofDevice) {
+      refuseIf(
+          get(adapterOnly) && given().has(other),
+          "--adapter-only and " + other.flag() + " exclude each other");
+    }
     refuseIf(given().has(listen) && dials, "--listen and --nodes exclude each other");
     refuseIf(
         get(requester) && get(responder),
@@ -124,9 +137,35 @@ final class PeerCommand extends Subcommand {
     // These have the names of a run's options.
     Options shared = given().only(List.of(key, launcher, bringUp, devfile, timeout, out));
     Options options = shared.with(TargetOptions.TARGET, TargetChoice.DEVICE);
-    return get(requester)
-        ? request(options, peers)
-        : respond(TargetChoice.of(options).resolve(), peers);
+    if (get(requester)) {
+      return request(options, peers);
+    }
+    Consumer<String> log = get(stdio) ? line -> err().println(Text.printable(line)) : this::say;
+    List<PeerService<?>> services = PeerService.installed();
+    List<String> offers = services.stream().flatMap(each -> each.offer().stream()).toList();
+    boolean deviceAskedFor = get(stdio) || ofDevice.stream().anyMatch(given()::has);
+    if (get(adapterOnly) || (!deviceAskedFor && !offers.isEmpty() && !isZhpeNode())) {
+      // A run that has started this through ssh decides itself what the lack means.
+      if (offers.isEmpty() && !get(stdio)) {
+        throw new NoTargetException("cannot be a peer: this machine has no RDMA adapter");
+      }
+      PeerServer server = PeerServer.withoutDevice(services, isZhpeNode(), get(timeout), log);
+      return respond(server, offers, peers, log);
+    }
+    Target target = TargetChoice.of(options).resolve();
+    PeerServer server = new PeerServer(target, get(bringUp), get(timeout), log);
+    log.accept(
+        String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
+    return respond(server, offers, peers, log);
+  }
+
+  /** Whether this machine has the device, or a bridge whose driver is not loaded. */
+  private static boolean isZhpeNode() {
+    try {
+      return !TargetChoice.of(new Options(Map.of())).isSimulator();
+    } catch (NoTargetException bridgeWithoutDriver) {
+      return true;
+    }
   }
 
   boolean isRequester() {
@@ -140,11 +179,13 @@ final class PeerCommand extends Subcommand {
     return Run.of(run, Catalog.shipped(), out()).exitStatus();
   }
 
-  private int respond(Target target, List<PeerName> peers) throws InterruptedException {
-    Consumer<String> log = get(stdio) ? line -> err().println(Text.printable(line)) : this::say;
-    try (PeerServer server = new PeerServer(target, get(bringUp), get(timeout), log)) {
-      log.accept(
-          String.format("Peer with GCID %#x on %s", server.uuid().gcid(), target.description()));
+  private int respond(
+      PeerServer server, List<String> offers, List<PeerName> peers, Consumer<String> log)
+      throws InterruptedException {
+    try (server) {
+      if (peers.isEmpty()) {
+        offers.forEach(offer -> log.accept("Lends " + offer));
+      }
       if (get(stdio)) {
         server.serve(System.in, new FileOutputStream(FileDescriptor.out));
       } else if (peers.isEmpty()) {

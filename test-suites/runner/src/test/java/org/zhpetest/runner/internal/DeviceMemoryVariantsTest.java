@@ -1,10 +1,8 @@
 package org.zhpetest.runner.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import org.junit.jupiter.api.BeforeAll;
@@ -12,7 +10,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.zhpetest.core.process.Cache;
 import org.zhpetest.harness.results.Summary;
 import org.zhpetest.harness.results.Verdict;
 import org.zhpetest.runner.internal.DeviceMemoryVariants.Variant;
@@ -24,18 +21,7 @@ class DeviceMemoryVariantsTest {
 
   @BeforeAll
   static void runThemAll(@TempDir Path classes, @TempDir Path out) throws IOException {
-    // --tests takes every suite in its folder, so this one gets a folder to itself.
-    String name = DeviceMemoryVariants.class.getName().replace('.', '/') + ".class";
-    Path file = classes.resolve(name);
-    Files.createDirectories(file.getParent());
-    Files.write(file, Cache.resource(DeviceMemoryVariants.class, "/" + name));
-
-    Tool run = Tool.run(out, "--tests", classes, "--test", "variants/*", "--adapter", "soft-roce");
-
-    assertThat(run.status()).as(run.out() + run.err()).isNotEqualTo(2);
-    summary = Summary.read(out);
-    boolean required = System.getProperty("zhpe.require") != null;
-    assumeFalse(summary.notRun() == Variant.values().length && !required, run.out());
+    summary = SoftRoceSuites.run(DeviceMemoryVariants.class, classes, out, "--test", "variants/*");
   }
 
   @ParameterizedTest

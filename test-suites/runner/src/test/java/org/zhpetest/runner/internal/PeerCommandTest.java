@@ -332,6 +332,7 @@ class PeerCommandTest {
           peer --nodes 127.0.0.1                       | give --plain
           peer --stdio --plain                         | --stdio and --plain exclude each other
           peer --peer-launcher there                   | --peer-launcher needs --requester
+          peer --adapter-only --plain                  | --adapter-only and --plain exclude each other
           peer --port 65536                            | --port
           peer --nodes a:b:c                           | the port of a:b:c
           run --target sim --suite peer --peer there   | the simulator starts its own peers
