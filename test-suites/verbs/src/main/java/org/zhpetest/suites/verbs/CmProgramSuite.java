@@ -160,7 +160,11 @@ final class CmProgramSuite {
     CmProgram client = new CmProgram(rig, PingPong.Role.CLIENT, listener.address());
     CmSide passive = listener.nextRequest(cm.address()).withQp(QpOwner.LIBRARY);
 
-    client.kill();
+    client.sendKill();
+    // On iWARP, the kernel keeps the process until its request is answered.
+    if (adapter.has(Feature.INFINIBAND_TRANSPORT)) {
+      client.awaitDeath();
+    }
 
     if (Exchanges.isAccepted(rig, () -> passive.accept(cm.parameters()))) {
       CmEvent event = passive.next("end of the connection");
@@ -176,6 +180,7 @@ final class CmProgramSuite {
               CmEventType.DISCONNECTED);
     }
     passive.id().close();
+    client.awaitDeath();
     Exchanges.assertWorks(rig, cm.connect(listener, QpOwner.LIBRARY).forwards());
   }
 }

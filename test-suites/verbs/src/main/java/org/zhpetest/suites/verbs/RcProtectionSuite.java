@@ -248,7 +248,16 @@ final class RcProtectionSuite {
 
     assertThat(target).isUnchanged();
     completion.ifPresent(found -> assertThat(found).hasFailed());
-    connection.responder().assertIdle();
+    if (adapter.has(Feature.INFINIBAND_TRANSPORT)) {
+      connection.responder().assertIdle();
+    } else {
+      // On iWARP the failure ends the connection, which flushes the receive.
+      connection
+          .responder()
+          .receiveCq()
+          .poll(1)
+          .forEach(flushed -> assertThat(flushed).hasFailed());
+    }
   }
 
   @Needs(Feature.INFINIBAND_TRANSPORT)
