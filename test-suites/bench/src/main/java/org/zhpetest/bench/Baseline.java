@@ -57,51 +57,58 @@ public final class Baseline {
     return List.copyOf(figures.keySet());
   }
 
-  /** How many runs it has of a workload. */
+  /** How many runs it has of every workload. */
   public int runs() {
-    return figures.values().stream().mapToInt(each -> each.runs().size()).max().orElseThrow();
+    return figures.values().stream().mapToInt(each -> each.runs().size()).min().orElseThrow();
   }
 
   /**
-   * Adds the comparison. What looks slower counts only if it is slower in new runs too, since a
-   * machine can be disturbed for as long as all the first ones take.
+   * Adds the comparison. A machine can be disturbed for as long as all the first runs take, so what
+   * is suspect is measured on until it is cleared or the limit is reached.
+   *
+   * @param measureOn adds runs of these workloads, and gives their rows with all runs so far; none
+   *     at the limit
    */
-  Report judge(Report now, Function<List<Workload>, List<Row>> measureAgain) {
-    Set<Workload> unmeasured = new LinkedHashSet<>(figures.keySet());
-    now.results().stream()
-        .filter(row -> row.figures() != null)
-        .map(Row::workload)
-        .forEach(unmeasured::remove);
-    Summary summary =
-        new Summary(
-            file.toString(),
-            tolerance,
-            Conditions.differences(earlier.conditions(), now.conditions()),
-            Conditions.differences(earlier.subject(), now.subject()),
-            unmeasured.stream().map(Workload::id).toList());
+  Report judge(Report now, Function<List<Workload>, List<Row>> measureOn) {
+    Summary summary = summary(now, now.results());
+
     if (!summary.incomparable.isEmpty()) {
       return now.compared(now.results(), summary);
     }
     Map<Workload, Row> rows = new LinkedHashMap<>();
     now.results().forEach(row -> rows.put(row.workload(), compare(row)));
-    List<Workload> suspects =
-        rows.values().stream()
-            .filter(row -> row.changeIs(Change.Verdict::looksSlower))
-            .map(Row::workload)
-            .toList();
-    if (!suspects.isEmpty() && now.count(Verdict.FAILED) == 0) {
-      for (Row again : measureAgain.apply(suspects)) {
-        Row first = requireNonNull(rows.get(again.workload()));
-        if (again.status() == Verdict.FAILED) {
-          rows.put(again.workload(), again);
-        } else if (again.status() == Verdict.PASSED) {
-          Change second = requireNonNull(compare(again).baseline());
-          Change checked = requireNonNull(first.baseline()).checkedBy(second);
-          rows.put(again.workload(), first.with(checked));
-        }
+    Map<Workload, Row> first = Map.copyOf(rows);
+    for (List<Row> more = now.results(); !more.isEmpty(); ) {
+      List<Workload> suspects =
+          rows.values().stream()
+              .filter(row -> row.changeIs(Change.Verdict::isSuspect))
+              .map(Row::workload)
+              .toList();
+      boolean failed = more.stream().anyMatch(row -> row.status() == Verdict.FAILED);
+      more = suspects.isEmpty() || failed ? List.of() : measureOn.apply(suspects);
+      for (Row longer : more) {
+        Row row = compare(longer);
+        Change before = requireNonNull(requireNonNull(first.get(row.workload())).baseline());
+        rows.put(
+            row.workload(), row.baseline() == null ? row : row.with(row.baseline().after(before)));
       }
     }
-    return now.compared(List.copyOf(rows.values()), summary);
+    List<Row> last = List.copyOf(rows.values());
+    return now.compared(last, summary(now, last));
+  }
+
+  private Summary summary(Report now, List<Row> rows) {
+    Set<Workload> unmeasured = new LinkedHashSet<>(figures.keySet());
+    rows.stream()
+        .filter(row -> row.figures() != null)
+        .map(Row::workload)
+        .forEach(unmeasured::remove);
+    return new Summary(
+        file.toString(),
+        tolerance,
+        Conditions.differences(earlier.conditions(), now.conditions()),
+        Conditions.differences(earlier.subject(), now.subject()),
+        unmeasured.stream().map(Workload::id).toList());
   }
 
   private Row compare(Row row) {

@@ -5,22 +5,33 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.zhpetest.api.os.Deadline;
 
 /**
  * Measures a plan at a site.
  *
  * @param runs how often
+ * @param recheck for how long a baseline's suspects are measured on; five more runs are always made
  * @param watchdog how long a run may make no progress
  */
 public record Benchmark(
-    BenchPlan plan, BenchSite site, int runs, Duration watchdog, Consumer<String> notes) {
+    BenchPlan plan,
+    BenchSite site,
+    int runs,
+    Duration recheck,
+    Duration watchdog,
+    Consumer<String> notes) {
+  private static final int MORE_RUNS = 5;
+
   public Report run(Optional<Baseline> baseline) {
     int count = plan.workloads().size();
     String what = count + (count == 1 ? " workload" : " workloads");
     notes.accept("Measuring " + what + " on " + site.name() + ": " + site.description());
     Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-    Series series = new Series(this, plan.workloads());
+    Series series = new Series(this);
     Conditions found = series.conditions();
     Report measured =
         new Report(
@@ -34,12 +45,24 @@ public record Benchmark(
             found.subject(),
             series.rows(),
             null);
-    return baseline.map(earlier -> earlier.judge(measured, this::measureAgain)).orElse(measured);
+    return baseline.map(earlier -> earlier.judge(measured, measuringOn(series))).orElse(measured);
   }
 
-  private List<Row> measureAgain(List<Workload> suspects) {
-    notes.accept(
-        "Measuring again what looks slower: " + suspects.size() + " of " + plan.workloads().size());
-    return new Series(this, suspects).rows();
+  private Function<List<Workload>, List<Row>> measuringOn(Series series) {
+    Deadline end = Deadline.after(recheck);
+    AtomicInteger total = new AtomicInteger(runs);
+    return suspects -> {
+      int more = Math.min(MORE_RUNS, Baseline.MAX_RUNS - total.get());
+      if (more == 0 || (total.getAndAdd(more) > runs && end.remainingNanos() == 0)) {
+        return List.of();
+      }
+      notes.accept(
+          "Measuring again what may be slower: "
+              + suspects.size()
+              + " of "
+              + plan.workloads().size());
+      series.measure(suspects, more);
+      return suspects.stream().map(series::row).toList();
+    };
   }
 }

@@ -1,7 +1,10 @@
 package org.zhpetest.bench;
 
+import static org.zhpetest.bench.Statistics.upperQuartile;
+
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.EnumNaming;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +12,9 @@ import org.zhpetest.bench.Row.Sample;
 
 /**
  * How a workload compares with the baseline.
+ *
+ * <p>Whatever else a machine does can only slow a run down, so each side's speed is that of its
+ * better runs: their upper quartile.
  *
  * @param metric {@code rate}, or {@code latency} if that fared worse
  * @param speed now over then, so that less than 1 is slower whatever the metric
@@ -38,47 +44,72 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
       return this == SLOWER || this == UNCONFIRMED || this == SAME || this == FASTER;
     }
 
-    boolean looksSlower() {
-      return this == SLOWER || this == DOUBTFUL;
+    /** Whether more runs may yet clear it. */
+    boolean isSuspect() {
+      return this == SLOWER || this == DOUBTFUL || this == TOO_NOISY;
     }
   }
 
   /** {@code tolerance} is the loss of speed, such as 0.1, up to which nothing counts as slower. */
   static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
+    double machine = machineSpeed(before, now, tolerance);
     Change rate =
-        of("rate", before.each(Sample::opsPerSecond), now.each(Sample::opsPerSecond), tolerance);
+        of(
+            "rate",
+            before.each(Sample::opsPerSecond),
+            now.each(Sample::opsPerSecond),
+            machine,
+            tolerance);
     // In a deeper queue, latency is mostly the wait behind other commands, which the rate shows.
     if (depth != 1) {
       return rate;
     }
     ToDoubleFunction<Sample> speed = sample -> 1.0 / Math.max(1, sample.medianNanos());
-    Change latency = of("latency", before.each(speed), now.each(speed), tolerance);
+    Change latency = of("latency", before.each(speed), now.each(speed), machine, tolerance);
     boolean worse = latency.verdict != Verdict.SAME && latency.verdict.compareTo(rate.verdict) < 0;
     return worse ? latency : rate;
   }
 
-  private static Change of(String metric, double[] before, double[] now, double tolerance) {
-    return Statistics.ratio(now, before, RISK)
-        .map(ratio -> new Change(judge(ratio, tolerance), metric, ratio))
-        .orElse(new Change(Verdict.TOO_FEW_RUNS, null, null));
+  /** Now over then; 1 if that is unknown, or too little to matter. */
+  private static double machineSpeed(Row.Figures before, Row.Figures now, double tolerance) {
+    double then = upperQuartile(before.each(Sample::yardstick));
+    double speed = then > 0 ? upperQuartile(now.each(Sample::yardstick)) / then : 1;
+    return speed < 1 - tolerance / 2 || speed > 1 + tolerance ? speed : 1;
   }
 
-  private static Verdict judge(Statistics.Ratio speed, double tolerance) {
+  private static Change of(
+      String metric, double[] before, double[] now, double machine, double tolerance) {
+    Statistics.Ratio typical = Statistics.ratio(now, before, RISK).orElse(null);
+    if (typical == null) {
+      return new Change(Verdict.TOO_FEW_RUNS, null, null);
+    }
     double allowed = 1 - tolerance;
-    if (speed.estimate() < allowed) {
-      return speed.most() < 1 ? Verdict.SLOWER : Verdict.DOUBTFUL;
-    } else if (speed.least() > 1 && speed.estimate() > 1 / allowed) {
-      return Verdict.FASTER;
+    double speed = upperQuartile(now) / upperQuartile(before);
+    Verdict verdict;
+    if (speed < allowed) {
+      verdict = typical.most() < 1 && speed / machine < allowed ? Verdict.SLOWER : Verdict.DOUBTFUL;
+    } else if (typical.most() < allowed) {
+      // A few good runs do not make up for the many that are slower.
+      verdict = Verdict.DOUBTFUL;
+    } else if (speed / machine < allowed
+        || upperQuartile(now) < allowed * allowed * Arrays.stream(before).max().orElseThrow()) {
+      // A faster machine, or a baseline that was mostly disturbed, may hide a loss.
+      verdict = Verdict.TOO_NOISY;
+    } else {
+      verdict = typical.least() > 1 && speed > 1 / allowed ? Verdict.FASTER : Verdict.SAME;
     }
-    return speed.least() < allowed * allowed ? Verdict.TOO_NOISY : Verdict.SAME;
+    return new Change(
+        verdict,
+        metric,
+        new Statistics.Ratio(
+            Math.min(typical.least(), speed), speed, Math.max(typical.most(), speed)));
   }
 
-  /** What is left of a change that looked slower, after a second set of runs. */
-  Change checkedBy(Change again) {
-    if (!again.verdict.isJudged()) {
-      return again;
-    }
-    return again.verdict == Verdict.SLOWER ? this : new Change(Verdict.UNCONFIRMED, metric, speed);
+  /** This change, for a workload whose first runs had come to {@code first}. */
+  Change after(Change first) {
+    return first.verdict == Verdict.SLOWER && verdict == Verdict.SAME
+        ? new Change(Verdict.UNCONFIRMED, metric, speed)
+        : this;
   }
 
   @Override

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.apache.commons.text.StringEscapeUtils;
 import org.zhpetest.core.Text;
 import org.zhpetest.harness.results.Json;
 
@@ -34,7 +33,7 @@ public final class Csv {
     return switch (heading) {
       case "format", "target", "simulated", "start" -> report.path(heading).asText();
       case "baseline" -> field.path("verdict").asText();
-      case "message" -> quoted(Text.firstLine(field.asText()));
+      case "message" -> Text.csv(Text.firstLine(field.asText()));
       case "opsPerSecond" -> rounded(field, 1);
       case "bytesPerSecond" -> rounded(field, 0);
       case "spread" -> rounded(field, 3);
@@ -47,10 +46,5 @@ public final class Csv {
     return number.isMissingNode()
         ? ""
         : String.format(Locale.ROOT, "%." + decimals + "f", number.asDouble());
-  }
-
-  /** A spreadsheet would run text that starts like a formula. */
-  private static String quoted(String text) {
-    return StringEscapeUtils.escapeCsv(Text.printable(text).replaceFirst("^(?=\\s*[-=+@])", "'"));
   }
 }

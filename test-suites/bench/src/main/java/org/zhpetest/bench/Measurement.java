@@ -14,7 +14,12 @@ import org.zhpetest.bench.LoadGenerator.Burst;
 @SuppressWarnings(
     "ArrayRecordComponent") // No two are compared, and a ByteBuffer is not Serializable.
 record Measurement(
-    double opsPerSecond, long commands, long nanos, long allocatedBytes, byte[] histogram)
+    double opsPerSecond,
+    double yardstick,
+    long commands,
+    long nanos,
+    long allocatedBytes,
+    byte[] histogram)
     implements RunEvent {
   private static final int DIGITS = 3;
 
@@ -22,11 +27,13 @@ record Measurement(
     return new Histogram(Pump.LONGEST_LATENCY_NANOS, DIGITS);
   }
 
-  static Measurement of(double opsPerSecond, List<Burst> bursts, Histogram latencies) {
+  static Measurement of(
+      double opsPerSecond, double yardstick, List<Burst> bursts, Histogram latencies) {
     ByteBuffer encoded = ByteBuffer.allocate(latencies.getNeededByteBufferCapacity());
     int length = latencies.encodeIntoByteBuffer(encoded);
     return new Measurement(
         opsPerSecond,
+        yardstick,
         bursts.stream().mapToLong(Burst::commands).sum(),
         bursts.stream().mapToLong(Burst::nanos).sum(),
         bursts.stream().mapToLong(Burst::allocatedBytes).sum(),

@@ -44,8 +44,12 @@ record Row(
   record Latency(
       long min, long p50, long p90, long p99, long p999, long max, double mean, long timed) {}
 
-  /** One run. */
-  record Sample(double opsPerSecond, long medianNanos) {}
+  /**
+   * One run.
+   *
+   * @param yardstick the {@link Yardstick}'s speed just after it; 0 in a file that has none
+   */
+  record Sample(double opsPerSecond, long medianNanos, double yardstick) {}
 
   static Row without(Workload workload, Verdict status, String why) {
     return new Row(workload.id(), workload, status, why, null, null);
@@ -57,7 +61,8 @@ record Row(
     for (Measurement run : runs) {
       Histogram latencies = run.latencies();
       all.add(latencies);
-      samples.add(new Sample(run.opsPerSecond(), latencies.getValueAtPercentile(50)));
+      samples.add(
+          new Sample(run.opsPerSecond(), latencies.getValueAtPercentile(50), run.yardstick()));
     }
     double[] rates = runs.stream().mapToDouble(Measurement::opsPerSecond).sorted().toArray();
     double rate = Statistics.median(rates);

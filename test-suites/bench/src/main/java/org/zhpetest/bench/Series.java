@@ -25,13 +25,18 @@ final class Series {
   private final Map<Workload, Unmeasured> unmeasured = new LinkedHashMap<>();
   private @Nullable Conditions conditions;
 
-  /** Measures, and stops after a run in which something failed: no figure can make up for that. */
-  Series(Benchmark benchmark, List<Workload> workloads) {
+  Series(Benchmark benchmark) {
     this.benchmark = benchmark;
+    List<Workload> workloads = benchmark.plan().workloads();
     workloads.forEach(each -> measurements.put(each, new ArrayList<>()));
+    measure(workloads, benchmark.runs());
+  }
+
+  /** Adds runs, and stops after one in which something failed: no figure can make up for that. */
+  void measure(List<Workload> workloads, int runs) {
     List<Workload> left = new ArrayList<>(workloads);
-    for (int run = 1; run <= benchmark.runs() && !left.isEmpty() && !hasFailed(); run++) {
-      benchmark.notes().accept("Run " + run + " of " + benchmark.runs());
+    for (int run = 1; run <= runs && !left.isEmpty() && !hasFailed(); run++) {
+      benchmark.notes().accept("Run " + run + " of " + runs);
       runOnce(benchmark.plan().only(List.copyOf(left)));
       left.removeIf(unmeasured::containsKey);
     }
@@ -50,7 +55,7 @@ final class Series {
     return measurements.keySet().stream().map(this::row).toList();
   }
 
-  private Row row(Workload workload) {
+  Row row(Workload workload) {
     List<Measurement> runs = requireNonNull(measurements.get(workload));
     Unmeasured missing = unmeasured.get(workload);
     if (missing != null) {

@@ -56,4 +56,10 @@ final class Statistics {
     }
     return chances[second];
   }
+
+  /** The largest value that a quarter of them reach, and at least two if there are two. */
+  static double upperQuartile(double[] values) {
+    double[] sorted = Arrays.stream(values).sorted().toArray();
+    return sorted[Math.max(0, sorted.length - 1 - Math.max(1, sorted.length / 4))];
+  }
 }

@@ -1,11 +1,8 @@
 package org.zhpetest.bench;
 
-import java.lang.management.CompilationMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.LoadGenerator.Burst;
 
 /** Decides which bursts a workload runs, and which of them count. */
@@ -15,13 +12,10 @@ final class Stopwatch {
   private static final int FASTEST_GROWTH = 4;
 
   /** The warm-up goes on while the JIT compiler works, up to this many times as long. */
-  private static final int LONGEST_WARM_UP = 10;
+  private static final int LONGEST_WARM_UP = 40;
 
   /** Short bursts give the compiler many calls to see, whatever the duration. */
   private static final long LONGEST_WARM_UP_BURST_NANOS = 5_000_000;
-
-  private static final @Nullable CompilationMXBean COMPILER =
-      ManagementFactory.getCompilationMXBean();
 
   private final LoadGenerator load;
   private final BenchPlan.Timing timing;
@@ -39,7 +33,7 @@ final class Stopwatch {
     burst(1);
     long start = System.nanoTime();
     long quietSince = start;
-    long compiled = compilerMillis();
+
     long commands = workload.depth();
     for (long now = start;
         now - quietSince < timing.warmUpNanos()
@@ -47,9 +41,7 @@ final class Stopwatch {
       burst(commands);
       commands = Math.min(commands * FASTEST_GROWTH, commandsFor(LONGEST_WARM_UP_BURST_NANOS));
       now = System.nanoTime();
-      // What is compiled in a hundredth of the time can no longer matter.
-      if ((compilerMillis() - compiled) * 1_000_000 > timing.warmUpNanos() / 100 + 2_000_000) {
-        compiled = compilerMillis();
+      if (Compilers.areWorking()) {
         quietSince = now;
       }
     }
@@ -71,7 +63,7 @@ final class Stopwatch {
     double overall = 1e9 * timing.commands() * workload.allQueues() / nanos;
     double[] rates = bursts.stream().mapToDouble(Burst::perSecond).toArray();
     double perSecond = counted ? overall : Statistics.median(rates);
-    return Measurement.of(perSecond, bursts, load.takeLatencies());
+    return Measurement.of(perSecond, Yardstick.bytesPerSecond(), bursts, load.takeLatencies());
   }
 
   private Burst burst(long wanted) {
@@ -84,9 +76,5 @@ final class Stopwatch {
 
   private long commandsFor(long nanos) {
     return Math.max(workload.depth(), (long) (commandsPerNano * nanos));
-  }
-
-  private static long compilerMillis() {
-    return COMPILER == null ? 0 : COMPILER.getTotalCompilationTime();
   }
 }

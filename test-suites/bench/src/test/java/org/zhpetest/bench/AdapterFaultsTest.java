@@ -65,7 +65,8 @@ class AdapterFaultsTest {
             }
           };
       Report report =
-          new Benchmark(plan(site), site, 1, LIMIT, crashOnceSetUp).run(Optional.empty());
+          new Benchmark(plan(site), site, 1, Duration.ZERO, LIMIT, crashOnceSetUp)
+              .run(Optional.empty());
 
       assertThat(report.exitStatus()).isOne();
       assertThat(report.findings().get(0)).contains("FAILED write", "sysrq triggered crash");

@@ -6,9 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,12 +53,23 @@ class ComparisonTest {
     "100 101 99 102 98, 95 96 94 97 93, SAME",
     "100 101 99 102 98, 130 131 129 132 128, FASTER",
     "100 140 60 120 80, 80 112 48 96 64, DOUBTFUL",
-    "100 140 60 120 80, 101 141 61 121 81, TOO_NOISY",
+    "100 101 60 102 55, 58 100 61 57 101, SAME",
+    "100 101 99 102 98, 80 81 45 82 50, SLOWER",
+    "100 61 60 62 55, 58 61 62 57 60, TOO_NOISY",
+    "100 101 99 102 98, 92 93 50 51 52 53 54 55 56 57 58, SLOWER",
     "100 101 99 102, 50 51 49 52, TOO_FEW_RUNS"
   })
   void onlyALossThatStandsOutIsARegression(String before, String now, Change.Verdict verdict) {
     assertThat(Change.between(figures(before, 1000), figures(now, 1000), 1, 0.1).verdict())
         .isEqualTo(verdict);
+  }
+
+  @Test
+  void aFewGoodRunsDoNotVouchForManySlowOnes() {
+    Row.Figures before = figures("100 ".repeat(20), 1000);
+    Row.Figures now = figures("100 ".repeat(11) + "50 ".repeat(29), 1000);
+
+    assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.DOUBTFUL);
   }
 
   @Test
@@ -75,11 +89,15 @@ class ComparisonTest {
     Baseline baseline =
         new Baseline(Files.writeString(folder.resolve("old.json"), "\ufeff" + usual.toJson()), 0.1);
 
-    Report passing = baseline.judge(slow, suspects -> usual.results());
+    Report passing =
+        baseline.judge(
+            slow,
+            inTurn(
+                slow.results(), List.of(row("80 81 79 82 78 80 80 100 101 99 102 98 100 100 99"))));
 
     assertThat(passing.exitStatus()).isZero();
     assertThat(passing.findings()).anyMatch(line -> line.endsWith("1 slower once, but not again"));
-    assertThat(baseline.judge(slow, suspects -> slow.results()).exitStatus()).isOne();
+    assertThat(baseline.judge(slow, inTurn(slow.results())).exitStatus()).isOne();
     assertThat(
             baseline
                 .judge(slow, suspects -> List.of(Row.without(NOP, Verdict.FAILED, "wrong")))
@@ -89,19 +107,15 @@ class ComparisonTest {
 
   @ParameterizedTest
   @CsvSource({
-    "1 1 1 200 200, 1 1 1 200 200, 125",
-    "80 81 79 82 78, 1 1 1 200 200, 125",
-    "1 1 1 200 200, 80 81 79 82 78, 125",
-    "100 140 60 120 80, 100 101 99 102 98, 125",
-    "80 81 79 82 78, 100 140 60 120 80, 125",
+    "1 1 1 1 200, 1 1 1 1 200 1 1 1 200 1, 125",
+    "80 81 79 82 78, 80 81 79 82 78 200 200 1 1 1, 125",
     "100 101, 100 101 99 102 98, 125",
-    "80 81 79 82 78, 100 101, 125",
-    "1 1 1 200 200, 100 101 99 102 98, 0"
+    "1 1 1 1 200, 1 1 1 1 200 100 101 99 102 98, 0"
   })
   void oneWorkloadDoesNotVouchForAnother(String first, String second, int status)
       throws IOException {
     Report judged =
-        baselineOfTwo().judge(besideSteadySync(row(first)), suspects -> List.of(row(second)));
+        baselineOfTwo().judge(besideSteadySync(row(first)), inTurn(List.of(row(second))));
 
     assertThat(judged.exitStatus()).isEqualTo(status);
   }
@@ -124,24 +138,24 @@ class ComparisonTest {
         new Row(SYNC.id(), SYNC, Verdict.PASSED, null, figures("80 81 79 82 78", 1000), null);
 
     Report judged =
-        baselineOfTwo()
-            .judge(report("a device", row("100 140 60 120 80"), slow), suspects -> List.of(slow));
+        baselineOfTwo().judge(report("a device", row("1 1 1 1 200"), slow), inTurn(List.of(slow)));
 
     assertThat(judged.exitStatus()).isOne();
     assertThat(judged.findings())
-        .anyMatch(line -> line.startsWith("NO VERDICT: " + NOP.id() + " too noisy to tell"));
+        .anyMatch(
+            line -> line.startsWith("NO VERDICT: " + NOP.id() + " looks slower, but too noisy"));
   }
 
   @Test
   void aSteadyRateDoesNotVouchForANoisyLatency() {
     Row.Figures noisy =
         figures(
-            LongStream.of(1000, 1600, 700, 1300, 800)
-                .mapToObj(nanos -> new Row.Sample(100, nanos))
+            LongStream.of(1200, 1600, 700, 1300, 1250)
+                .mapToObj(nanos -> new Row.Sample(100, nanos, 1))
                 .toList());
 
     assertThat(Change.between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
-        .isEqualTo(Change.Verdict.TOO_NOISY);
+        .isEqualTo(Change.Verdict.DOUBTFUL);
   }
 
   @Test
@@ -176,7 +190,7 @@ class ComparisonTest {
             19,
             20,
             21,
-            List.of(new Row.Sample(22, 23)));
+            List.of(new Row.Sample(22, 23, 1)));
     Change change = new Change(Change.Verdict.TOO_FEW_RUNS, null, null);
     Report report =
         report(
@@ -188,6 +202,33 @@ class ComparisonTest {
         .containsExactly(
             "1,device,false,,put,64,8,2,3,buffer,true,4,32,1,passed,tooFewRuns,,10.3,656,0.500,11,12,13,14,15,16,19,1",
             "1,device,false,,nop,0,1,1,1,ring,false,0,1024,,notRun,,needs a peer,,,,,,,,,,,");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"80, 0.8, DOUBTFUL", "60, 0.8, SLOWER", "100, 1.25, TOO_NOISY", "80, 0.97, SLOWER"})
+  void aMachineThatHasChangedNeitherBlamesNorClears(
+      int rate, double machine, Change.Verdict verdict) {
+    Row.Figures now = figures(Collections.nCopies(5, new Row.Sample(rate, 1000, machine)));
+
+    assertThat(Change.between(figures("100 101 99 102 98", 1000), now, 2, 0.1).verdict())
+        .isEqualTo(verdict);
+  }
+
+  @Test
+  void aSuspectThatStopsRunningLeavesNoVerdict() throws IOException {
+    Row gone = Row.without(NOP, Verdict.NOT_RUN, "needs a peer");
+
+    Report judged =
+        baselineOfTwo().judge(besideSteadySync(row("80 81 79 82 78")), inTurn(List.of(gone)));
+
+    assertThat(judged.exitStatus()).isEqualTo(125);
+  }
+
+  /** Answers each request for more runs, and then that the limit is reached. */
+  @SafeVarargs
+  private static Function<List<Workload>, List<Row>> inTurn(List<Row>... answers) {
+    AtomicInteger asked = new AtomicInteger();
+    return suspects -> asked.get() < answers.length ? answers[asked.getAndIncrement()] : List.of();
   }
 
   private Baseline baselineOfTwo() throws IOException {
@@ -221,7 +262,7 @@ class ComparisonTest {
   private static Row.Figures figures(String rates, long medianNanos) {
     return figures(
         Arrays.stream(rates.split(" "))
-            .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos))
+            .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos, 1))
             .toList());
   }
 

@@ -116,7 +116,8 @@ record PerftestRows(Method method) {
             List.of(),
             1,
             new BenchPlan.Interaction(0, false, false));
-    Report report = new Benchmark(plan, site, 1, LIMIT, note -> {}).run(Optional.empty());
+    Report report =
+        new Benchmark(plan, site, 1, Duration.ZERO, LIMIT, note -> {}).run(Optional.empty());
     if (report.exitStatus() != 0) {
       throw new IllegalStateException(String.join("\n", report.findings()));
     }

@@ -252,7 +252,7 @@ class BenchTest {
 
   @Test
   void aBaselineNamesTheWorkloadsAndDecidesTheStatus() throws IOException {
-    Tool slower = bench("-c 10 --baseline", baseline(1e15));
+    Tool slower = bench("-c 10 --recheck 1ms --baseline", baseline(1e15));
     Tool faster = bench("-c 10 --baseline", baseline(1e-3));
 
     assertThat(slower.status()).isOne();
