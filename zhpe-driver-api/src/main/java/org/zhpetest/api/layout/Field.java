@@ -33,8 +33,22 @@ public record Field(String struct, String name, int firstBit, int width) {
     return of(words[word()]);
   }
 
+  /** This field of the structure that starts at {@code words[start]}. */
+  public long get(long[] words, int start) {
+    return of(words[start + word()]);
+  }
+
   public void set(long[] words, long value) {
-    words[word()] = (words[word()] & ~with(-1)) | with(value);
+    set(words, 0, value);
+  }
+
+  public void set(long[] words, int start, long value) {
+    words[start + word()] = replace(words[start + word()], value);
+  }
+
+  /** The word that holds this field, with another value in it. */
+  public long replace(long word, long value) {
+    return (word & ~with(-1)) | with(value);
   }
 
   /** Reads this field from a page of registers. */

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
-import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -14,14 +12,11 @@ import org.zhpetest.api.os.BitNames;
 import org.zhpetest.api.os.Block;
 import org.zhpetest.api.os.Memory;
 
-/**
- * The bytes of a 64-byte ring entry that is held as eight little-endian words. Whole entries move
- * to and from a {@link Block} with one check of the bounds.
- */
+/** The bytes of a 64-byte ring entry that is held as eight little-endian words. */
 public final class Words {
   private static final VarHandle WORD =
       MethodHandles.byteArrayViewVarHandle(long[].class, LITTLE_ENDIAN);
-  private static final long[] ZEROS = new long[Hw.ENTRY_WORDS];
+  private static final long[] ZEROS = new long[(int) Memory.PAGE_BYTES / Long.BYTES];
 
   /** The one value of a command queue's status that zhpe_uapi.h names. */
   private static final long XDM_COMMAND_ERROR = 1;
@@ -41,7 +36,24 @@ public final class Words {
 
   /** A copy of a fixed length compiles to a few moves, and Arrays.fill to a loop. */
   public static void clear(long[] words) {
-    System.arraycopy(ZEROS, 0, words, 0, Hw.ENTRY_WORDS);
+    clear(words, 1);
+  }
+
+  /** Clears up to a page of entries. */
+  public static void clear(long[] entries, int count) {
+    System.arraycopy(ZEROS, 0, entries, 0, count * Hw.ENTRY_WORDS);
+  }
+
+  /** A copy of an entry, with another first word. */
+  public static long[] withFirst(long first, long[] entry) {
+    long[] copy = entry.clone();
+    copy[0] = first;
+    return copy;
+  }
+
+  /** A copy of one of several entries. */
+  public static long[] entry(long[] entries, int index) {
+    return Arrays.copyOfRange(entries, index * Hw.ENTRY_WORDS, (index + 1) * Hw.ENTRY_WORDS);
   }
 
   public static byte[] bytes(long[] words, int offset, int length) {
@@ -68,23 +80,12 @@ public final class Words {
 
   /** Reads an entry, the first word first: it says whether the others are ready. */
   public static void load(Memory memory, long offset, long[] words) {
-    if (memory instanceof Block block) {
-      loadEntry(block, offset, words);
-    } else if (memory instanceof Distant distant) {
+    if (!(memory instanceof Block) && memory instanceof Distant distant) {
       distant.load(offset, words);
     } else {
       for (int i = 0; i < words.length; i++) {
         words[i] = memory.getLongVolatile(offset + (long) i * Long.BYTES);
       }
-    }
-  }
-
-  /** As {@link #publish}, but for a ring, where the width of a store does not matter. */
-  public static void publishInRing(long[] words, Memory ring, long offset) {
-    if (ring instanceof Block block) {
-      publishEntry(block, offset, words);
-    } else {
-      publish(words, ring, offset);
     }
   }
 
@@ -97,68 +98,6 @@ public final class Words {
     for (int i = words.length - 1; i >= 0; i--) {
       memory.putLongRelease(offset + (long) i * Long.BYTES, words[i]);
     }
-  }
-
-  /** Reads a 64-byte entry of a ring, the first word first: it says whether the rest is ready. */
-  private static void loadEntry(Block block, long offset, long[] words) {
-    ByteBuffer view = block.forLoad(offset, Hw.ENTRY_BYTES);
-    int index = Block.within(offset);
-    words[0] = view.getLong(index);
-    VarHandle.acquireFence();
-    // Written out, since a loop this short costs more than its loads.
-    words[1] = view.getLong(index + 8);
-    words[2] = view.getLong(index + 16);
-    words[3] = view.getLong(index + 24);
-    words[4] = view.getLong(index + 32);
-    words[5] = view.getLong(index + 40);
-    words[6] = view.getLong(index + 48);
-    words[7] = view.getLong(index + 56);
-  }
-
-  /** Writes a 64-byte entry of a ring, the first word last. Not for registers. */
-  private static void publishEntry(Block block, long offset, long[] words) {
-    ByteBuffer view = block.forStore(offset, Hw.ENTRY_BYTES);
-    int index = Block.within(offset);
-    VarHandle.releaseFence();
-    view.putLong(index + 56, words[7]);
-    view.putLong(index + 48, words[6]);
-    view.putLong(index + 40, words[5]);
-    view.putLong(index + 32, words[4]);
-    view.putLong(index + 24, words[3]);
-    view.putLong(index + 16, words[2]);
-    view.putLong(index + 8, words[1]);
-    VarHandle.releaseFence();
-    view.putLong(index, words[0]);
-  }
-
-  /** Copies up to a page of a ring's entries at once. They must not be changing. */
-  public static void loadEntries(Block block, long offset, long[] words, int count) {
-    asWords(block.forLoad(offset, count * Hw.ENTRY_BYTES), offset, count)
-        .get(0, words, 0, count * Hw.ENTRY_WORDS);
-  }
-
-  /**
-   * Writes up to a page of a ring's entries at once, all with the wrong valid bit, and then gives
-   * each in turn {@code valid}. It spoils that bit in {@code words}.
-   */
-  public static void publishEntries(Block block, long offset, long[] words, int count, long valid) {
-    int end = count * Hw.ENTRY_WORDS;
-    LongBuffer ring = asWords(block.forStore(offset, count * Hw.ENTRY_BYTES), offset, count);
-    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
-      words[first] = (words[first] | 1) ^ valid;
-    }
-    VarHandle.releaseFence();
-    ring.put(0, words, 0, end);
-    for (int first = 0; first < end; first += Hw.ENTRY_WORDS) {
-      VarHandle.releaseFence();
-      ring.put(first, words[first] ^ 1);
-    }
-  }
-
-  private static LongBuffer asWords(ByteBuffer view, long offset, int count) {
-    return view.slice(Block.within(offset), count * Hw.ENTRY_BYTES)
-        .order(LITTLE_ENDIAN)
-        .asLongBuffer();
   }
 
   public static String hex(long[] words) {

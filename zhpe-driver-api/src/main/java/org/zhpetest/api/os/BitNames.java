@@ -43,6 +43,10 @@ public final class BitNames {
    * a failure's title drops it with the rest of its field.
    */
   public String describe(long number) {
+    String digits = number >= 0 && number < 10 ? "" + number : "0x" + Long.toHexString(number);
+    if (names.isEmpty()) {
+      return digits;
+    }
     StringJoiner text = new StringJoiner("|", "(", ")");
     long unnamed = number;
     for (Name name : names) {
@@ -51,7 +55,6 @@ public final class BitNames {
         unnamed &= ~name.mask;
       }
     }
-    String digits = number >= 0 && number < 10 ? "" + number : "0x" + Long.toHexString(number);
     if (unnamed == number) {
       return digits;
     } else if (unnamed != 0) {

@@ -6,6 +6,7 @@ import com.kenai.jffi.MemoryIO;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,6 +39,7 @@ public final class Block implements Memory {
   private final Set<MapFlag> flags;
   private final Backing backing;
   private final @Nullable ByteBuffer[] views;
+  private final @Nullable LongBuffer[] wordViews;
   private final AtomicInteger holders = new AtomicInteger(1);
   private final AtomicBoolean closing = new AtomicBoolean();
   private volatile boolean closed;
@@ -58,6 +60,7 @@ public final class Block implements Memory {
     this.flags = Set.copyOf(flags);
     this.backing = backing;
     this.views = new ByteBuffer[(int) (length >>> VIEW_SHIFT) + 1];
+    this.wordViews = new LongBuffer[views.length];
   }
 
   /** A mapping of the program's, which a simulator's DMA can reach. */
@@ -305,6 +308,11 @@ public final class Block implements Memory {
     synchronized (this) {
       closed = true;
       shortcut = null;
+      for (LongBuffer words : wordViews) {
+        if (words != null) {
+          words.limit(0);
+        }
+      }
     }
     LiveMemory.remove(this);
     release();
@@ -337,8 +345,30 @@ public final class Block implements Memory {
     return forAccess(offset, bytes, readable);
   }
 
-  public ByteBuffer forStore(long offset, int bytes) {
+  private ByteBuffer forStore(long offset, int bytes) {
     return forAccess(offset, bytes, writable);
+  }
+
+  /**
+   * The view that has {@code offset} at {@link #wordWithin}, which the caller may keep. It is empty
+   * unless every access is allowed, and closing empties it, so its own bounds are all the checks.
+   */
+  public LongBuffer words(long offset) {
+    LongBuffer words = wordViews[(int) (offset >>> VIEW_SHIFT)];
+    return words != null ? words : openWords(offset & -VIEW_BYTES);
+  }
+
+  private synchronized LongBuffer openWords(long start) {
+    int index = (int) (start >>> VIEW_SHIFT);
+    LongBuffer words = wordViews[index];
+    if (words == null) {
+      ByteBuffer view = view(start);
+      int bytes = closed || !writable ? 0 : (int) Math.min(length - start, view.capacity());
+      words = view.slice(0, bytes).order(LITTLE_ENDIAN).asLongBuffer();
+      VarHandle.releaseFence();
+      wordViews[index] = words;
+    }
+    return words;
   }
 
   private ByteBuffer forAccess(long offset, int bytes, boolean allowed) {
@@ -383,6 +413,10 @@ public final class Block implements Memory {
 
   public static int within(long offset) {
     return (int) offset & (VIEW_BYTES - 1);
+  }
+
+  public static int wordWithin(long offset) {
+    return within(offset) / Long.BYTES;
   }
 
   @Override

@@ -1,8 +1,10 @@
 package org.zhpetest.api.raw;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.apiguardian.api.API;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.api.os.BitNames;
@@ -59,6 +61,9 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
           row(Opcode.FEATURE, Request.Feature.class, Response.Feature.class),
           row(Opcode.MR_REG_EXT, Request.MrRegExt.class, Response.MrReg.class));
 
+  private static final Map<MessageLayout, Abi> BY_REQUEST =
+      ALL.stream().collect(Collectors.toMap(Abi::request, abi -> abi));
+
   private static <R extends Response> Abi row(
       Opcode opcode, Class<? extends Request<R>> request, Class<R> response) {
     return new Abi(opcode, MessageLayout.of(request), MessageLayout.of(response));
@@ -70,7 +75,7 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
 
   public static Abi of(Request<?> request) {
     MessageLayout struct = MessageLayout.of(request.getClass());
-    return ALL.stream().filter(abi -> abi.request.equals(struct)).findFirst().orElseThrow();
+    return requireNonNull(BY_REQUEST.get(struct));
   }
 
   /** A response with {@code body}, or with zeros if there is none. */
@@ -94,11 +99,17 @@ public record Abi(Opcode opcode, MessageLayout request, MessageLayout response) 
 
   /** A request as its opcode and fields, or a response as its fields. */
   public static String describe(Object message) {
-    StringJoiner text = new StringJoiner(" ");
+    StringBuilder text = new StringBuilder();
     if (message instanceof Request<?> request) {
-      text.add(of(request).opcode.name());
+      text.append(of(request).opcode.name());
     }
-    MessageLayout.forEachValue(message, (name, value) -> text.add(name + "=" + text(name, value)));
+    MessageLayout.forEachValue(
+        message,
+        (name, value) ->
+            text.append(text.isEmpty() ? "" : " ")
+                .append(name)
+                .append('=')
+                .append(text(name, value)));
     return text.toString();
   }
 

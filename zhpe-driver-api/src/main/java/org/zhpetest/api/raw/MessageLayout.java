@@ -3,19 +3,17 @@ package org.zhpetest.api.raw;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.apiguardian.api.API;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The C struct of a record, laid out by the x86-64 rules of alignment. Each component is a member,
@@ -42,7 +40,7 @@ public final class MessageLayout {
 
   static final MessageLayout HEADER = of(Header.class);
 
-  private final List<RecordComponent> components;
+  private final Part[] parts;
   private final Constructor<?> constructor;
   private final Map<String, Member> members = new LinkedHashMap<>();
   private int end;
@@ -77,6 +75,10 @@ public final class MessageLayout {
       ByteBuffer.wrap(bytes, offset, size).putLong(uuid.high()).putLong(uuid.low());
     }
 
+    private Member movedBy(int bytes) {
+      return bytes == 0 ? this : new Member(offset + bytes, size);
+    }
+
     /** The value as a record holds it: a {@link Uuid}, a Long or an Integer. */
     private Object getValue(byte[] bytes) {
       if (isUuid()) {
@@ -94,14 +96,35 @@ public final class MessageLayout {
     }
   }
 
+  /** One of the record's components, which is a struct of its own if it is {@code nested}. */
+  private record Part(String name, Field field, Member member, @Nullable MessageLayout nested) {
+    Object valueIn(Object record) {
+      try {
+        return requireNonNull(field.get(record), field.getName());
+      } catch (IllegalAccessException e) {
+        throw new LinkageError(e.toString(), e);
+      }
+    }
+  }
+
   private MessageLayout(Class<?> type) {
-    components = List.of(type.getRecordComponents());
-    Class<?>[] types = components.stream().map(RecordComponent::getType).toArray(Class<?>[]::new);
-    constructor = reflect(() -> type.getDeclaredConstructor(types));
     if (Request.class.isAssignableFrom(type) || Response.class.isAssignableFrom(type)) {
       addNested("hdr", HEADER);
     }
-    components.forEach(this::add);
+    RecordComponent[] components = type.getRecordComponents();
+    Class<?>[] types = new Class<?>[components.length];
+    parts = new Part[components.length];
+    try {
+      for (int i = 0; i < parts.length; i++) {
+        types[i] = components[i].getType();
+        parts[i] = add(type.getDeclaredField(components[i].getName()));
+      }
+      constructor = type.getDeclaredConstructor(types);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError(e.toString(), e);
+    }
+    // Or each use would walk the stack to find its caller.
+    constructor.setAccessible(true);
   }
 
   /** The struct of a request or response has the header before the record's components. */
@@ -109,28 +132,25 @@ public final class MessageLayout {
     return LAYOUTS.get(type);
   }
 
-  private static boolean isNested(Class<?> type) {
-    return type.isRecord() && type != Uuid.class;
-  }
-
-  private void add(RecordComponent component) {
-    String name = component.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
-    Class<?> part = component.getType();
-    if (isNested(part)) {
-      addNested(name, of(part));
-    } else if (part == Uuid.class) {
-      members.put(name, new Member(reserve(16, 1), 16));
-    } else {
-      int size = U8.contains(name) ? 1 : U16.contains(name) ? 2 : part == int.class ? 4 : 8;
-      members.put(name, new Member(reserve(size, size), size));
+  private Part add(Field field) {
+    field.setAccessible(true);
+    String name = field.getName().replaceAll("[A-Z]", "_$0").toLowerCase(Locale.ROOT);
+    Class<?> type = field.getType();
+    if (type.isRecord() && type != Uuid.class) {
+      return new Part(name, field, addNested(name, of(type)), of(type));
     }
+    int size = U8.contains(name) ? 1 : U16.contains(name) ? 2 : type == int.class ? 4 : 8;
+    Member member =
+        type == Uuid.class ? new Member(reserve(16, 1), 16) : new Member(reserve(size, size), size);
+    members.put(name, member);
+    return new Part(name, field, member, null);
   }
 
-  private void addNested(String name, MessageLayout inner) {
+  private Member addNested(String name, MessageLayout inner) {
     int start = reserve(inner.size(), inner.alignment);
     inner.members.forEach(
-        (innerName, member) ->
-            members.put(name + "." + innerName, new Member(start + member.offset, member.size)));
+        (innerName, member) -> members.put(name + "." + innerName, member.movedBy(start)));
+    return new Member(start, inner.size());
   }
 
   private int reserve(int size, int align) {
@@ -155,47 +175,47 @@ public final class MessageLayout {
 
   /** Gives each member after the header with its value in a message: a number or a UUID. */
   public static void forEachValue(Object message, BiConsumer<String, Object> action) {
-    Iterator<Object> values = valuesOf(message).iterator();
-    of(message.getClass()).body().forEach(name -> action.accept(name, values.next()));
+    of(message.getClass()).forEachValue(message, "", action);
   }
 
-  private static List<Object> valuesOf(Object record) {
-    List<Object> values = new ArrayList<>();
-    for (RecordComponent part : of(record.getClass()).components) {
-      Object value =
-          reflect(() -> requireNonNull(part.getAccessor().invoke(record), part.getName()));
-      values.addAll(isNested(part.getType()) ? valuesOf(value) : List.of(value));
+  private void forEachValue(Object record, String prefix, BiConsumer<String, Object> action) {
+    for (Part part : parts) {
+      if (part.nested == null) {
+        action.accept(prefix.concat(part.name), part.valueIn(record));
+      } else {
+        part.nested.forEachValue(part.valueIn(record), prefix + part.name + ".", action);
+      }
     }
-    return values;
   }
 
   void write(Object message, byte[] bytes) {
-    forEachValue(message, (name, value) -> member(name).putValue(bytes, value));
+    write(message, bytes, 0);
+  }
+
+  private void write(Object record, byte[] bytes, int start) {
+    for (Part part : parts) {
+      Member member = part.member.movedBy(start);
+      if (part.nested == null) {
+        member.putValue(bytes, part.valueIn(record));
+      } else {
+        part.nested.write(part.valueIn(record), bytes, member.offset);
+      }
+    }
   }
 
   Object read(byte[] bytes) {
-    return build(body().map(name -> member(name).getValue(bytes)).iterator());
+    return read(bytes, 0);
   }
 
-  private Object build(Iterator<Object> values) {
-    List<Object> arguments = new ArrayList<>();
-    for (Class<?> part : constructor.getParameterTypes()) {
-      arguments.add(isNested(part) ? of(part).build(values) : values.next());
+  private Object read(byte[] bytes, int start) {
+    Object[] values = new Object[parts.length];
+    for (int i = 0; i < parts.length; i++) {
+      Member member = parts[i].member.movedBy(start);
+      MessageLayout nested = parts[i].nested;
+      values[i] = nested == null ? member.getValue(bytes) : nested.read(bytes, member.offset);
     }
-    return reflect(() -> constructor.newInstance(arguments.toArray()));
-  }
-
-  private Stream<String> body() {
-    return members.keySet().stream().skip(HEADER.members.size());
-  }
-
-  private interface Reflection<T> {
-    T call() throws ReflectiveOperationException;
-  }
-
-  private static <T> T reflect(Reflection<T> reflection) {
     try {
-      return reflection.call();
+      return constructor.newInstance(values);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(e.toString(), e);
     }

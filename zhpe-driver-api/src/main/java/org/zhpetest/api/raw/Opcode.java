@@ -1,6 +1,5 @@
 package org.zhpetest.api.raw;
 
-import java.util.Arrays;
 import java.util.Optional;
 
 /** The driver's requests, by number. */
@@ -21,6 +20,8 @@ public enum Opcode {
   FEATURE(13),
   MR_REG_EXT(14);
 
+  private static final Opcode[] ALL = values();
+
   private final int number;
 
   Opcode(int number) {
@@ -32,6 +33,11 @@ public enum Opcode {
   }
 
   public static Optional<Opcode> byNumber(int number) {
-    return Arrays.stream(values()).filter(opcode -> opcode.number == number).findFirst();
+    for (Opcode opcode : ALL) {
+      if (opcode.number == number) {
+        return Optional.of(opcode);
+      }
+    }
+    return Optional.empty();
   }
 }

@@ -1,5 +1,7 @@
 package org.zhpetest.api.ring;
 
+import java.lang.invoke.VarHandle;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.StringJoiner;
 import java.util.function.BooleanSupplier;
@@ -14,11 +16,13 @@ import org.zhpetest.api.os.Memory;
  */
 final class InboundRing implements BooleanSupplier {
   private final Memory memory;
+  private final LongBuffer words;
   private final int entries;
   private long taken;
 
   InboundRing(Memory memory, int entries) {
     this.memory = memory;
+    this.words = QueueMemory.wordsOf(memory);
     this.entries = entries;
   }
 
@@ -32,7 +36,36 @@ final class InboundRing implements BooleanSupplier {
     return (memory.getLongVolatile((long) head() * Hw.ENTRY_BYTES) & 1) == expectedValidBit();
   }
 
-  boolean take(long[] into) {
+  /** Takes the next entry, if it is new. Words 1 to 3 may be left out unless it is wanted whole. */
+  boolean take(long[] into, boolean whole) {
+    LongBuffer ring = words;
+    long count = taken;
+    int at = QueueMemory.firstWord(head());
+    if (at + 7 >= ring.limit()) {
+      return takeThroughMemory(into);
+    }
+    long first = ring.get(at);
+    boolean isNew = (first & 1) == expectedValidBit();
+    VarHandle.acquireFence();
+    if (!isNew) {
+      return false;
+    }
+    // Written out, since a loop this short costs more than its loads.
+    into[7] = ring.get(at + 7);
+    into[6] = ring.get(at + 6);
+    into[5] = ring.get(at + 5);
+    into[4] = ring.get(at + 4);
+    if (whole) {
+      into[3] = ring.get(at + 3);
+      into[2] = ring.get(at + 2);
+      into[1] = ring.get(at + 1);
+    }
+    into[0] = first;
+    taken = count + 1;
+    return true;
+  }
+
+  private boolean takeThroughMemory(long[] into) {
     if (!getAsBoolean()) {
       return false;
     }

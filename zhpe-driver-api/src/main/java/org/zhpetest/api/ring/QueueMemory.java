@@ -1,8 +1,10 @@
 package org.zhpetest.api.ring;
 
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.zhpetest.api.layout.Hw;
+import org.zhpetest.api.os.Block;
 import org.zhpetest.api.os.ErrnoException;
 import org.zhpetest.api.os.Memory;
 import org.zhpetest.api.raw.ProtocolException;
@@ -48,6 +50,22 @@ final class QueueMemory implements AutoCloseable {
     try (this) {
       throw cause;
     }
+  }
+
+  /**
+   * A ring's words, for quicker access than through {@link Memory}. An entry beyond their limit
+   * must go that way: there are none if the ring is in another process, or once it is closed.
+   */
+  static LongBuffer wordsOf(Memory ring) {
+    return ring instanceof Block block ? block.words(0) : LongBuffer.allocate(0);
+  }
+
+  /**
+   * The mask cuts no slot of a ring below 2 GiB. It spares each access a check for a negative
+   * index.
+   */
+  static int firstWord(int slot) {
+    return (slot & Integer.MAX_VALUE / Hw.ENTRY_BYTES) * Hw.ENTRY_WORDS;
   }
 
   boolean isClosed() {

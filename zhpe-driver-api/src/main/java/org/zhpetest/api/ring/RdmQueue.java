@@ -44,7 +44,7 @@ public final class RdmQueue implements AutoCloseable {
 
   /** Takes the next message, if there is one, and gives its entry back to the bridge. */
   public boolean poll(Message into) {
-    if (!messages.take(into.words)) {
+    if (!messages.take(into.words, /* whole= */ true)) {
       return false;
     }
     registers.putLongVolatile(Hw.Rdm.HEAD.offset(), messages.head());

@@ -33,6 +33,6 @@ public final class Status {
           case RETRIES_EXCEEDED -> "retries exceeded";
           default -> "unknown";
         };
-    return String.format("0x%02x (%s)", status, meaning);
+    return (status >>> 4 == 0 ? "0x0" : "0x") + Integer.toHexString(status) + " (" + meaning + ")";
   }
 }

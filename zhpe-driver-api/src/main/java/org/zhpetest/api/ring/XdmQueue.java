@@ -24,7 +24,7 @@ public final class XdmQueue implements AutoCloseable {
   private final Response.XqInfo info;
   private final QueueMemory memory;
   private final Memory registers;
-  private final Memory commands;
+  private final OutboundRing commands;
   private final InboundRing completions;
 
   /** For each completion index: FREE, IN_RING, or the command buffer that holds its command. */
@@ -34,14 +34,13 @@ public final class XdmQueue implements AutoCloseable {
   private int outstanding;
   private int busyBuffers;
   private int nextBuffer;
-  private int tail;
 
   /** Allocates, maps and starts a queue. */
   public XdmQueue(RawDriver driver, Request.XqAlloc request) {
     info = driver.call(request).orThrow().info();
     memory = new QueueMemory(driver, new Request.XqFree(info));
     registers = memory.map(info.qcm());
-    commands = memory.map(info.cmdq());
+    commands = new OutboundRing(memory.map(info.cmdq()), info.cmdq().ent());
     completions = new InboundRing(memory.map(info.cmplq()), info.cmplq().ent());
     places = new byte[info.cmdq().ent()];
     Arrays.fill(places, FREE);
@@ -70,14 +69,13 @@ public final class XdmQueue implements AutoCloseable {
   /** Writes a command into the ring, unseen until {@link #ring}; returns its completion's index. */
   public int post(Command command) {
     int index = claimIndex(IN_RING);
-    Words.publishInRing(numbered(command, index), commands, (long) tail * Hw.ENTRY_BYTES);
-    tail = (tail + 1) & (places.length - 1);
+    commands.add(Hw.Cmd.INDEX.replace(command.words[0], index), command.words);
     return index;
   }
 
   /** Hands all posted commands to the bridge. */
   public void ring() {
-    registers.putLongRelease(Hw.Xdm.COMMAND_TAIL.offset(), tail);
+    registers.putLongRelease(Hw.Xdm.COMMAND_TAIL.offset(), commands.tail());
   }
 
   /** {@link #post} and {@link #ring}. */
@@ -114,7 +112,7 @@ public final class XdmQueue implements AutoCloseable {
    * @throws ProtocolException if the completion belongs to no outstanding command
    */
   public boolean poll(Completion into) {
-    if (!completions.take(into.words)) {
+    if (!completions.take(into.words, /* whole= */ false)) {
       return false;
     }
     int index = into.index();
@@ -160,12 +158,11 @@ public final class XdmQueue implements AutoCloseable {
     if (isClosed()) {
       return this + " is closed";
     }
-    String entries = InboundRing.describe(commands, places.length, tail - 1, Command::of);
     return String.join(
         "\n  ",
         this + ", " + outstanding + " outstanding",
         "registers: " + Words.describe(registers, Hw.Xdm.ALL),
-        "command ring: next free entry " + tail + "\n" + entries,
+        "command ring: " + commands.describe(Command::of),
         "completion ring: " + completions.describe(Completion::of));
   }
 
