@@ -34,7 +34,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
-    <unit.tests.skip>false</unit.tests.skip>
+    <!-- mvn test judges the driver. The framework's own tests are for ci/test and ci/unit. -->
+    <unit.tests.skip>true</unit.tests.skip>
     <unit.tests.forks>1</unit.tests.forks>
     <!-- Unit tests that boot a guest only to break it, or start many whole runs. ci/test runs them when asked for all. -->
     <excludedGroups>nightly</excludedGroups>
@@ -149,7 +150,19 @@
           <configuration>
             <!-- Test ids are made from the names of swept parameters. -->
             <parameters>true</parameters>
+            <compilerArgs>
+              <!-- Otherwise the JVM generates code for each concatenation when it first runs, which slows every start. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
+          <executions>
+            <execution>
+              <id>default-testCompile</id>
+              <configuration>
+                <skip>${unit.tests.skip}</skip>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -207,60 +220,27 @@
   </build>
 
   <profiles>
-    <!-- Someone who picks driver tests does not want to wait for the framework's own. -->
+    <!-- A unit test that is asked for must not be skipped in silence. -->
     <profile>
-      <id>chosen-tests</id>
+      <id>named-tests</id>
       <activation>
         <property>
-          <name>zhpe.test</name>
+          <name>test</name>
         </property>
       </activation>
       <properties>
-        <unit.tests.skip>true</unit.tests.skip>
+        <unit.tests.skip>false</unit.tests.skip>
       </properties>
     </profile>
     <profile>
-      <id>chosen-suites</id>
+      <id>hpe-driver</id>
       <activation>
         <property>
-          <name>zhpe.suite</name>
+          <name>hpe.driver</name>
         </property>
       </activation>
       <properties>
-        <unit.tests.skip>true</unit.tests.skip>
-      </properties>
-    </profile>
-    <profile>
-      <id>chosen-list</id>
-      <activation>
-        <property>
-          <name>zhpe.test-list</name>
-        </property>
-      </activation>
-      <properties>
-        <unit.tests.skip>true</unit.tests.skip>
-      </properties>
-    </profile>
-    <profile>
-      <id>chosen-failures</id>
-      <activation>
-        <property>
-          <name>zhpe.failed-in</name>
-        </property>
-      </activation>
-      <properties>
-        <unit.tests.skip>true</unit.tests.skip>
-      </properties>
-    </profile>
-    <profile>
-      <id>chosen-shard</id>
-      <activation>
-        <property>
-          <name>zhpe.shard</name>
-        </property>
-      </activation>
-      <properties>
-        <unit.tests.skip>true</unit.tests.skip>
+        <unit.tests.skip>false</unit.tests.skip>
       </properties>
     </profile>
     <profile>
@@ -293,6 +273,9 @@
     <!-- Formatter, linter and nullness checker. Off by default, so that a lab's run needs none of them. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <unit.tests.skip>false</unit.tests.skip>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -332,7 +315,7 @@
                   <version>0.14.4</version>
                 </path>
               </annotationProcessorPaths>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -64,6 +64,17 @@
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
+            <id>restart-library</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${native.compile}</executable>
+              <commandlineArgs>"${cc}" target/classes/libzhperestart.so ${cc.flags} -shared -fPIC src/main/c/restart.c</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
             <id>closing-lines</id>
             <phase>process-classes</phase>
             <goals>
@@ -100,6 +111,8 @@
               <goal>test</goal>
             </goals>
             <configuration>
+              <!-- It has MavenVerdict. The unit tests are no part of this run. -->
+              <testClassesDirectory>${project.build.outputDirectory}</testClassesDirectory>
               <dependenciesToScan>
                 <dependency>org.zhpetest:zhpe-suites</dependency>
                 <dependency>org.zhpetest:zhpe-verbs-suites</dependency>

@@ -17,6 +17,11 @@
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.build.outputDirectory}/libzhperestart.so</source>
+      <outputDirectory>lib/jni</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
     <!-- Where bash-completion looks for a program in ../bin. -->
     <file>
       <source>${project.build.directory}/completion.bash</source>

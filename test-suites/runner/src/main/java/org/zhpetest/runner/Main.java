@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.PrintWriter;
 import org.zhpetest.core.ExitStatus;
 import org.zhpetest.runner.internal.Cli;
+import org.zhpetest.runner.internal.Restart;
 import org.zhpetest.runner.internal.StandardOutput;
 
 /** {@code java -jar zhpe-test.jar}. */
@@ -14,6 +15,7 @@ public final class Main {
   public static void main(String[] arguments) {
     int status = ExitStatus.NO_VERDICT;
     try {
+      Restart.ifWorthwhile(arguments);
       status =
           Cli.execute(new StandardOutput(), new PrintWriter(System.err, true, UTF_8), arguments);
     } catch (RuntimeException | Error e) {

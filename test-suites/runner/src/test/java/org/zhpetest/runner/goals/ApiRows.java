@@ -11,7 +11,7 @@ record ApiRows(Method method, Workshop workshop) {
   private static final int MANY_COMMANDS = 1_000_000;
 
   List<Row> nop() {
-    return List.of(besideC("NOP per second", "nop", Unit.PER_SECOND, Goal.atLeast(0.95)));
+    return List.of(besideC("NOP per second", "nop", Unit.PER_SECOND, Goal.atLeast(0.98)));
   }
 
   List<Row> putImmediate() {
@@ -26,7 +26,8 @@ record ApiRows(Method method, Workshop workshop) {
   List<Row> alone() {
     Method.Pair pair =
         method.compare(workshop.javaClient().trial("alone"), workshop.cClient().trial("alone"));
-    return List.of(Row.compared("submitting and reaping alone", Unit.NANOS, "C", pair, Goal.NONE));
+    return List.of(
+        Row.compared("submitting and reaping alone", Unit.NANOS, "C", pair, Goal.atMost(1.5)));
   }
 
   List<Row> opsPy(Optional<Path> checkout) {

@@ -31,8 +31,12 @@ final class Child implements AutoCloseable {
 
   /** Runs a program that must succeed, and returns what it printed. */
   static String run(ProcessBuilder builder) {
+    return run(builder, TIMEOUT);
+  }
+
+  static String run(ProcessBuilder builder, Duration timeout) {
     Output output =
-        Programs.finish(Tether.start(builder), TIMEOUT)
+        Programs.finish(Tether.start(builder), timeout)
             .orElseThrow(() -> new IllegalStateException(builder.command() + " did not end"));
     if (output.status() != 0) {
       throw new IllegalStateException(builder.command() + " failed:\n" + output.text());

@@ -16,8 +16,10 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.zhpetest.guest.UnavailableException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -45,6 +47,16 @@ final class Goals implements Callable<Integer> {
       description = "A checkout of HPE's zhpe-driver, for ops.py.")
   Optional<Path> checkout = Optional.empty();
 
+  @Mixin VmRows.Guests guests = new VmRows.Guests();
+
+  @Option(
+      names = "--without",
+      paramLabel = "ROW",
+      split = ",",
+      showDefaultValue = CommandLine.Help.Visibility.NEVER,
+      description = "Rows to leave out.")
+  List<String> without = new ArrayList<>();
+
   @Option(names = "--repetitions", paramLabel = "N", description = "Of each side of a row.")
   int repetitions = 31;
 
@@ -67,19 +79,38 @@ final class Goals implements Callable<Integer> {
     checkout
         .map(folder -> folder.resolve("tests/ops.py"))
         .ifPresent(script -> require(Files.isRegularFile(script), script + " does not exist"));
+    guests.mistake().ifPresent(mistake -> require(false, mistake));
     List<Row> rows = new ArrayList<>();
     try (Workshop workshop = new Workshop()) {
       Map<String, Supplier<List<Row>>> all = benchmarks(workshop);
-      for (String name : chosen) {
+      for (String name : Stream.concat(chosen.stream(), without.stream()).toList()) {
         require(all.containsKey(name), "no row is named " + name + "; there are " + all.keySet());
       }
       for (String name : chosen.isEmpty() ? all.keySet() : chosen) {
-        spec.commandLine().getErr().println("Measuring " + name);
-        rows.addAll(all.get(name).get());
+        rows.addAll(measure(name, all.get(name)));
       }
     }
     print(rows, spec.commandLine().getOut());
-    return 0;
+    return rows.stream().anyMatch(row -> row.verdict() == Row.Verdict.BROKEN) ? 1 : 0;
+  }
+
+  /** Some take many minutes, so one that breaks must not cost the others. */
+  private List<Row> measure(String name, Supplier<List<Row>> benchmark) {
+    if (without.contains(name)) {
+      return List.of(Row.notRun(name, "left out by --without", Goal.NONE));
+    }
+    PrintWriter err = spec.commandLine().getErr();
+    err.println("Measuring " + name);
+    try {
+      List<Row> rows = benchmark.get();
+      rows.forEach(row -> err.println("  " + String.join(" | ", row.cells())));
+      return rows;
+    } catch (UnavailableException e) {
+      return List.of(Row.notRun(name, e.getMessage(), Goal.NONE));
+    } catch (RuntimeException e) {
+      e.printStackTrace(err);
+      return List.of(new Row(name, "", "see the error above", "", Goal.NONE, Row.Verdict.BROKEN));
+    }
   }
 
   private Map<String, Supplier<List<Row>>> benchmarks(Workshop workshop) {
@@ -88,6 +119,14 @@ final class Goals implements Callable<Integer> {
     SimulatorRows simulator = new SimulatorRows(method, workshop);
     ScaleRows scale = new ScaleRows(method, workshop);
     Map<String, Supplier<List<Row>>> all = new LinkedHashMap<>();
+    RunRows runs = new RunRows(method, workshop);
+    all.put("suites", runs::suites);
+    all.put("one-test", runs::oneTest);
+    all.put("mvn", runs::maven);
+    all.put("growth", new GrowthRows(workshop)::all);
+    VmRows vm = new VmRows(method, workshop, guests);
+    all.put("vm-test", vm::oneTest);
+    all.put("vm", vm::whole);
     all.put("nop", api::nop);
     all.put("put-imm", api::putImmediate);
     all.put("latency", api::latency);
@@ -118,10 +157,12 @@ final class Goals implements Callable<Integer> {
     out.println(aligned(Row.HEADINGS.stream().map(heading -> "").toList(), widths, "-"));
     rows.forEach(row -> out.println(aligned(row.cells(), widths, " ")));
     out.printf(
-        "%n%d met, %d missed, %d not run, on %d CPUs with JDK %d. No figure is of hardware.%n",
+        "%n%d met, %d missed, %d not run, %d broken, on %d CPUs with JDK %d. No figure is of"
+            + " hardware.%n",
         count(rows, Row.Verdict.MET),
         count(rows, Row.Verdict.MISSED),
         count(rows, Row.Verdict.NOT_RUN),
+        count(rows, Row.Verdict.BROKEN),
         Runtime.getRuntime().availableProcessors(),
         Runtime.version().feature());
     out.flush();

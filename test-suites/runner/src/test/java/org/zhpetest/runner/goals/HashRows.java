@@ -16,7 +16,7 @@ import org.zhpetest.runner.goals.Row.Unit;
 record HashRows(Method method) {
   private static final long BYTES = 512 << 20;
   private static final String WHAT = "sha256 of 512 MiB";
-  private static final Goal GOAL = Goal.atLeast(0.9);
+  private static final Goal GOAL = Goal.atLeast(0.95);
 
   public interface Crypto {
     long SHA256(long address, long length, @Out byte[] digest);

@@ -2,8 +2,10 @@ package org.zhpetest.runner.goals;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
 import jnr.ffi.annotations.Out;
 import org.zhpetest.api.os.Libc;
+import org.zhpetest.core.process.ProcFiles;
 
 /** Reads what work costs, besides time on the clock. */
 final class Meters {
@@ -32,5 +34,12 @@ final class Meters {
       throw new IllegalStateException("cannot read the CPU time of process " + pid);
     }
     return time[0] * 1_000_000_000 + time[1];
+  }
+
+  /** The most of a process that has been in RAM so far, or 0 once it has ended. */
+  static long mostResidentBytes(long pid) {
+    return ProcFiles.bytes(
+            ProcFiles.read(Path.of("/proc/" + pid + "/status")).orElse("").lines(), "VmHWM:")
+        .orElse(0);
   }
 }

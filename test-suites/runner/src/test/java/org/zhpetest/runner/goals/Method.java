@@ -20,21 +20,30 @@ record Method(int repetitions, Duration length) {
 
   /** For trials that take about a second, however short they are asked to be. */
   Method fewer() {
-    return new Method(Math.min(repetitions, 5), length);
+    return atMost(5);
+  }
+
+  Method atMost(int most) {
+    return new Method(Math.min(repetitions, most), length);
   }
 
   Pair compare(Trial ours, Trial theirs) {
     warmUp(ours);
     warmUp(theirs);
+    return inTurns(ours, theirs);
+  }
+
+  /** With no warm-up. Theirs is the very first. */
+  Pair inTurns(Trial ours, Trial theirs) {
     double[] our = new double[repetitions];
     double[] their = new double[repetitions];
     for (int i = 0; i < repetitions; i++) {
       // Each goes first in turn, so that a drift favours neither.
-      if (i % 2 == 0) {
+      if (i % 2 == 1) {
         our[i] = ours.applyAsDouble(length);
       }
       their[i] = theirs.applyAsDouble(length);
-      if (i % 2 != 0) {
+      if (i % 2 == 0) {
         our[i] = ours.applyAsDouble(length);
       }
     }

@@ -12,6 +12,7 @@ record Row(String what, String measured, String beside, String ratio, Goal goal,
     MET("met"),
     MISSED("**missed**"),
     NOT_RUN("not run"),
+    BROKEN("**broken**"),
     NO_GOAL("");
 
     final String text;
@@ -28,6 +29,8 @@ record Row(String what, String measured, String beside, String ratio, Goal goal,
     static final Unit NANOS = new Unit(" ns", 1);
     static final Unit MICROS = new Unit(" us", 1e3);
     static final Unit MILLIS = new Unit(" ms", 1e6);
+    static final Unit SECONDS = new Unit(" s", 1e9);
+    static final Unit MEGABYTES = new Unit(" MB", 1e6);
     static final Unit BYTES = new Unit(" bytes", 1);
     static final Unit PERCENT = new Unit("%", 0.01);
 
@@ -45,6 +48,18 @@ record Row(String what, String measured, String beside, String ratio, Goal goal,
             "%s (%s to %s)", digits(pair.ratio()), digits(pair.low()), digits(pair.high())),
         goal,
         goal.judge(pair.ratio()));
+  }
+
+  /** Of one figure for each side. */
+  static Row once(String what, Unit unit, String peer, double ours, double theirs, Goal goal) {
+    double ratio = ours / theirs;
+    return new Row(
+        what,
+        unit.show(ours),
+        peer + ": " + unit.show(theirs),
+        digits(ratio),
+        goal,
+        goal.judge(ratio));
   }
 
   static Row single(String what, Unit unit, double value, Goal goal) {

@@ -18,20 +18,20 @@ record SimulatorRows(Method method, Workshop workshop) {
       Method.Pair pair = method.compare(loopback.trial("nop"), workshop.cClient().trial("bare"));
       return List.of(
           Row.compared(
-              "simulator NOPs per second", Unit.PER_SECOND, "bare ring", pair, Goal.atLeast(0.5)));
+              "simulator NOPs per second", Unit.PER_SECOND, "bare ring", pair, Goal.atLeast(0.7)));
     }
   }
 
   List<Row> embeddedPut() {
     try (Simulator simulator = Simulator.start(KIND, 1);
         Loopback loopback = new Loopback(simulator.newProcess(0))) {
-      return List.of(put("embedded", loopback.trial("put"), loopback.trial("memcpy"), 0.9));
+      return List.of(put("embedded", loopback.trial("put"), loopback.trial("memcpy"), 0.95));
     }
   }
 
   List<Row> daemonPut() {
     Child client = workshop.javaClient();
-    return List.of(put("through the daemon", client.trial("put"), client.trial("memcpy"), 0.5));
+    return List.of(put("through the daemon", client.trial("put"), client.trial("memcpy"), 0.7));
   }
 
   List<Row> idle() {

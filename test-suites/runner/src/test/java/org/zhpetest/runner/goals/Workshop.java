@@ -1,6 +1,7 @@
 package org.zhpetest.runner.goals;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -11,7 +12,7 @@ import org.zhpetest.core.target.Preload;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.runner.Main;
 
-/** The processes that rows share. Each starts when first needed. */
+/** The processes and builds that rows share. Each is made when first needed. */
 final class Workshop implements AutoCloseable {
   private static final String C_SOURCE = "test-suites/runner/src/test/c/ring_client.c";
 
@@ -21,6 +22,8 @@ final class Workshop implements AutoCloseable {
   private Child javaClient;
   private Child benchClient;
   private Child cClient;
+  private Checkout current;
+  private Checkout released;
 
   /** A {@code sim serve}. */
   record Daemon(Path socket, Child process) {
@@ -96,6 +99,37 @@ final class Workshop implements AutoCloseable {
 
   Child newJavaClient(Daemon daemon) {
     return start("the Java client", daemon.client(Programs.java(List.of(), JavaClient.class)));
+  }
+
+  Checkout current() {
+    if (current == null) {
+      current = Checkout.current(folder);
+    }
+    return current;
+  }
+
+  Checkout released() {
+    if (released == null) {
+      released = Checkout.released(folder);
+    }
+    return released;
+  }
+
+  TimedRun timed(ProcessBuilder run) {
+    return TimedRun.of(run, file("run" + System.nanoTime()));
+  }
+
+  /** A file for {@code --test-list}. */
+  Path listOf(List<String> ids) {
+    try {
+      return Files.write(file("ids"), ids);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Path file(String name) {
+    return folder.resolve(name);
   }
 
   private Child start(String name, ProcessBuilder builder) {

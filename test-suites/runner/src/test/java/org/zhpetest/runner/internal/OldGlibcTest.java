@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,23 @@ class OldGlibcTest {
     assertThat(built.status()).isNotZero();
     assertThat(built.stderr()).contains("gettid");
     assertThat(folder.resolve("program")).doesNotExist();
+  }
+
+  @Test
+  void aProgramIsBuiltAgainOnlyWhenItsSourceOrAHeaderChanges() throws IOException {
+    String source = "#include \"status.h\"\nint main(void) { return STATUS; }";
+    Path program = folder.resolve("program");
+    FileTime longAgo = FileTime.fromMillis(0);
+    Files.writeString(folder.resolve("status.h"), "#define STATUS 3");
+    compile(source);
+    Files.setLastModifiedTime(program, longAgo);
+
+    compile(source);
+    assertThat(Files.getLastModifiedTime(program)).isEqualTo(longAgo);
+
+    Files.writeString(folder.resolve("status.h"), "#define STATUS 4");
+    compile(source);
+    assertThat(run(List.of(program.toString())).status()).isEqualTo(4);
   }
 
   @Test

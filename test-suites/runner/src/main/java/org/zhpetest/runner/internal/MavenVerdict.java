@@ -1,8 +1,10 @@
-package org.zhpetest.runner;
+package org.zhpetest.runner.internal;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -17,13 +19,13 @@ import org.zhpetest.harness.run.ToolRun;
  */
 @Isolated
 class MavenVerdict {
-  private ExtensionContext context;
+  private @Nullable ExtensionContext context;
 
   @RegisterExtension final BeforeEachCallback keepContext = current -> context = current;
 
   @Test
   void theRunIsGreen() throws IOException {
-    Run.Conclusion conclusion = ToolRun.conclude(context);
+    Run.Conclusion conclusion = ToolRun.conclude(requireNonNull(context));
     assertThat(conclusion.exitStatus())
         .withFailMessage("The driver suites did not pass; see the last lines")
         .isZero();
