@@ -32,7 +32,8 @@ final class CableFaults {
 
   /** Which packets one end loses, a shipped case, and the words of its failure. */
   enum Fault {
-    NO_NEIGHBOUR("far-end", "all", ALL, "cable", NOTHING, "Ethernet address failed with ETIMEDOUT"),
+    NO_NEIGHBOUR(
+        "far-end", "all", ALL, "cable", NOTHING, "ETIMEDOUT", "Ethernet address is not found"),
     NOTHING_OUT("far-end", "ip", ALL, "cable", NOTHING, "RETRY_EXC_ERR"),
     NOTHING_BACK("roce", "ip", ALL, "atomic[direction=in]", NOTHING),
     NO_UC("far-end", "ip", ALL, "uc-size[op=write,direction=out]", NOTHING),

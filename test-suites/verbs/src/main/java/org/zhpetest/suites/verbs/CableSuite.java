@@ -226,7 +226,8 @@ final class CableSuite {
           "A datagram of up to the lesser MTU arrives whole on another node, with any immediate"
               + " data, and names its sender.",
       sourced = Sources.POST_RECV)
-  void datagrams(@Sweep GidFamily gid, @Sweep Direction direction, Rig rig, Cables cables) {
+  void datagrams(
+      @Sweep GidFamily gid, @Sweep Direction direction, Rig rig, Adapter adapter, Cables cables) {
     cables
         .over(gid)
         .forEach(
@@ -234,12 +235,14 @@ final class CableSuite {
               Pair pair = cable.connect(QpType.UD, direction);
               int mtu = cable.mtu().bytes();
               for (long bytes : new long[] {1, 63, 64, mtu - 1L, mtu}) {
-                checkDatagram(rig, pair, bytes, bytes % 2 == 0);
+                checkDatagram(
+                    rig, pair, bytes, bytes % 2 == 0, adapter.has(Feature.INFINIBAND_TRANSPORT));
               }
             });
   }
 
-  private static void checkDatagram(Rig rig, Pair pair, long bytes, boolean withImmediate) {
+  private static void checkDatagram(
+      Rig rig, Pair pair, long bytes, boolean withImmediate, boolean infiniband) {
     CableSide sender = pair.requester().side();
     CableSide receiver = pair.responder().side();
     CableBuffer source = sender.buffer(rig.payload(bytes + 1));
@@ -258,6 +261,9 @@ final class CableSuite {
     assertThat(completion.sourceQp()).as("src_qp").isEqualTo(pair.requester().number());
     assertThat(target).holds(GUARD + HEADER, source.initial().range(1, bytes));
     assertThat(target).isUnchangedOutside(GUARD, HEADER + bytes);
+    assertThat(completion.hasRouteHeader() || sender.lid() != 0 || !infiniband)
+        .as("IBV_WC_GRH, which RoCE always has")
+        .isTrue();
     if (completion.hasRouteHeader()) {
       RouteHeader header = RouteHeader.parse(target.range(GUARD, HEADER).toArray());
       assertThat(header.source()).as("the source GID").isEqualTo(sender.gid());

@@ -133,6 +133,6 @@ final class CmDatagramSuite {
 
   private static CmEvent.Destination join(CmSide side, InetAddress group, boolean extended) {
     side.id().join(group, extended);
-    return side.expect(CmEventType.MULTICAST_JOIN).destination().orElseThrow();
+    return side.awaitJoin().destination().orElseThrow();
   }
 }

@@ -24,6 +24,7 @@ import org.zhpetest.rdma.verbs.CmEventType;
 import org.zhpetest.rdma.verbs.CompletionStatus;
 import org.zhpetest.rdma.verbs.PortSpace;
 import org.zhpetest.rdma.verbs.SendRequest;
+import org.zhpetest.rdma.verbs.WorkCompletion;
 
 /** Our sides against rdma_client and rdma_server, in another process, which may be killed. */
 @VerbsTests
@@ -91,7 +92,12 @@ final class CmProgramSuite {
     }
 
     void receive() {
-      assertThat(side.endpoint().received()).isReceive(BYTES, BYTES);
+      Rig rig = side.endpoint().adapter().rig();
+      List<WorkCompletion> came = side.endpoint().receiveCq().await(1, rig.timeout());
+      if (came.isEmpty()) {
+        throw rig.timedOut("The program's message did not arrive", "");
+      }
+      assertThat(came.get(0)).isReceive(BYTES, BYTES);
       assertThat(inbox).changedOnlyTo(0, Bytes.of("\0".repeat(BYTES)));
     }
   }
@@ -114,6 +120,14 @@ final class CmProgramSuite {
     }
 
     meeting.side.expect(CmEventType.DISCONNECTED);
+    // Neither program looks at its receive's status. The acknowledgement may be lost in the
+    // parting.
+    assertThat(meeting.side.endpoint().sendCq().poll(1))
+        .as("completions of our unsignalled send")
+        .allMatch(
+            each ->
+                each.status() == CompletionStatus.WR_FLUSH_ERR
+                    || each.status() == CompletionStatus.RETRY_EXC_ERR);
     CmEndingSuite.hangUp(meeting.side);
     meeting.program.assertSucceeds();
   }

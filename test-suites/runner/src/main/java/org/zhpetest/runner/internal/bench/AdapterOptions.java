@@ -49,6 +49,7 @@ final class AdapterOptions extends OptionFlags {
   }
 
   AdapterSite site() {
+    refuse(given().texts().keySet().stream().filter(name -> name.startsWith("peer")).findFirst());
     AdapterSite site = new AdapterSite(own.normalise(given()));
     for (Option<?> option : OF_GUESTS) {
       refuseIf(
