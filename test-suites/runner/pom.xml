@@ -71,7 +71,7 @@
             </goals>
             <configuration>
               <executable>${native.compile}</executable>
-              <commandlineArgs>"${cc}" target/classes/libzhperestart.so ${cc.flags} -shared -fPIC src/main/c/restart.c</commandlineArgs>
+              <commandlineArgs>"${cc}" target/classes/libzhperestart.so ${cc.flags} "-I${java.home}/include" "-I${java.home}/include/linux" -shared -fPIC src/main/c/restart.c</commandlineArgs>
             </configuration>
           </execution>
           <execution>

@@ -7,14 +7,20 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { TIMEOUT_SECONDS = 2 };
+enum { TIMEOUT_MILLIS = 2000 };
+
+enum { ASKED, STARTED, FAILED };
 
 static char **words;
+static int state = ASKED;
 
 static void replace(int signal)
 {
     (void)signal;
+    if (!__sync_bool_compare_and_swap(&state, ASKED, STARTED))
+        return;
     execv(words[0], words + 1);
+    __atomic_store_n(&state, FAILED, __ATOMIC_SEQ_CST);
 }
 
 // The command is a program and then its argv, each word ending with a zero. Returns only on
@@ -36,6 +42,11 @@ JNIEXPORT void JNICALL Java_org_zhpetest_runner_internal_Restart_exec(JNIEnv *ja
     struct sigaction action = {.sa_handler = replace, .sa_flags = SA_NODEFER}, before;
     sigaction(SIGURG, &action, &before);
     syscall(SYS_tgkill, getpid(), getpid(), SIGURG);
-    sleep(TIMEOUT_SECONDS);
+    // An exec that has started must be left to end this process, or the run would begin twice.
+    for (int waited = 0; __atomic_load_n(&state, __ATOMIC_SEQ_CST) != FAILED; waited++) {
+        if (waited >= TIMEOUT_MILLIS)
+            __sync_bool_compare_and_swap(&state, ASKED, FAILED);
+        usleep(1000);
+    }
     sigaction(SIGURG, &before, NULL);
 }

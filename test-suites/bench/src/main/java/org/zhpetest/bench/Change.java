@@ -88,7 +88,7 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     Verdict verdict;
     if (speed < allowed) {
       verdict = typical.most() < 1 && speed / machine < allowed ? Verdict.SLOWER : Verdict.DOUBTFUL;
-    } else if (typical.most() < allowed) {
+    } else if (typical.estimate() < allowed) {
       // A few good runs do not make up for the many that are slower.
       verdict = Verdict.DOUBTFUL;
     } else if (speed / machine < allowed

@@ -66,8 +66,8 @@ class ComparisonTest {
 
   @Test
   void aFewGoodRunsDoNotVouchForManySlowOnes() {
-    Row.Figures before = figures("100 ".repeat(20), 1000);
-    Row.Figures now = figures("100 ".repeat(11) + "50 ".repeat(29), 1000);
+    Row.Figures before = figures("100 101 99 102 98", 1000);
+    Row.Figures now = figures("100 100 50 50 50", 1000);
 
     assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.DOUBTFUL);
   }
@@ -93,7 +93,8 @@ class ComparisonTest {
         baseline.judge(
             slow,
             inTurn(
-                slow.results(), List.of(row("80 81 79 82 78 80 80 100 101 99 102 98 100 100 99"))));
+                slow.results(),
+                List.of(row("80 81 79 82 78 100 101 100 101 99 102 98 100 100 99"))));
 
     assertThat(passing.exitStatus()).isZero();
     assertThat(passing.findings()).anyMatch(line -> line.endsWith("1 slower once, but not again"));
@@ -107,10 +108,10 @@ class ComparisonTest {
 
   @ParameterizedTest
   @CsvSource({
-    "1 1 1 1 200, 1 1 1 1 200 1 1 1 200 1, 125",
+    "1 1 1 200 200, 1 1 1 200 200 1 1 1 200 200, 125",
     "80 81 79 82 78, 80 81 79 82 78 200 200 1 1 1, 125",
     "100 101, 100 101 99 102 98, 125",
-    "1 1 1 1 200, 1 1 1 1 200 100 101 99 102 98, 0"
+    "1 1 1 200 200, 1 1 1 200 200 100 101 99 102 98, 0"
   })
   void oneWorkloadDoesNotVouchForAnother(String first, String second, int status)
       throws IOException {

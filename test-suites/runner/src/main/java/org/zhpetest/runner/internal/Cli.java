@@ -2,6 +2,7 @@ package org.zhpetest.runner.internal;
 
 import java.io.File;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -117,6 +118,19 @@ public record Cli(Properties properties) implements OptionFlags.Root {
   }
 
   /** A command line that cannot be parsed is a run that cannot start. */
+  /** Only that, in silence. The command itself reports any mistake. */
+  static void putLastResultsAside(String... arguments) {
+    CommandLine cli = new CommandLine(new Cli(System.getProperties()));
+    SwitchFlags.addTo(cli);
+    cli.setErr(new PrintWriter(Writer.nullWriter())).setExpandAtFiles(false);
+    CommandLine command = Objects.requireNonNull(cli.getSubcommands().get(arguments[0]));
+    command.getCommandSpec().parser().collectErrors(true);
+    cli.parseArgs(arguments);
+    if (!command.isUsageHelpRequested() && !command.isVersionHelpRequested()) {
+      putLastResultsAside(cli, command, arguments);
+    }
+  }
+
   private static void putLastResultsAside(
       CommandLine cli, CommandLine refused, String... arguments) {
     if (refused.getCommand() instanceof Subcommand command) {

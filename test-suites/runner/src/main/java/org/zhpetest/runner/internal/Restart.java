@@ -23,12 +23,12 @@ public final class Restart {
   private static final List<String> SHORT_COMMANDS =
       List.of("run", "list", "compare", "-h", "--help", "-V", "--version");
 
-  /** The options that make a run long, or have it measure a rate. */
+  /** The options that make a run long, or have it measure a rate. A lab file may hold any. */
   private static final List<String> LONG =
-      List.of("duration", "repeat", "until-failure", "huge", "datafile", "resume");
+      List.of("duration", "repeat", "until-failure", "huge", "datafile", "resume", "lab");
 
   /** Those with which it may be long, unless {@code --test} narrows it. */
-  private static final List<String> PERHAPS_LONG = List.of("lab", "kernel", "module");
+  private static final List<String> PERHAPS_LONG = List.of("kernel", "module");
 
   private static final List<String> HARMLESS = List.of("-D", "-Xmx", "-Xlog", "-XX:-UsePerfData");
   private static final List<String> OPTION_VARIABLES =
@@ -53,7 +53,7 @@ public final class Restart {
       // Before Linux 4.2, the file ends after a page.
       boolean whole = line.endsWith("\0") && words.size() == jar + 3 + arguments.length;
       if (jar > 0 && whole && isWorthwhile(words.subList(1, jar), List.of(arguments))) {
-        restart(line, arguments[0].equals("run"));
+        restart(line, arguments);
       }
     } catch (IOException | IllegalArgumentException | LinkageError noCache) {
       // As with a home folder that is read-only or noexec.
@@ -95,12 +95,14 @@ public final class Restart {
     return false;
   }
 
-  private static void restart(String line, boolean mayPrepare) throws IOException {
+  private static void restart(String line, String... arguments) throws IOException {
     Path jar = Path.of(System.getProperty("java.class.path")).toRealPath();
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
     StartCache cache = new StartCache(jar, java);
-    if (mayPrepare) {
-      cache.prepare();
+    if (arguments[0].equals("run") && cache.needsFilling()) {
+      // If the wait is cut short, the last run's green report must not stand in for this one.
+      Cli.putLastResultsAside(arguments);
+      cache.fill();
     }
     List<String> options = new ArrayList<>(QUICK);
     options.addAll(cache.jvmOptions());

@@ -44,19 +44,26 @@ final class StartCache {
     folder = Cache.root().resolve("classes").resolve("for" + name);
   }
 
-  /** Fills the folder, once. If Java cannot save its classes, the folder stays without them. */
-  void prepare() {
-    if (Files.exists(folder)) {
-      return;
+  /** Under sudo, a folder made in another user's cache would lock that user out. */
+  boolean needsFilling() throws IOException {
+    Path nearest = folder;
+    while (!Files.exists(nearest)) {
+      nearest = Objects.requireNonNull(nearest.getParent());
     }
+    return !nearest.equals(folder)
+        && Files.isDirectory(nearest)
+        && Files.isWritable(nearest)
+        && isOwn(nearest);
+  }
+
+  /** If Java cannot save its classes, the folder stays without them. */
+  void fill() {
     try {
       Path all = Files.createDirectories(folder.getParent());
-      if (isOwn(all)) {
-        try (TempFolder scratch = TempFolder.createIn(all, "classes")) {
-          Files.move(filledIn(scratch.path()), folder);
-        }
-        prune(all);
+      try (TempFolder scratch = TempFolder.createIn(all, "classes")) {
+        Files.move(filledIn(scratch.path()), folder);
       }
+      prune(all);
     } catch (IOException | RuntimeException unwritableOrForestalled) {
       // The run is the same without it.
     }
@@ -88,11 +95,12 @@ final class StartCache {
     return draft;
   }
 
-  /** Keeps those that were used last. Release fad1b43 left files here, which go the same way. */
+  /** Keeps those that were used last. The folder may hold others' files too. */
   static void prune(Path all) throws IOException {
     long unusedSince = System.currentTimeMillis() - PERHAPS_IN_USE.toMillis();
     List<File> old =
         Stream.of(Objects.requireNonNull(all.toFile().listFiles()))
+            .filter(each -> each.getName().matches("for-?\\d+-\\d+-\\d+"))
             .sorted(comparingLong(File::lastModified).reversed())
             .skip(KEPT)
             .filter(each -> each.lastModified() < unusedSince)

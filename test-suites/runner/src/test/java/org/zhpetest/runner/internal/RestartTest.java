@@ -113,6 +113,20 @@ class RestartTest {
   }
 
   @Test
+  void theFirstRunPutsTheLastResultsAsideAndRestartsFromItsCache() throws IOException {
+    Path out = folder.resolve("out");
+    assertThat(Tool.call("run", "--target=sim", "--test=protocol/init", "--out=" + out).status())
+        .isZero();
+    ProcessBuilder first = probe("exec", "run --out=out");
+    first.environment().put("ZHPE_TEST_CACHE", folder.resolve("cache").toString());
+
+    Output output = Programs.finish(Tether.start(first), ToolProcess.TIMEOUT).orElseThrow();
+
+    assertThat(output.stdout()).contains("TieredStopAtLevel");
+    assertThat(out.resolve("junit.xml")).doesNotExist();
+  }
+
+  @Test
   void withoutACacheTheFirstJvmDoesTheWorkInSilence() throws IOException {
     Output output =
         Programs.finish(Tether.start(probe("exec", "run x")), ToolProcess.TIMEOUT).orElseThrow();
@@ -125,9 +139,10 @@ class RestartTest {
   @ParameterizedTest
   @CsvSource({
     "-Xmx1g, run --suite zhpe, true",
-    "-Xmx1g, run --lab a.conf --test=x, true",
+    "-Xmx1g, run --kernel k --test=x, true",
+    "-Xmx1g, run --lab a.conf --test=x, false",
     "-Xmx1g, run --test transfer/datafile --out repeat, true",
-    "-Xmx1g, run --lab a.conf --test-list x, false",
+    "-Xmx1g, run --kernel k --test-list x, false",
     "-Xmx1g, run --test x --repeat=9, false",
     "-Dzhpe.duration=1h, run, false",
     "-Xmx1g, bench, false",
@@ -146,12 +161,17 @@ class RestartTest {
       throws IOException {
     for (int age = 0; age < 8; age++) {
       Files.setLastModifiedTime(
-          Files.createDirectory(folder.resolve("" + age)),
+          Files.createDirectory(folder.resolve("for1-2-" + age)),
           FileTime.from(Instant.now().minus(Duration.ofMinutes((long) age * minutesApart))));
     }
 
+    Files.setLastModifiedTime(
+        Files.createDirectory(folder.resolve("mine")), FileTime.fromMillis(0));
+
     StartCache.prune(folder);
 
-    assertThat(folder.toFile().list()).hasSize(kept).contains("0", "" + (kept - 1));
+    assertThat(folder.toFile().list())
+        .hasSize(kept + 1)
+        .contains("mine", "for1-2-0", "for1-2-" + (kept - 1));
   }
 }
