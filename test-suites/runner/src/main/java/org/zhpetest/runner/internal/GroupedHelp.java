@@ -30,7 +30,8 @@ final class GroupedHelp {
           new Group("The simulator, and the bridge of a guest", "sim defect"),
           new Group(
               "The InfiniBand suites",
-              "adapter peer-adapter ib-port topology knem knem-module guest-kernel kvm"),
+              "adapter adapter-address peer-adapter ib-port topology knem knem-module guest-kernel"
+                  + " kvm"),
           new Group(
               "Rounds, data and deadlines",
               "seed repeat until-failure duration datafile sha256sums timeout watchdog"),

@@ -26,6 +26,7 @@ final class StartCache {
   private static final String LIBRARY = "libzhperestart.so";
   private static final String CLASSES = "classes.jsa";
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
+  private static final Path SELF = Path.of("/proc/self");
   private static final int KEPT = 4;
 
   /** Over NFS, a JVM on another node dies if a file that it has mapped is deleted. */
@@ -53,17 +54,19 @@ final class StartCache {
     return !nearest.equals(folder)
         && Files.isDirectory(nearest)
         && Files.isWritable(nearest)
-        && isOwn(nearest);
+        && (isOwn(nearest) || !owner(SELF).equals(0));
   }
 
   /** If Java cannot save its classes, the folder stays without them. */
   void fill() {
     try {
       Path all = Files.createDirectories(folder.getParent());
-      try (TempFolder scratch = TempFolder.createIn(all, "classes")) {
-        Files.move(filledIn(scratch.path()), folder);
+      if (isOwn(all)) {
+        try (TempFolder scratch = TempFolder.createIn(all, "classes")) {
+          Files.move(filledIn(scratch.path()), folder);
+        }
+        prune(all);
       }
-      prune(all);
     } catch (IOException | RuntimeException unwritableOrForestalled) {
       // The run is the same without it.
     }
@@ -134,7 +137,10 @@ final class StartCache {
 
   /** Under sudo, the cache may be another user's, whose code must not be run. */
   private static boolean isOwn(Path path) throws IOException {
-    return Files.getAttribute(path, "unix:uid")
-        .equals(Files.getAttribute(Path.of("/proc/self"), "unix:uid"));
+    return owner(path).equals(owner(SELF));
+  }
+
+  private static Object owner(Path path) throws IOException {
+    return Files.getAttribute(path, "unix:uid");
   }
 }

@@ -69,7 +69,7 @@ class CatalogTest {
         .allMatch(
             detail ->
                 detail.matches("((Linux|rdma-core|python-rdma) )?[\\w/]+\\.(c|h|pyx?) \\w+.*")
-                    || detail.matches("the topology|\\w+ on the same fabric|\\w+\\([23]\\).*"));
+                    || detail.matches("the topology|\\w+ on the same fabric|\\w+\\([237]\\).*"));
   }
 
   @Test

@@ -89,7 +89,7 @@ final class CmConnectionSuite {
       rule =
           "WRITE, READ and SEND move exactly the bytes asked for, from the active side and from the"
               + " passive one.",
-      sourced = "rdma-core test_rdmacm.py")
+      sourced = "rdma-core test_rdmacm.py test_rdmacm_async_write")
   void transfer(@Sweep Move op, @Sweep QpOwner qp, Rig rig, Adapter adapter) {
     CmConnection connection = ConnectionManager.of(adapter).connect(qp);
 
