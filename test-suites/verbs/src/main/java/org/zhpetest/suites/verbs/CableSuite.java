@@ -226,8 +226,7 @@ final class CableSuite {
           "A datagram of up to the lesser MTU arrives whole on another node, with any immediate"
               + " data, and names its sender.",
       sourced = Sources.POST_RECV)
-  void datagrams(
-      @Sweep GidFamily gid, @Sweep Direction direction, Rig rig, Adapter adapter, Cables cables) {
+  void datagrams(@Sweep GidFamily gid, @Sweep Direction direction, Rig rig, Cables cables) {
     cables
         .over(gid)
         .forEach(
@@ -235,14 +234,12 @@ final class CableSuite {
               Pair pair = cable.connect(QpType.UD, direction);
               int mtu = cable.mtu().bytes();
               for (long bytes : new long[] {1, 63, 64, mtu - 1L, mtu}) {
-                checkDatagram(
-                    rig, pair, bytes, bytes % 2 == 0, adapter.has(Feature.INFINIBAND_TRANSPORT));
+                checkDatagram(rig, pair, bytes, bytes % 2 == 0);
               }
             });
   }
 
-  private static void checkDatagram(
-      Rig rig, Pair pair, long bytes, boolean withImmediate, boolean infiniband) {
+  private static void checkDatagram(Rig rig, Pair pair, long bytes, boolean withImmediate) {
     CableSide sender = pair.requester().side();
     CableSide receiver = pair.responder().side();
     CableBuffer source = sender.buffer(rig.payload(bytes + 1));
@@ -261,7 +258,7 @@ final class CableSuite {
     assertThat(completion.sourceQp()).as("src_qp").isEqualTo(pair.requester().number());
     assertThat(target).holds(GUARD + HEADER, source.initial().range(1, bytes));
     assertThat(target).isUnchangedOutside(GUARD, HEADER + bytes);
-    assertThat(completion.hasRouteHeader() || sender.lid() != 0 || !infiniband)
+    assertThat(completion.hasRouteHeader() || !receiver.isRoce())
         .as("IBV_WC_GRH, which RoCE always has")
         .isTrue();
     if (completion.hasRouteHeader()) {
