@@ -5,7 +5,9 @@ import static org.zhpetest.bench.Statistics.upperQuartile;
 import com.fasterxml.jackson.databind.EnumNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.Row.Sample;
@@ -21,6 +23,12 @@ import org.zhpetest.bench.Row.Sample;
  */
 record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Ratio speed) {
   private static final double RISK = 0.01;
+
+  /**
+   * A run is left out if its cores were so many times as far apart as in the baseline's better
+   * runs.
+   */
+  private static final int DISTURBED = 3;
 
   /** The worst comes first. */
   @EnumNaming(EnumNamingStrategies.CamelCaseStrategy.class)
@@ -52,12 +60,29 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   /** {@code tolerance} is the loss of speed, such as 0.1, up to which nothing counts as slower. */
   static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
+    // The lower quartile.
+    double usual = -upperQuartile(each(before.runs(), run -> -run.roundTripNanos()));
+    Predicate<Sample> calm = run -> usual == 0 || run.roundTripNanos() <= DISTURBED * usual;
+    Change ofCalm = between(before.only(calm), now.only(calm), depth, tolerance);
+    if (ofCalm.verdict != Verdict.TOO_FEW_RUNS) {
+      return ofCalm;
+    }
+    Change ofAll = between(before.runs(), now.runs(), depth, tolerance);
+    boolean unfair = ofAll.verdict == Verdict.SLOWER && !now.runs().stream().allMatch(calm);
+    return unfair ? new Change(Verdict.DOUBTFUL, ofAll.metric, ofAll.speed) : ofAll;
+  }
+
+  private static Change between(
+      List<Sample> before, List<Sample> now, int depth, double tolerance) {
+    if (now.isEmpty()) {
+      return new Change(Verdict.TOO_FEW_RUNS, null, null);
+    }
     double machine = machineSpeed(before, now, tolerance);
     Change rate =
         of(
             "rate",
-            before.each(Sample::opsPerSecond),
-            now.each(Sample::opsPerSecond),
+            each(before, Sample::opsPerSecond),
+            each(now, Sample::opsPerSecond),
             machine,
             tolerance);
     // In a deeper queue, latency is mostly the wait behind other commands, which the rate shows.
@@ -65,15 +90,19 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
       return rate;
     }
     ToDoubleFunction<Sample> speed = sample -> 1.0 / Math.max(1, sample.medianNanos());
-    Change latency = of("latency", before.each(speed), now.each(speed), machine, tolerance);
+    Change latency = of("latency", each(before, speed), each(now, speed), machine, tolerance);
     boolean worse = latency.verdict != Verdict.SAME && latency.verdict.compareTo(rate.verdict) < 0;
     return worse ? latency : rate;
   }
 
+  private static double[] each(List<Sample> runs, ToDoubleFunction<Sample> value) {
+    return runs.stream().mapToDouble(value).toArray();
+  }
+
   /** Now over then; 1 if that is unknown, or too little to matter. */
-  private static double machineSpeed(Row.Figures before, Row.Figures now, double tolerance) {
-    double then = upperQuartile(before.each(Sample::yardstick));
-    double speed = then > 0 ? upperQuartile(now.each(Sample::yardstick)) / then : 1;
+  private static double machineSpeed(List<Sample> before, List<Sample> now, double tolerance) {
+    double then = upperQuartile(each(before, Sample::yardstick));
+    double speed = then > 0 ? upperQuartile(each(now, Sample::yardstick)) / then : 1;
     return speed < 1 - tolerance / 2 || speed > 1 + tolerance ? speed : 1;
   }
 

@@ -16,6 +16,7 @@ import org.zhpetest.bench.LoadGenerator.Burst;
 record Measurement(
     double opsPerSecond,
     double yardstick,
+    long roundTripNanos,
     long commands,
     long nanos,
     long allocatedBytes,
@@ -28,12 +29,17 @@ record Measurement(
   }
 
   static Measurement of(
-      double opsPerSecond, double yardstick, List<Burst> bursts, Histogram latencies) {
+      double opsPerSecond,
+      double yardstick,
+      long roundTripNanos,
+      List<Burst> bursts,
+      Histogram latencies) {
     ByteBuffer encoded = ByteBuffer.allocate(latencies.getNeededByteBufferCapacity());
     int length = latencies.encodeIntoByteBuffer(encoded);
     return new Measurement(
         opsPerSecond,
         yardstick,
+        roundTripNanos,
         bursts.stream().mapToLong(Burst::commands).sum(),
         bursts.stream().mapToLong(Burst::nanos).sum(),
         bursts.stream().mapToLong(Burst::allocatedBytes).sum(),

@@ -3,7 +3,6 @@ package org.zhpetest.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.harness.results.Verdict;
@@ -35,8 +34,8 @@ record Row(
       double seconds,
       long allocatedBytes,
       List<Sample> runs) {
-    double[] each(ToDoubleFunction<Sample> value) {
-      return runs.stream().mapToDouble(value).toArray();
+    List<Sample> only(Predicate<Sample> wanted) {
+      return runs.stream().filter(wanted).toList();
     }
   }
 
@@ -48,8 +47,9 @@ record Row(
    * One run.
    *
    * @param yardstick the {@link Yardstick}'s speed just after it; 0 in a file that has none
+   * @param roundTripNanos between two cores, likewise
    */
-  record Sample(double opsPerSecond, long medianNanos, double yardstick) {}
+  record Sample(double opsPerSecond, long medianNanos, double yardstick, long roundTripNanos) {}
 
   static Row without(Workload workload, Verdict status, String why) {
     return new Row(workload.id(), workload, status, why, null, null);
@@ -62,7 +62,11 @@ record Row(
       Histogram latencies = run.latencies();
       all.add(latencies);
       samples.add(
-          new Sample(run.opsPerSecond(), latencies.getValueAtPercentile(50), run.yardstick()));
+          new Sample(
+              run.opsPerSecond(),
+              latencies.getValueAtPercentile(50),
+              run.yardstick(),
+              run.roundTripNanos()));
     }
     double[] rates = runs.stream().mapToDouble(Measurement::opsPerSecond).sorted().toArray();
     double rate = Statistics.median(rates);

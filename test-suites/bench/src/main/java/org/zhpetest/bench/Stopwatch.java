@@ -63,7 +63,12 @@ final class Stopwatch {
     double overall = 1e9 * timing.commands() * workload.allQueues() / nanos;
     double[] rates = bursts.stream().mapToDouble(Burst::perSecond).toArray();
     double perSecond = counted ? overall : Statistics.median(rates);
-    return Measurement.of(perSecond, Yardstick.bytesPerSecond(), bursts, load.takeLatencies());
+    return Measurement.of(
+        perSecond,
+        Yardstick.bytesPerSecond(),
+        Yardstick.roundTripNanos(),
+        bursts,
+        load.takeLatencies());
   }
 
   private Burst burst(long wanted) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -70,6 +71,17 @@ class ComparisonTest {
     Row.Figures now = figures("100 100 50 50 50", 1000);
 
     assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.DOUBTFUL);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"100, 5, 9, SAME", "80, 5, 9, SLOWER", "100, 0, 9, DOUBTFUL"})
+  void runsOnDistantCoresAreLeftOut(int rate, int calm, int disturbed, Change.Verdict verdict) {
+    List<Row.Sample> runs =
+        new ArrayList<>(Collections.nCopies(calm, new Row.Sample(rate, 1000, 1, 55)));
+    runs.addAll(Collections.nCopies(disturbed, new Row.Sample(40, 1000, 1, 350)));
+
+    assertThat(Change.between(figures("100 101 99 102 98", 1000), figures(runs), 2, 0.1).verdict())
+        .isEqualTo(verdict);
   }
 
   @Test
@@ -152,7 +164,7 @@ class ComparisonTest {
     Row.Figures noisy =
         figures(
             LongStream.of(1200, 1600, 700, 1300, 1250)
-                .mapToObj(nanos -> new Row.Sample(100, nanos, 1))
+                .mapToObj(nanos -> new Row.Sample(100, nanos, 1, 50))
                 .toList());
 
     assertThat(Change.between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
@@ -191,7 +203,7 @@ class ComparisonTest {
             19,
             20,
             21,
-            List.of(new Row.Sample(22, 23, 1)));
+            List.of(new Row.Sample(22, 23, 1, 50)));
     Change change = new Change(Change.Verdict.TOO_FEW_RUNS, null, null);
     Report report =
         report(
@@ -209,7 +221,7 @@ class ComparisonTest {
   @CsvSource({"80, 0.8, DOUBTFUL", "60, 0.8, SLOWER", "100, 1.25, TOO_NOISY", "80, 0.97, SLOWER"})
   void aMachineThatHasChangedNeitherBlamesNorClears(
       int rate, double machine, Change.Verdict verdict) {
-    Row.Figures now = figures(Collections.nCopies(5, new Row.Sample(rate, 1000, machine)));
+    Row.Figures now = figures(Collections.nCopies(5, new Row.Sample(rate, 1000, machine, 50)));
 
     assertThat(Change.between(figures("100 101 99 102 98", 1000), now, 2, 0.1).verdict())
         .isEqualTo(verdict);
@@ -263,7 +275,7 @@ class ComparisonTest {
   private static Row.Figures figures(String rates, long medianNanos) {
     return figures(
         Arrays.stream(rates.split(" "))
-            .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos, 1))
+            .map(rate -> new Row.Sample(Double.parseDouble(rate), medianNanos, 1, 50))
             .toList());
   }
 
