@@ -116,7 +116,9 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     double speed = upperQuartile(now) / upperQuartile(before);
     Verdict verdict;
     if (speed < allowed) {
-      verdict = typical.most() < 1 && speed / machine < allowed ? Verdict.SLOWER : Verdict.DOUBTFUL;
+      // A busy host costs a workload more than the yardstick, so its slowing counts twice.
+      double excused = machine < 1 ? machine * machine : machine;
+      verdict = typical.most() < 1 && speed / excused < allowed ? Verdict.SLOWER : Verdict.DOUBTFUL;
     } else if (typical.estimate() < allowed) {
       // A few good runs do not make up for the many that are slower.
       verdict = Verdict.DOUBTFUL;

@@ -218,7 +218,13 @@ class ComparisonTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"80, 0.8, DOUBTFUL", "60, 0.8, SLOWER", "100, 1.25, TOO_NOISY", "80, 0.97, SLOWER"})
+  @CsvSource({
+    "80, 0.8, DOUBTFUL",
+    "81, 0.92, DOUBTFUL",
+    "55, 0.8, SLOWER",
+    "100, 1.25, TOO_NOISY",
+    "80, 0.97, SLOWER"
+  })
   void aMachineThatHasChangedNeitherBlamesNorClears(
       int rate, double machine, Change.Verdict verdict) {
     Row.Figures now = figures(Collections.nCopies(5, new Row.Sample(rate, 1000, machine, 50)));
