@@ -84,7 +84,6 @@ record GrowthRows(Workshop workshop) {
             "--target=sim",
             "--sim=unkind=0",
             "--test=growth/*",
-            "--exclude=growth/*peer*",
             "--out=" + out));
     int ran = Summary.read(Path.of(out)).tests().size();
     if (ran != tests * 100) {
