@@ -25,10 +25,9 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   private static final double RISK = 0.01;
 
   /**
-   * A run is left out if its cores were so many times as far apart as in the baseline's better
-   * runs.
+   * A run is left out if a round trip between its cores differs from the baseline's by this factor.
    */
-  private static final int DISTURBED = 3;
+  private static final int UNLIKE = 3;
 
   /** The worst comes first. */
   @EnumNaming(EnumNamingStrategies.CamelCaseStrategy.class)
@@ -62,14 +61,22 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
     // The lower quartile.
     double usual = -upperQuartile(each(before.runs(), run -> -run.roundTripNanos()));
-    Predicate<Sample> calm = run -> usual == 0 || run.roundTripNanos() <= DISTURBED * usual;
-    Change ofCalm = between(before.only(calm), now.only(calm), depth, tolerance);
-    if (ofCalm.verdict != Verdict.TOO_FEW_RUNS) {
-      return ofCalm;
+    Predicate<Sample> farther = run -> usual > 0 && run.roundTripNanos() > UNLIKE * usual;
+    Predicate<Sample> nearer = run -> run.roundTripNanos() * UNLIKE < usual;
+    Predicate<Sample> alike = farther.or(nearer).negate();
+    Change ofAlike = between(before.only(alike), now.only(alike), depth, tolerance);
+    if (ofAlike.verdict != Verdict.TOO_FEW_RUNS) {
+      return ofAlike;
     }
+    // Runs on cores that are farther apart must not blame, nor those on nearer ones clear.
     Change ofAll = between(before.runs(), now.runs(), depth, tolerance);
-    boolean unfair = ofAll.verdict == Verdict.SLOWER && !now.runs().stream().allMatch(calm);
-    return unfair ? new Change(Verdict.DOUBTFUL, ofAll.metric, ofAll.speed) : ofAll;
+    Verdict fair =
+        switch (ofAll.verdict) {
+          case SLOWER -> now.only(farther).isEmpty() ? ofAll.verdict : Verdict.DOUBTFUL;
+          case SAME, FASTER -> now.only(nearer).isEmpty() ? ofAll.verdict : Verdict.TOO_NOISY;
+          default -> ofAll.verdict;
+        };
+    return new Change(fair, ofAll.metric, ofAll.speed);
   }
 
   private static Change between(

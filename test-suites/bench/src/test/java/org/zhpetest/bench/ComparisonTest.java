@@ -84,6 +84,17 @@ class ComparisonTest {
         .isEqualTo(verdict);
   }
 
+  @ParameterizedTest
+  @CsvSource({"0, TOO_NOISY", "5, SLOWER"})
+  void runsOnNearerCoresThanTheBaselinesHideNoLoss(int alike, Change.Verdict verdict) {
+    Row.Figures before = figures(Collections.nCopies(5, new Row.Sample(40, 1000, 1, 350)));
+    List<Row.Sample> runs =
+        new ArrayList<>(Collections.nCopies(9, new Row.Sample(80, 1000, 1, 55)));
+    runs.addAll(Collections.nCopies(alike, new Row.Sample(32, 1000, 1, 350)));
+
+    assertThat(Change.between(before, figures(runs), 2, 0.1).verdict()).isEqualTo(verdict);
+  }
+
   @Test
   void latencyCountsOnlyAtDepthOne() {
     Row.Figures before = figures("100 101 99 102 98", 1000);
