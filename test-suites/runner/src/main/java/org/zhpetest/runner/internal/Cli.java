@@ -117,8 +117,7 @@ public record Cli(Properties properties) implements OptionFlags.Root {
     }
   }
 
-  /** A command line that cannot be parsed is a run that cannot start. */
-  /** Only that, in silence. The command itself reports any mistake. */
+  /** Does that ahead of the command, and in silence: the command itself reports any mistake. */
   static void putLastResultsAside(String... arguments) {
     CommandLine cli = new CommandLine(new Cli(System.getProperties()));
     SwitchFlags.addTo(cli);
@@ -131,6 +130,7 @@ public record Cli(Properties properties) implements OptionFlags.Root {
     }
   }
 
+  /** A command line that cannot be parsed is a run that cannot start. */
   private static void putLastResultsAside(
       CommandLine cli, CommandLine refused, String... arguments) {
     if (refused.getCommand() instanceof Subcommand command) {

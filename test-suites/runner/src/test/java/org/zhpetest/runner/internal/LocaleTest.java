@@ -6,11 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.jar.Attributes;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,18 +26,8 @@ class LocaleTest {
     Files.copy(
         Tool.ROOT.resolve("test-suites/runner/src/archive/zhpe-test"),
         Files.createDirectory(folder.resolve("bin")).resolve("zhpe-test"));
-    Manifest manifest = new Manifest();
-    Attributes attributes = manifest.getMainAttributes();
-    attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    attributes.put(Attributes.Name.MAIN_CLASS, Main.class.getName());
-    attributes.putValue("Enable-Native-Access", "ALL-UNNAMED");
-    attributes.put(
-        Attributes.Name.CLASS_PATH,
-        Stream.of(System.getProperty("java.class.path").split(":", -1))
-            .map(entry -> Path.of(entry).toUri().toString())
-            .collect(Collectors.joining(" ")));
     Path jar = Files.createDirectory(folder.resolve("lib")).resolve("zhpe-test.jar");
-    new JarOutputStream(Files.newOutputStream(jar), manifest).close();
+    ToolProcess.writeJar(jar, Main.class);
   }
 
   /** The script runs in an empty folder, whose contents are then listed on standard output. */

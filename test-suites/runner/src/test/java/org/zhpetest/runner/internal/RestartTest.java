@@ -12,11 +12,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.jar.Attributes;
-import java.util.jar.JarOutputStream;
-import java.util.jar.Manifest;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,19 +43,8 @@ class RestartTest {
     }
   }
 
-  /** The jar only points to the classes under test. */
   private ProcessBuilder probe(String before, String arguments) throws IOException {
-    Manifest manifest = new Manifest();
-    Attributes attributes = manifest.getMainAttributes();
-    attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
-    attributes.put(Attributes.Name.MAIN_CLASS, Probe.class.getName());
-    attributes.putValue("Enable-Native-Access", "ALL-UNNAMED");
-    attributes.put(
-        Attributes.Name.CLASS_PATH,
-        Stream.of(System.getProperty("java.class.path").split(":", -1))
-            .map(entry -> Path.of(entry).toUri().toString())
-            .collect(Collectors.joining(" ")));
-    new JarOutputStream(Files.newOutputStream(folder.resolve("probe.jar")), manifest).close();
+    ToolProcess.writeJar(folder.resolve("probe.jar"), Probe.class);
     Files.writeString(folder.resolve("input"), "kept");
     String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     ProcessBuilder builder =

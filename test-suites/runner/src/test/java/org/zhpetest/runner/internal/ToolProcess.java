@@ -12,8 +12,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.jar.Attributes;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.zhpetest.api.os.Deadline;
 import org.zhpetest.guest.Programs;
 import org.zhpetest.guest.Tether;
@@ -103,5 +108,20 @@ final class ToolProcess implements AutoCloseable {
   public void close() {
     process.destroyForcibly();
     awaitStatus();
+  }
+
+  /** Writes a jar that only points to the classes under test. */
+  static void writeJar(Path jar, Class<?> main) throws IOException {
+    Manifest manifest = new Manifest();
+    Attributes attributes = manifest.getMainAttributes();
+    attributes.put(Attributes.Name.MANIFEST_VERSION, "1.0");
+    attributes.put(Attributes.Name.MAIN_CLASS, main.getName());
+    attributes.putValue("Enable-Native-Access", "ALL-UNNAMED");
+    attributes.put(
+        Attributes.Name.CLASS_PATH,
+        Stream.of(System.getProperty("java.class.path").split(":", -1))
+            .map(entry -> Path.of(entry).toUri().toString())
+            .collect(Collectors.joining(" ")));
+    new JarOutputStream(Files.newOutputStream(jar), manifest).close();
   }
 }
