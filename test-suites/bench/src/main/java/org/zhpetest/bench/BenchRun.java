@@ -42,6 +42,7 @@ final class BenchRun {
   private final @Nullable PeerRoute route;
   private long lastBeat = System.nanoTime();
   private int timeouts;
+  private boolean simulated;
 
   private BenchRun(BenchPlan plan, Consumer<RunEvent> listener) {
     this.plan = plan;
@@ -107,7 +108,9 @@ final class BenchRun {
           plan.needsAdapter()
               ? new AdapterLoad(plan)
               : new DriverLoad(plan, target, machine, route);
-      listener.accept(load.conditions());
+      Conditions conditions = load.conditions();
+      simulated = conditions.simulated();
+      listener.accept(conditions);
       load.checkAccess();
       try (Affinity affinity = new Affinity(plan.cpus())) {
         measureWorkloads(target, machine, load);
@@ -186,7 +189,7 @@ final class BenchRun {
     pauseIf(plan.interaction().keyboard(), workload.id() + " is set up", generator);
     stopwatch.warmUp();
     note(1, () -> workload.id() + ": " + generator.describe());
-    Measurement measurement = stopwatch.measure(burst -> note(2, () -> "  " + burst));
+    Measurement measurement = stopwatch.measure(simulated, burst -> note(2, () -> "  " + burst));
     pauseIf(plan.interaction().keyboard(), workload.id() + " is done", generator);
     return measurement;
   }

@@ -14,7 +14,8 @@ import org.zhpetest.api.os.Deadline;
  * Measures a plan at a site.
  *
  * @param runs how often
- * @param recheck for how long a baseline's suspects are measured on; five more runs are always made
+ * @param recheck for how long disturbed workloads, or a baseline's suspects, are measured on. The
+ *     suspects always get five more runs.
  * @param watchdog how long a run may make no progress
  */
 public record Benchmark(
@@ -33,6 +34,9 @@ public record Benchmark(
     Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     Series series = new Series(this);
     Conditions found = series.conditions();
+    if (baseline.isEmpty()) {
+      makeUpForDisturbedRuns(series);
+    }
     Report measured =
         new Report(
             Report.FORMAT,
@@ -48,6 +52,25 @@ public record Benchmark(
     return baseline.map(earlier -> earlier.judge(measured, measuringOn(series))).orElse(measured);
   }
 
+  /** These results may become a baseline, which can judge nothing without enough like runs. */
+  private void makeUpForDisturbedRuns(Series series) {
+    Deadline end = Deadline.after(recheck);
+    for (int total = runs;
+        total < Baseline.MAX_RUNS && end.remainingNanos() > 0 && !series.hasFailed();
+        total++) {
+      List<Workload> disturbed = CoreDistance.shortOfRuns(series.rows(), runs);
+      if (disturbed.isEmpty()) {
+        return;
+      }
+      measureAgain(series, "what the machine has disturbed", disturbed, 1);
+    }
+  }
+
+  private void measureAgain(Series series, String what, List<Workload> some, int more) {
+    notes.accept("Measuring again " + what + ": " + some.size() + " of " + plan.workloads().size());
+    series.measure(some, more);
+  }
+
   private Function<List<Workload>, List<Row>> measuringOn(Series series) {
     Deadline end = Deadline.after(recheck);
     AtomicInteger total = new AtomicInteger(runs);
@@ -56,12 +79,7 @@ public record Benchmark(
       if (more == 0 || (total.getAndAdd(more) > runs && end.remainingNanos() == 0)) {
         return List.of();
       }
-      notes.accept(
-          "Measuring again what may be slower: "
-              + suspects.size()
-              + " of "
-              + plan.workloads().size());
-      series.measure(suspects, more);
+      measureAgain(series, "what may be slower", suspects, more);
       return suspects.stream().map(series::row).toList();
     };
   }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.annotation.EnumNaming;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.Row.Sample;
@@ -23,11 +22,6 @@ import org.zhpetest.bench.Row.Sample;
  */
 record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Ratio speed) {
   private static final double RISK = 0.01;
-
-  /**
-   * A run is left out if a round trip between its cores differs from the baseline's by this factor.
-   */
-  private static final int UNLIKE = 3;
 
   /** The worst comes first. */
   @EnumNaming(EnumNamingStrategies.CamelCaseStrategy.class)
@@ -59,12 +53,9 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
 
   /** {@code tolerance} is the loss of speed, such as 0.1, up to which nothing counts as slower. */
   static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
-    // The lower quartile.
-    double usual = -upperQuartile(each(before.runs(), run -> -run.roundTripNanos()));
-    Predicate<Sample> farther = run -> usual > 0 && run.roundTripNanos() > UNLIKE * usual;
-    Predicate<Sample> nearer = run -> run.roundTripNanos() * UNLIKE < usual;
-    Predicate<Sample> alike = farther.or(nearer).negate();
-    Change ofAlike = between(before.only(alike), now.only(alike), depth, tolerance);
+    CoreDistance usual = CoreDistance.of(before.runs());
+    Change ofAlike =
+        between(before.only(usual::isAlike), now.only(usual::isAlike), depth, tolerance);
     if (ofAlike.verdict != Verdict.TOO_FEW_RUNS) {
       return ofAlike;
     }
@@ -72,8 +63,9 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     Change ofAll = between(before.runs(), now.runs(), depth, tolerance);
     Verdict fair =
         switch (ofAll.verdict) {
-          case SLOWER -> now.only(farther).isEmpty() ? ofAll.verdict : Verdict.DOUBTFUL;
-          case SAME, FASTER -> now.only(nearer).isEmpty() ? ofAll.verdict : Verdict.TOO_NOISY;
+          case SLOWER -> now.only(usual::isFarther).isEmpty() ? ofAll.verdict : Verdict.DOUBTFUL;
+          case SAME, FASTER ->
+              now.only(usual::isNearer).isEmpty() ? ofAll.verdict : Verdict.TOO_NOISY;
           default -> ofAll.verdict;
         };
     return new Change(fair, ofAll.metric, ofAll.speed);
@@ -106,11 +98,11 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     return runs.stream().mapToDouble(value).toArray();
   }
 
-  /** Now over then; 1 if that is unknown, or too little to matter. */
+  /** Now over then; 1 if that is unknown, or a gain too small to hide a loss. */
   private static double machineSpeed(List<Sample> before, List<Sample> now, double tolerance) {
     double then = upperQuartile(each(before, Sample::yardstick));
     double speed = then > 0 ? upperQuartile(each(now, Sample::yardstick)) / then : 1;
-    return speed < 1 - tolerance / 2 || speed > 1 + tolerance ? speed : 1;
+    return speed < 1 || speed > 1 + tolerance ? speed : 1;
   }
 
   private static Change of(
@@ -125,7 +117,11 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
     if (speed < allowed) {
       // A busy host costs a workload more than the yardstick, so its slowing counts twice.
       double excused = machine < 1 ? machine * machine : machine;
-      verdict = typical.most() < 1 && speed / excused < allowed ? Verdict.SLOWER : Verdict.DOUBTFUL;
+      double cleared = allowed * upperQuartile(before);
+      // One good run may be luck, but a driver that has two can be as fast as it was.
+      boolean never = Arrays.stream(now).filter(run -> run >= cleared).count() < 2;
+      boolean certain = never && typical.most() < allowed && speed / excused < allowed;
+      verdict = certain ? Verdict.SLOWER : Verdict.DOUBTFUL;
     } else if (typical.estimate() < allowed) {
       // A few good runs do not make up for the many that are slower.
       verdict = Verdict.DOUBTFUL;

@@ -47,7 +47,7 @@ record Row(
    * One run.
    *
    * @param yardstick the {@link Yardstick}'s speed just after it; 0 in a file that has none
-   * @param roundTripNanos between two cores, likewise
+   * @param roundTripNanos between two cores, likewise; 0 on hardware
    */
   record Sample(double opsPerSecond, long medianNanos, double yardstick, long roundTripNanos) {}
 

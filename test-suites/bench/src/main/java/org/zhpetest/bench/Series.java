@@ -66,7 +66,7 @@ final class Series {
         : Row.of(workload, runs);
   }
 
-  private boolean hasFailed() {
+  boolean hasFailed() {
     return unmeasured.values().stream().anyMatch(each -> each.state() == Verdict.FAILED);
   }
 

@@ -48,7 +48,8 @@ final class Stopwatch {
     load.takeLatencies();
   }
 
-  Measurement measure(Consumer<Burst> watcher) {
+  /** Only a {@code simulated} device runs on another core, whose distance then matters. */
+  Measurement measure(boolean simulated, Consumer<Burst> watcher) {
     List<Burst> bursts = new ArrayList<>();
     long nanos = 0;
     long left = timing.commands();
@@ -66,7 +67,7 @@ final class Stopwatch {
     return Measurement.of(
         perSecond,
         Yardstick.bytesPerSecond(),
-        Yardstick.roundTripNanos(),
+        simulated ? Yardstick.roundTripNanos() : 0,
         bursts,
         load.takeLatencies());
   }

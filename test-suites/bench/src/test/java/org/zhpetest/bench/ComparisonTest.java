@@ -1,5 +1,6 @@
 package org.zhpetest.bench;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -57,7 +58,9 @@ class ComparisonTest {
     "100 101 60 102 55, 58 100 61 57 101, SAME",
     "100 101 99 102 98, 80 81 45 82 50, SLOWER",
     "100 61 60 62 55, 58 61 62 57 60, TOO_NOISY",
-    "100 101 99 102 98, 92 93 50 51 52 53 54 55 56 57 58, SLOWER",
+    "100 101 99 102 98, 92 50 51 52 53 54 55 56 57 58, SLOWER",
+    "100 101 99 102 98, 88 89 87 86 92, DOUBTFUL",
+    "100 101 99 102 98, 99 96 50 51 52 53 54 55 56 57 58 59 60 61 62, DOUBTFUL",
     "100 101 99 102, 50 51 49 52, TOO_FEW_RUNS"
   })
   void onlyALossThatStandsOutIsARegression(String before, String now, Change.Verdict verdict) {
@@ -93,6 +96,31 @@ class ComparisonTest {
     runs.addAll(Collections.nCopies(alike, new Row.Sample(32, 1000, 1, 350)));
 
     assertThat(Change.between(before, figures(runs), 2, 0.1).verdict()).isEqualTo(verdict);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "80 90 80 90 80, 80 90 80 90 80, ''",
+    "80 90 80 90 80, 80 90 350 90 80, sync",
+    "80 90 80 90 80, 80 90 350 90 80 85, ''",
+    "80 90 80 90 80, 350 340 350 330 350, sync",
+    "80 340 350 330 350, 80 340 350 330 350, nop sync",
+    "0 0 0 0 0, 0 0 0 0 0, ''"
+  })
+  void aFutureBaselineNeedsFiveRunsOfEachWorkloadAtOneDistance(
+      String nop, String sync, String wanting) {
+    List<Row> rows = List.of(withRoundTrips(NOP, nop), withRoundTrips(SYNC, sync));
+
+    assertThat(CoreDistance.shortOfRuns(rows, 5).stream().map(Workload::op).collect(joining(" ")))
+        .isEqualTo(wanting);
+  }
+
+  private static Row withRoundTrips(Workload workload, String nanos) {
+    List<Row.Sample> runs =
+        Arrays.stream(nanos.split(" "))
+            .map(trip -> new Row.Sample(100, 1000, 1, Long.parseLong(trip)))
+            .toList();
+    return new Row(workload.id(), workload, Verdict.PASSED, null, figures(runs), null);
   }
 
   @Test
@@ -232,6 +260,7 @@ class ComparisonTest {
   @CsvSource({
     "80, 0.8, DOUBTFUL",
     "81, 0.92, DOUBTFUL",
+    "86, 0.96, DOUBTFUL",
     "55, 0.8, SLOWER",
     "100, 1.25, TOO_NOISY",
     "80, 0.97, SLOWER"

@@ -75,7 +75,10 @@ public final class BenchCommand extends Subcommand {
               (flag, text) -> Numbers.percent(flag, text, 1, 90) / 100)
           .byDefault("10");
   private final Option<Duration> recheck =
-      own.timeout("recheck", "How long to go on measuring what may be slower than the baseline.")
+      own.timeout(
+              "recheck",
+              "How long to go on measuring what may be slower than the baseline, or else what the"
+                  + " machine has disturbed.")
           .byDefault("45");
   private final Option<Boolean> json = own.toggle("json", "Print JSON instead of the table.");
   private final Option<Boolean> csv = own.toggle("csv", "Print CSV instead of the table.");
@@ -93,7 +96,7 @@ public final class BenchCommand extends Subcommand {
     putLastResultsAside();
     refuseIf(get(json) && get(csv), "--json and --csv exclude each other; --out has both files");
     refuseIf(given().has(tolerance) && !given().has(baselinePath), "--tolerance needs --baseline");
-    refuseIf(given().has(recheck) && !given().has(baselinePath), "--recheck needs --baseline");
+    refuseIf(given().has(recheck) && hasFixedRuns(), "with --runs, --recheck needs --baseline");
     Optional<Baseline> baseline = baselineFile().map(file -> new Baseline(file, get(tolerance)));
     WorkloadOptions named = new WorkloadOptions(what.given(), adapter.areGiven());
     int usualRuns = Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
@@ -115,6 +118,10 @@ public final class BenchCommand extends Subcommand {
     }
     print(report, Optional.of(files.page()));
     return report.exitStatus();
+  }
+
+  private boolean hasFixedRuns() {
+    return (given().has(runs) || how.waitsForTheUser()) && !given().has(baselinePath);
   }
 
   private Benchmark onDriver(WorkloadOptions named, Optional<Baseline> baseline, int count) {
@@ -143,7 +150,12 @@ public final class BenchCommand extends Subcommand {
   private Benchmark benchmark(BenchPlan plan, BenchSite site, int count, boolean hasGuest) {
     Duration silence = find(watchdog).orElse(Duration.ofSeconds(hasGuest ? 120 : 60));
     return new Benchmark(
-        plan, site, count, get(recheck), silence, text -> err().println(Text.printable(text)));
+        plan,
+        site,
+        count,
+        hasFixedRuns() ? Duration.ZERO : get(recheck),
+        silence,
+        text -> err().println(Text.printable(text)));
   }
 
   private static List<Workload> workloads(WorkloadOptions named, Optional<Baseline> baseline) {
