@@ -73,7 +73,10 @@ record RunRows(Method method, Workshop workshop) {
     Checkout now = workshop.current();
     old.compile();
     now.compile();
-    TimedRun theirs = workshop.timed(old.mavenTest(STAND_INS));
+    ProcessBuilder withUnitTests = old.mavenTest(STAND_INS);
+    // One of that release's own tests fails now and then, which can no longer be mended.
+    withUnitTests.command().add("-Dmaven.test.failure.ignore=true");
+    TimedRun theirs = workshop.timed(withUnitTests);
     TimedRun whole = workshop.timed(now.mavenTest(STAND_INS)).having(theirs.ran());
     ProcessBuilder onShared = now.mavenTest(STAND_INS);
     onShared.command().add("-Dzhpe.test-list=" + workshop.listOf(theirs.ran()));

@@ -22,7 +22,9 @@ record TimedRun(double nanos, Summary summary) {
     long start = System.nanoTime();
     Child.run(command, TIMEOUT);
     TimedRun run = new TimedRun(System.nanoTime() - start, Summary.read(out));
-    if (run.passed().isEmpty() || !Files.exists(out.resolve("report/index.html"))) {
+    if (run.summary.tests().stream().anyMatch(test -> test.status().isRed())) {
+      throw new IllegalStateException(command.command() + " was red");
+    } else if (run.passed().isEmpty() || !Files.exists(out.resolve("report/index.html"))) {
       throw new IllegalStateException(command.command() + " passed no test, or left no report");
     }
     try {
