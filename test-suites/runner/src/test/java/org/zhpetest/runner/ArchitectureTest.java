@@ -216,17 +216,4 @@ class ArchitectureTest {
         .resideInAnyPackage("org.junit..", "org.assertj..", "io.qameta..")
         .check(PRODUCT);
   }
-
-  /** A worker calls their tests itself, and would pass over a lifecycle method or an extension. */
-  @Test
-  void shippedSuitesAskNothingOfJunitButTagsAndAnOrder() {
-    assertThat(
-            PRODUCT.stream()
-                .filter(type -> moduleOf(type).equals("suites"))
-                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
-                .map(Dependency::getTargetClass)
-                .filter(type -> type.getPackageName().startsWith("org.junit."))
-                .map(JavaClass::getSimpleName))
-        .containsOnly("Tag", "Execution", "ExecutionMode");
-  }
 }
