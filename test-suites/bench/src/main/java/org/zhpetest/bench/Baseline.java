@@ -23,6 +23,7 @@ public final class Baseline {
   private final Path file;
   private final Report earlier;
   private final double tolerance;
+  private final CoreDistance distance;
   private final Map<Workload, Row.Figures> figures = new LinkedHashMap<>();
 
   /**
@@ -43,6 +44,7 @@ public final class Baseline {
     this.file = file;
     this.tolerance = tolerance;
     earlier = TextFile.withinHeap("the baseline", file, this::parse);
+    distance = CoreDistance.ofAll(earlier.results());
     for (Row row : earlier.results()) {
       if (row.figures() != null) {
         figures.put(row.workload(), row.figures());
@@ -118,7 +120,8 @@ public final class Baseline {
     } else if (before == null) {
       return row.with(new Change(Change.Verdict.ABSENT, null, null));
     }
-    return row.with(Change.between(before, row.figures(), row.workload().depth(), tolerance));
+    return row.with(
+        Change.between(before, row.figures(), distance, row.workload().depth(), tolerance));
   }
 
   private Report parse() {

@@ -55,14 +55,24 @@ public record Benchmark(
   /** These results may become a baseline, which can judge nothing without enough like runs. */
   private void makeUpForDisturbedRuns(Series series) {
     Deadline end = Deadline.after(recheck);
-    for (int total = runs;
-        total < Baseline.MAX_RUNS && end.remainingNanos() > 0 && !series.hasFailed();
-        total++) {
-      List<Workload> disturbed = CoreDistance.shortOfRuns(series.rows(), runs);
+    for (int total = runs; !recheck.isZero() && !series.hasFailed(); total++) {
+      CoreDistance usual = CoreDistance.ofAll(series.rows());
+      List<Workload> disturbed = usual.shortOfRuns(series.rows(), runs);
       if (disturbed.isEmpty()) {
+        return;
+      } else if (total == Baseline.MAX_RUNS || end.remainingNanos() == 0) {
+        notes.accept(
+            "The machine did not calm down. As a baseline, this may leave "
+                + disturbed.size()
+                + " of "
+                + plan.workloads().size()
+                + " workloads unjudged.");
         return;
       }
       measureAgain(series, "what the machine has disturbed", disturbed, 1);
+      // Or a long disturbance would outvote the good runs.
+      disturbed.forEach(
+          each -> series.dropLastRunIf(each, run -> usual.isFarther(run.roundTripNanos())));
     }
   }
 

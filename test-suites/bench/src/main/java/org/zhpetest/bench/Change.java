@@ -52,8 +52,8 @@ record Change(Verdict verdict, @Nullable String metric, Statistics.@Nullable Rat
   }
 
   /** {@code tolerance} is the loss of speed, such as 0.1, up to which nothing counts as slower. */
-  static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
-    CoreDistance usual = CoreDistance.of(before.runs());
+  static Change between(
+      Row.Figures before, Row.Figures now, CoreDistance usual, int depth, double tolerance) {
     Change ofAlike =
         between(before.only(usual::isAlike), now.only(usual::isAlike), depth, tolerance);
     if (ofAlike.verdict != Verdict.TOO_FEW_RUNS) {

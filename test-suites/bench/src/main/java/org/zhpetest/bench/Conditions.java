@@ -81,7 +81,7 @@ record Conditions(boolean simulated, Map<String, String> conditions, Map<String,
     conditions.put("Java", Integer.toString(Runtime.version().feature()));
     conditions.put("length", timing.commands() > 0 ? timing.commands() + " commands" : duration);
     // The tool's own speed is in every figure. Count this up when that changes.
-    conditions.put("method", "2");
+    conditions.put("method", "3");
     conditions.put("warm-up", Text.seconds(Duration.ofNanos(timing.warmUpNanos())));
     return conditions;
   }

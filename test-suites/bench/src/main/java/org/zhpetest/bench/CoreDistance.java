@@ -1,8 +1,7 @@
 package org.zhpetest.bench;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.zhpetest.bench.Row.Sample;
 
 /**
@@ -13,7 +12,7 @@ import org.zhpetest.bench.Row.Sample;
  *     0 if they have none
  */
 record CoreDistance(double usualNanos) {
-  private static final int UNLIKE_FACTOR = 3;
+  private static final int UNLIKE_FACTOR = 2;
 
   static CoreDistance of(List<Sample> runs) {
     return new CoreDistance(
@@ -21,25 +20,30 @@ record CoreDistance(double usualNanos) {
             runs.stream().mapToDouble(run -> -run.roundTripNanos()).toArray()));
   }
 
-  /** The workloads with fewer than {@code wanted} runs at the usual distance of them all. */
-  static List<Workload> shortOfRuns(List<Row> rows, int wanted) {
-    Map<Workload, Row.Figures> measured = new LinkedHashMap<>();
-    for (Row row : rows) {
-      if (row.figures() != null) {
-        measured.put(row.workload(), row.figures());
-      }
-    }
-    if (measured.isEmpty()) {
-      return List.of();
-    }
-    CoreDistance usual =
-        of(measured.values().stream().flatMap(each -> each.runs().stream()).toList());
-    measured.values().removeIf(each -> each.only(usual::isAlike).size() >= wanted);
-    return List.copyOf(measured.keySet());
+  /** Of all workloads, since they took turns on the one machine. */
+  static CoreDistance ofAll(List<Row> rows) {
+    List<Sample> runs =
+        rows.stream()
+            .flatMap(row -> Stream.ofNullable(row.figures()))
+            .flatMap(each -> each.runs().stream())
+            .toList();
+    return runs.isEmpty() ? new CoreDistance(0) : of(runs);
+  }
+
+  /** The measured workloads with fewer than {@code wanted} runs at this distance. */
+  List<Workload> shortOfRuns(List<Row> rows, int wanted) {
+    return rows.stream()
+        .filter(row -> row.figures() != null && row.figures().only(this::isAlike).size() < wanted)
+        .map(Row::workload)
+        .toList();
   }
 
   boolean isFarther(Sample run) {
-    return usualNanos > 0 && run.roundTripNanos() > UNLIKE_FACTOR * usualNanos;
+    return isFarther(run.roundTripNanos());
+  }
+
+  boolean isFarther(long roundTripNanos) {
+    return usualNanos > 0 && roundTripNanos > UNLIKE_FACTOR * usualNanos;
   }
 
   boolean isNearer(Sample run) {

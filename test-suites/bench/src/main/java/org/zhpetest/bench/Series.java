@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.zhpetest.bench.RunEvent.Unmeasured;
 import org.zhpetest.core.NoTargetException;
@@ -39,6 +40,13 @@ final class Series {
       benchmark.notes().accept("Run " + run + " of " + runs);
       runOnce(benchmark.plan().only(List.copyOf(left)));
       left.removeIf(unmeasured::containsKey);
+    }
+  }
+
+  void dropLastRunIf(Workload workload, Predicate<Measurement> unwanted) {
+    List<Measurement> runs = requireNonNull(measurements.get(workload));
+    if (!hasFailed() && unwanted.test(runs.get(runs.size() - 1))) {
+      runs.remove(runs.size() - 1);
     }
   }
 

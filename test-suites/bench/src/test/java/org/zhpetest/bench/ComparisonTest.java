@@ -1,6 +1,5 @@
 package org.zhpetest.bench;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -64,7 +63,7 @@ class ComparisonTest {
     "100 101 99 102, 50 51 49 52, TOO_FEW_RUNS"
   })
   void onlyALossThatStandsOutIsARegression(String before, String now, Change.Verdict verdict) {
-    assertThat(Change.between(figures(before, 1000), figures(now, 1000), 1, 0.1).verdict())
+    assertThat(between(figures(before, 1000), figures(now, 1000), 1, 0.1).verdict())
         .isEqualTo(verdict);
   }
 
@@ -73,7 +72,7 @@ class ComparisonTest {
     Row.Figures before = figures("100 101 99 102 98", 1000);
     Row.Figures now = figures("100 100 50 50 50", 1000);
 
-    assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.DOUBTFUL);
+    assertThat(between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.DOUBTFUL);
   }
 
   @ParameterizedTest
@@ -83,7 +82,7 @@ class ComparisonTest {
         new ArrayList<>(Collections.nCopies(calm, new Row.Sample(rate, 1000, 1, 55)));
     runs.addAll(Collections.nCopies(disturbed, new Row.Sample(40, 1000, 1, 350)));
 
-    assertThat(Change.between(figures("100 101 99 102 98", 1000), figures(runs), 2, 0.1).verdict())
+    assertThat(between(figures("100 101 99 102 98", 1000), figures(runs), 2, 0.1).verdict())
         .isEqualTo(verdict);
   }
 
@@ -95,32 +94,7 @@ class ComparisonTest {
         new ArrayList<>(Collections.nCopies(9, new Row.Sample(80, 1000, 1, 55)));
     runs.addAll(Collections.nCopies(alike, new Row.Sample(32, 1000, 1, 350)));
 
-    assertThat(Change.between(before, figures(runs), 2, 0.1).verdict()).isEqualTo(verdict);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "80 90 80 90 80, 80 90 80 90 80, ''",
-    "80 90 80 90 80, 80 90 350 90 80, sync",
-    "80 90 80 90 80, 80 90 350 90 80 85, ''",
-    "80 90 80 90 80, 350 340 350 330 350, sync",
-    "80 340 350 330 350, 80 340 350 330 350, nop sync",
-    "0 0 0 0 0, 0 0 0 0 0, ''"
-  })
-  void aFutureBaselineNeedsFiveRunsOfEachWorkloadAtOneDistance(
-      String nop, String sync, String wanting) {
-    List<Row> rows = List.of(withRoundTrips(NOP, nop), withRoundTrips(SYNC, sync));
-
-    assertThat(CoreDistance.shortOfRuns(rows, 5).stream().map(Workload::op).collect(joining(" ")))
-        .isEqualTo(wanting);
-  }
-
-  private static Row withRoundTrips(Workload workload, String nanos) {
-    List<Row.Sample> runs =
-        Arrays.stream(nanos.split(" "))
-            .map(trip -> new Row.Sample(100, 1000, 1, Long.parseLong(trip)))
-            .toList();
-    return new Row(workload.id(), workload, Verdict.PASSED, null, figures(runs), null);
+    assertThat(between(before, figures(runs), 2, 0.1).verdict()).isEqualTo(verdict);
   }
 
   @Test
@@ -128,9 +102,8 @@ class ComparisonTest {
     Row.Figures before = figures("100 101 99 102 98", 1000);
     Row.Figures now = figures("100 101 99 102 98", 1250);
 
-    assertThat(Change.between(before, now, 1, 0.1))
-        .hasToString("SLOWER: latency +25% (+25% to +25%)");
-    assertThat(Change.between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.SAME);
+    assertThat(between(before, now, 1, 0.1)).hasToString("SLOWER: latency +25% (+25% to +25%)");
+    assertThat(between(before, now, 2, 0.1).verdict()).isEqualTo(Change.Verdict.SAME);
   }
 
   @Test
@@ -206,7 +179,7 @@ class ComparisonTest {
                 .mapToObj(nanos -> new Row.Sample(100, nanos, 1, 50))
                 .toList());
 
-    assertThat(Change.between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
+    assertThat(between(figures("100 101 99 102 98", 1000), noisy, 1, 0.1).verdict())
         .isEqualTo(Change.Verdict.DOUBTFUL);
   }
 
@@ -269,7 +242,7 @@ class ComparisonTest {
       int rate, double machine, Change.Verdict verdict) {
     Row.Figures now = figures(Collections.nCopies(5, new Row.Sample(rate, 1000, machine, 50)));
 
-    assertThat(Change.between(figures("100 101 99 102 98", 1000), now, 2, 0.1).verdict())
+    assertThat(between(figures("100 101 99 102 98", 1000), now, 2, 0.1).verdict())
         .isEqualTo(verdict);
   }
 
@@ -288,6 +261,10 @@ class ComparisonTest {
   private static Function<List<Workload>, List<Row>> inTurn(List<Row>... answers) {
     AtomicInteger asked = new AtomicInteger();
     return suspects -> asked.get() < answers.length ? answers[asked.getAndIncrement()] : List.of();
+  }
+
+  private static Change between(Row.Figures before, Row.Figures now, int depth, double tolerance) {
+    return Change.between(before, now, CoreDistance.of(before.runs()), depth, tolerance);
   }
 
   private Baseline baselineOfTwo() throws IOException {

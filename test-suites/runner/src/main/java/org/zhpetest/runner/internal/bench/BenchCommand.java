@@ -96,7 +96,9 @@ public final class BenchCommand extends Subcommand {
     putLastResultsAside();
     refuseIf(get(json) && get(csv), "--json and --csv exclude each other; --out has both files");
     refuseIf(given().has(tolerance) && !given().has(baselinePath), "--tolerance needs --baseline");
-    refuseIf(given().has(recheck) && hasFixedRuns(), "with --runs, --recheck needs --baseline");
+    refuseIf(
+        given().has(recheck) && hasFixedRuns(),
+        "with a fixed number of runs, --recheck needs --baseline");
     Optional<Baseline> baseline = baselineFile().map(file -> new Baseline(file, get(tolerance)));
     WorkloadOptions named = new WorkloadOptions(what.given(), adapter.areGiven());
     int usualRuns = Math.max(DEFAULT_RUNS, baseline.map(Baseline::runs).orElse(0));
