@@ -117,7 +117,7 @@ public record Cli(Properties properties) implements OptionFlags.Root {
     }
   }
 
-  /** Does that ahead of the command, and in silence: the command itself reports any mistake. */
+  /** Puts the last results aside before the command runs, which itself reports any mistake. */
   static void putLastResultsAside(String... arguments) {
     CommandLine cli = new CommandLine(new Cli(System.getProperties()));
     SwitchFlags.addTo(cli);
